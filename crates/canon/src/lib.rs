@@ -1,0 +1,1 @@
+//! Canonical text, hashes, typed paths, timestamps and frontmatter for Ziggurat.
