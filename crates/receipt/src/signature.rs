@@ -1,0 +1,95 @@
+use ssh_key::{Algorithm, LineEnding, SshSig};
+use ziggurat_canon::{Sha256, text};
+
+use crate::{KeyForm, PublicKey, Refusal, RefusalKind};
+
+/// What `ssh-keygen -Y sign -n` must be given, so that no other signature passes for a receipt.
+pub const NAMESPACE: &str = "ziggurat";
+
+const TOUCH_FLAG: u8 = 0x01;
+
+/// A detached signature whose envelope is in order.
+pub(crate) enum Detached {
+    Raw([u8; 64]),
+    Ssh(Box<SshSig>),
+}
+
+/// What a valid signature says of the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    Touched,
+    Unknown,
+}
+
+impl Detached {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
+        if let Ok(raw) = bytes.try_into() {
+            return Ok(Self::Raw(raw));
+        }
+        let signature = parse_armored(bytes).ok_or(Refusal::new(
+            RefusalKind::SignatureEncoding,
+            "the signature is neither one whole SSH signature of version 1 nor 64 raw bytes",
+        ))?;
+        if signature.namespace() != NAMESPACE {
+            let message = "the signature is for another namespace; sign with `-n ziggurat`";
+            return Err(Refusal::new(RefusalKind::SignatureInvalid, message));
+        }
+        Ok(Self::Ssh(Box::new(signature)))
+    }
+
+    pub(crate) fn verify(&self, key: &PublicKey, file: &[u8]) -> Result<Presence, Refusal> {
+        if matches!(self, Self::Ssh(signature) if *signature.public_key() != key.key_data()) {
+            let message = "the signature is by another key than the one that the receipt names";
+            return Err(Refusal::new(RefusalKind::SignatureInvalid, message));
+        }
+        self.check(key, file).ok_or_else(|| {
+            if other_line_ends(file).iter().any(|file| self.check(key, file.as_bytes()).is_some()) {
+                let message = "the file's line ends changed after it was signed; restore them, \
+                               and keep `authorizations/** -text` in .gitattributes";
+                return Refusal::new(RefusalKind::SignatureInvalid, message);
+            }
+            RefusalKind::SignatureInvalid.into()
+        })
+    }
+
+    fn check(&self, key: &PublicKey, file: &[u8]) -> Option<Presence> {
+        let signature = match self {
+            Self::Ssh(signature) => signature,
+            Self::Raw(raw) => {
+                return (!key.is_hardware() && key.signed(file, raw)).then_some(Presence::Unknown);
+            }
+        };
+        let message = SshSig::signed_data(NAMESPACE, signature.hash_alg(), file).ok()?;
+        let (point, trailer) = signature.signature_bytes().split_first_chunk()?;
+        match (key.form(), signature.algorithm(), trailer) {
+            (KeyForm::Pem | KeyForm::Ssh, Algorithm::Ed25519, []) => {
+                key.signed(&message, point).then_some(Presence::Unknown)
+            }
+            // A device signs its flags and counter between two hashes (OpenSSH's PROTOCOL.u2f).
+            (KeyForm::Hardware { application }, Algorithm::SkEd25519, [flags, _, _, _, _]) => {
+                let (application, message) = (Sha256::of(application), Sha256::of(message));
+                let signed = [application.as_ref(), trailer, message.as_ref()].concat();
+                let touched = flags & TOUCH_FLAG != 0;
+                let presence = if touched { Presence::Touched } else { Presence::Unknown };
+                key.signed(&signed, point).then_some(presence)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn parse_armored(bytes: &[u8]) -> Option<SshSig> {
+    let armored = text::markdown(bytes).ok()?;
+    let signature = SshSig::from_pem(armored.trim()).ok()?;
+    // Writing it again shows any byte that the parser passed over.
+    let whole = signature.to_pem(LineEnding::LF).ok()?.trim() == armored.trim();
+    (whole && signature.version() == 1 && signature.reserved().is_empty()).then_some(signature)
+}
+
+fn other_line_ends(file: &[u8]) -> Vec<String> {
+    let Ok(file) = str::from_utf8(file) else { return Vec::new() };
+    let with_lf = file.replace("\r\n", "\n");
+    let mut forms = vec![with_lf.replace('\n', "\r\n"), with_lf];
+    forms.retain(|form| form != file);
+    forms
+}
