@@ -1,0 +1,181 @@
+use std::num::NonZeroUsize;
+
+use serde::{Deserialize, de::DeserializeOwned};
+use ziggurat_canon::{
+    Diagnostic, Limit, ParseError, Pii, Sensitivity, Sha256, Version, text, yaml,
+};
+use ziggurat_receipt::{Policy, PolicyError};
+
+use crate::{Cause, FileError, Vault, layout};
+
+const DEFAULT_QUEUE_LIMIT: usize = 20;
+
+/// Everything under `config/` but the trust policy. None of it is an admission rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Config {
+    /// The size of one page of the review queue.
+    pub review_queue_limit: usize,
+    /// The vocabulary of page types.
+    pub page_types: Vec<String>,
+    /// The vocabulary of tags.
+    pub tags: Vec<String>,
+    /// The local model servers.
+    pub adapters: Adapters,
+}
+
+/// The contents of `config/adapters.yaml`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Adapters {
+    /// The chat-completions URL that `refine` asks.
+    pub model_endpoint: Option<String>,
+    /// The model to name there.
+    pub model_name: Option<String>,
+    /// The embeddings URL that turns on search by meaning.
+    pub embedding_endpoint: Option<String>,
+    /// The model to name there.
+    pub embedding_model: Option<String>,
+}
+
+/// Why the configuration cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message states its case")]
+pub enum ConfigError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{path}: {source}")]
+    Invalid { path: &'static str, source: ParseError },
+    #[error("{path}: {0}", path = layout::TRUST)]
+    Policy(#[from] PolicyError),
+    #[error("{path} is not the pinned trust policy", path = layout::TRUST)]
+    PinMismatch,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct General {
+    #[serde(rename = "schema_version")]
+    _schema_version: Version<1>,
+    lifecycle: Option<Lifecycle>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Lifecycle {
+    review_queue_limit: NonZeroUsize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DomainFile {
+    domain: Domain,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct Domain {
+    page_types: Vec<String>,
+    tags: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PrivacyFile {
+    privacy: Privacy,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Privacy {
+    default_sensitivity: Sensitivity,
+    default_pii: Pii,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AdaptersFile {
+    adapters: Option<Adapters>,
+}
+
+impl Vault {
+    /// Reads the configuration. A file that is missing gives its defaults.
+    pub fn config(&self) -> Result<Config, ConfigError> {
+        const PRIVACY: &str = "config/privacy.yaml";
+        if let Some(PrivacyFile { privacy }) = self.section(PRIVACY)?
+            && (privacy.default_sensitivity, privacy.default_pii)
+                != (Sensitivity::Restricted, Pii::Unknown)
+        {
+            let rule =
+                "the defaults must stay `restricted` and `unknown`; use the flags of `ingest`";
+            return Err(ConfigError::Invalid { path: PRIVACY, source: ParseError::schema(rule) });
+        }
+        let lifecycle = self.section::<General>(layout::MARKER)?.and_then(|file| file.lifecycle);
+        let domain = self.section::<DomainFile>("config/domain.yaml")?.map(|file| file.domain);
+        let Domain { page_types, tags } = domain.unwrap_or_default();
+        let adapters = self.section::<AdaptersFile>("config/adapters.yaml")?;
+        Ok(Config {
+            review_queue_limit: lifecycle
+                .map_or(DEFAULT_QUEUE_LIMIT, |it| it.review_queue_limit.get()),
+            page_types,
+            tags,
+            adapters: adapters.and_then(|file| file.adapters).unwrap_or_default(),
+        })
+    }
+
+    /// Reads the trust policy. If there are `pins`, its fingerprint must be one of them.
+    pub fn policy(&self, pins: &[Sha256]) -> Result<Policy, ConfigError> {
+        let policy = Policy::parse(&self.config_file(layout::TRUST)?)?;
+        let pinned = pins.is_empty() || pins.contains(&policy.fingerprint());
+        if pinned { Ok(policy) } else { Err(ConfigError::PinMismatch) }
+    }
+
+    fn section<T: DeserializeOwned>(&self, path: &'static str) -> Result<Option<T>, ConfigError> {
+        match self.config_file(path) {
+            Err(error) if error.is_missing() => Ok(None),
+            bytes => (text::decode(&bytes?).and_then(|text| yaml::parse(&text, Limit::CONFIG)))
+                .map_err(|source| ConfigError::Invalid { path, source }),
+        }
+    }
+
+    fn config_file(&self, path: &str) -> Result<Vec<u8>, FileError> {
+        let parsed = path.parse().map_err(|_| FileError::new(path, Cause::BadName))?;
+        Ok(self.read(&parsed, Limit::CONFIG)?.bytes)
+    }
+}
+
+impl ConfigError {
+    /// The file at fault.
+    pub fn path(&self) -> &str {
+        match self {
+            Self::File(error) => &error.path,
+            Self::Invalid { path, .. } => path,
+            Self::Policy(_) | Self::PinMismatch => layout::TRUST,
+        }
+    }
+}
+
+impl Diagnostic for ConfigError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::File(_) => "config.unreadable",
+            Self::Invalid { .. } => "config.invalid",
+            Self::Policy(error) => error.code(),
+            Self::PinMismatch => "trust.pin-mismatch",
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::File(error) if error.is_missing() => "restore it, or run `ziggurat init`".into(),
+            Self::File(error) => error.hint(),
+            Self::Invalid { .. } => "mend the file, or delete it and run `ziggurat init`".into(),
+            Self::Policy(error) => error.hint(),
+            Self::PinMismatch => "a person should find out who changed the policy, and only then \
+                                  pin the fingerprint that `ziggurat trust show` prints"
+                .into(),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+use uuid::Uuid;
+
+use crate::{Cause, FileError, Root, atomic::Staged, folder, layout};
+
+const FOLDERS: [&str; 5] =
+    [layout::INBOX, layout::BRONZE, layout::KNOWLEDGE, layout::DECISIONS, layout::PROPOSALS];
+
+/// The marker comes last, so that a folder is a vault only once the rest is there.
+const FILES: [(&str, &str); 7] = [
+    (".gitattributes", include_str!("templates/gitattributes")),
+    (".gitignore", include_str!("templates/gitignore")),
+    ("config/adapters.yaml", include_str!("templates/adapters.yaml")),
+    ("config/domain.yaml", include_str!("templates/domain.yaml")),
+    ("config/privacy.yaml", include_str!("templates/privacy.yaml")),
+    (layout::TRUST, include_str!("templates/trust.yaml")),
+    (layout::MARKER, include_str!("templates/ziggurat.yaml")),
+];
+
+impl Root {
+    /// Creates what a vault lacks, with an empty trust policy, and returns the files it made.
+    /// No existing file changes.
+    pub fn init(&self) -> Result<Vec<&'static str>, FileError> {
+        for path in FOLDERS {
+            folder::create(&self.dir, path).map_err(|cause| FileError::new(path, cause))?;
+        }
+        crate::atomic::sweep(&self.dir);
+        let mut created = Vec::new();
+        for (path, template) in FILES {
+            match self.create_new(path, &template.replace("VAULT_ID", &Uuid::new_v4().to_string()))
+            {
+                Ok(()) => created.push(path),
+                Err(Cause::Exists) => {}
+                Err(cause) => return Err(FileError::new(path, cause)),
+            }
+        }
+        Ok(created)
+    }
+
+    fn create_new(&self, path: &str, text: &str) -> Result<(), Cause> {
+        let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let parent = folder::create(&self.dir, parent)?;
+        Ok(Staged::write(&self.dir, text.as_bytes())?.create(&parent, name)?)
+    }
+}

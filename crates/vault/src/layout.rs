@@ -1,0 +1,38 @@
+//! The folders of a vault, and the files in them that mean nothing.
+
+/// Files that wait to be captured.
+pub const INBOX: &str = "inbox";
+/// Notes from agents that wait to be captured.
+pub const AGENT_INBOX: &str = "inbox/agent";
+/// Evidence.
+pub const BRONZE: &str = "bronze";
+/// Pages, written by people.
+pub const KNOWLEDGE: &str = "knowledge";
+/// Version 1 receipts.
+pub const AUTHORIZATIONS: &str = "authorizations";
+/// Version 2 receipts.
+pub const DECISIONS: &str = "authorizations/decisions";
+/// The indexes.
+pub const DERIVED: &str = ".ziggurat";
+/// Staged drafts.
+pub const PROPOSALS: &str = ".ziggurat/proposals";
+/// Configuration.
+pub const CONFIG: &str = "config";
+/// The trust policy.
+pub const TRUST: &str = "config/trust.yaml";
+/// The file whose presence makes a folder a vault.
+pub const MARKER: &str = "config/ziggurat.yaml";
+
+/// Whether a name is a dotfile, or what an editor leaves beside the real file.
+pub fn is_leftover(name: &str) -> bool {
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || name.ends_with('~')
+        || name.starts_with('#') && name.ends_with('#')
+}
+
+/// Whether a name has a Markdown extension, in any letter case.
+pub fn is_markdown(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
+}

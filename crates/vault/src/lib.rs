@@ -1,0 +1,39 @@
+//! The layout and config of a vault, behind handles that cannot leave it.
+//!
+//! Authority is a handle. [`Root`] gives out a [`Vault`], which only reads, and one writer for
+//! each folder that Ziggurat may write. There is no writer for `knowledge/` or `authorizations/`,
+//! and none that changes a file in `config/`. No handle follows a symbolic link.
+//!
+//! ```
+//! use ziggurat_vault::Root;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let root = Root::create(folder.path().try_into()?)?;
+//! root.init()?;
+//! assert!(root.reader().policy(&[])?.keys().is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod atomic;
+mod config;
+mod error;
+mod folder;
+mod init;
+pub mod layout;
+mod listing;
+mod output;
+mod reader;
+mod root;
+mod stamp;
+mod watch;
+mod writers;
+
+pub use config::{Adapters, Config, ConfigError};
+pub use error::{Cause, FileError, OpenError};
+pub use listing::{Entry, EntryKind, Tree};
+pub use output::{OutputError, OutputFolder};
+pub use reader::{Contents, Vault};
+pub use root::{Root, resolve};
+pub use stamp::Stamp;
+pub use watch::{Depth, Stamps, Watch};
+pub use writers::{BronzeWriter, InboxWriter, IndexWriter, ProposalWriter};

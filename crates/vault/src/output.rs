@@ -1,0 +1,102 @@
+use camino::{Utf8Path, Utf8PathBuf};
+use cap_std::fs::Dir;
+use ziggurat_canon::{Diagnostic, Limit};
+
+use crate::{Cause, FileError, Root, atomic::Staged, folder, layout, reader, resolve, root};
+
+const RESERVED: [&str; 6] = [
+    layout::KNOWLEDGE,
+    layout::AUTHORIZATIONS,
+    layout::CONFIG,
+    layout::BRONZE,
+    layout::DERIVED,
+    layout::INBOX,
+];
+
+/// A folder that a person named for drafts or a report, known to be none of a vault's own.
+#[derive(Debug)]
+pub struct OutputFolder {
+    path: Utf8PathBuf,
+    dir: Dir,
+}
+
+/// Why output cannot go where it was asked to.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message states its case")]
+pub enum OutputError {
+    #[error("{0} is one of a vault's own folders, where Ziggurat writes no draft or report")]
+    Reserved(Utf8PathBuf),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+impl Root {
+    /// Opens or makes an output folder, wherever its links lead, unless a vault reads from there.
+    pub fn output_folder(&self, path: &Utf8Path) -> Result<OutputFolder, OutputError> {
+        let path = resolve(path).map_err(|error| FileError::new(path, error))?;
+        // File systems may ignore letter case, and Windows ignores a trailing dot.
+        let is_reserved = |name: &str| {
+            RESERVED
+                .contains(&name.trim_end_matches(['.', ' ']).to_uppercase().to_lowercase().as_str())
+        };
+        let in_a_vault =
+            |folder: &Utf8Path| folder.parent().is_some_and(|top| Root::open(top).is_ok());
+        if path
+            .ancestors()
+            .any(|folder| folder.file_name().is_some_and(is_reserved) && in_a_vault(folder))
+        {
+            return Err(OutputError::Reserved(path));
+        }
+        let dir = match path.strip_prefix(&self.path) {
+            // The vault's writers could swap a link in after the check above.
+            Ok(inside) => folder::create(&self.dir, &inside.iter().collect::<Vec<_>>().join("/"))
+                .map_err(|cause| FileError::new(&path, cause))?,
+            Err(_) => root::create_folder(&path)?,
+        };
+        Ok(OutputFolder { path, dir })
+    }
+}
+
+impl OutputFolder {
+    /// The folder's absolute path.
+    pub fn path(&self) -> &Utf8Path {
+        &self.path
+    }
+
+    /// Reads a file directly in the folder.
+    pub fn read(&self, name: &str, limit: Limit) -> Result<Vec<u8>, FileError> {
+        let contents = reader::read(&self.dir, name, limit);
+        contents
+            .map(|contents| contents.bytes)
+            .map_err(|cause| FileError::new(self.path.join(name), cause))
+    }
+
+    /// Writes a file directly in the folder. A link of that name is replaced, not followed.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<Utf8PathBuf, FileError> {
+        let path = self.path.join(name);
+        if path.file_name() != Some(name) {
+            return Err(FileError::new(path, Cause::BadName));
+        }
+        match Staged::write(&self.dir, bytes).and_then(|staged| staged.replace(name)) {
+            Ok(()) => Ok(path),
+            Err(error) => Err(FileError::new(path, error)),
+        }
+    }
+}
+
+impl Diagnostic for OutputError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Reserved(_) => "output.reserved",
+            Self::File(error) => error.code(),
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::Reserved(_) => "choose a folder outside the vault".into(),
+            Self::File(error) => error.hint(),
+        }
+    }
+}

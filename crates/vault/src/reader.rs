@@ -1,0 +1,130 @@
+use std::{collections::HashMap, io::Read, sync::Arc};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cap_fs_ext::{FollowSymlinks, MetadataExt, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, OpenOptions};
+use parking_lot::RwLock;
+use ziggurat_canon::{Limit, VaultPath};
+
+use crate::{Cause, FileError, Stamp, folder, root};
+
+/// Bounds the descriptors that one handle keeps open.
+const MAX_OPEN_FOLDERS: usize = 32;
+
+/// The handle that reads a vault. It cannot write, and gives out nothing that can.
+///
+/// It keeps the folders that it has opened, so use one for one task, and [`reopen`](Self::reopen)
+/// it for the next.
+#[derive(Clone, Debug)]
+pub struct Vault(Arc<Handles>);
+
+#[derive(Debug)]
+struct Handles {
+    /// As it was given, since a deployment may point a link at each new checkout.
+    given: Utf8PathBuf,
+    path: Utf8PathBuf,
+    root: Arc<Dir>,
+    folders: RwLock<HashMap<Box<str>, Arc<Dir>>>,
+}
+
+/// A file as it was read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Contents {
+    /// All of its bytes.
+    pub bytes: Vec<u8>,
+    /// The stamp of the very file that the bytes came from.
+    pub stamp: Option<Stamp>,
+    /// How many names the file has.
+    pub links: u64,
+}
+
+impl Vault {
+    pub(crate) fn new(given: Utf8PathBuf, path: Utf8PathBuf, root: Arc<Dir>) -> Self {
+        Self(Arc::new(Handles { given, path, root, folders: RwLock::default() }))
+    }
+
+    /// A handle on the vault as it is now, even if its folders were replaced.
+    pub fn reopen(&self) -> Result<Self, FileError> {
+        let root = root::open_folder(&self.0.given)?;
+        Ok(Self::new(self.0.given.clone(), self.0.path.clone(), Arc::new(root)))
+    }
+
+    /// The vault's absolute path, with links resolved.
+    pub fn path(&self) -> &Utf8Path {
+        &self.0.path
+    }
+
+    /// Reads a regular file. One past the limit is refused unread, and a pipe never blocks.
+    pub fn read(&self, path: &VaultPath, limit: Limit) -> Result<Contents, FileError> {
+        let (folder, name) = path.folder_and_name();
+        let contents = self.folder(folder).and_then(|folder| read(&folder, name, limit));
+        contents.map_err(|cause| FileError::new(path, cause))
+    }
+
+    /// The stamp of a file or folder, or nothing if it cannot be relied on.
+    pub fn stamp(&self, path: &str) -> Option<Stamp> {
+        match self.metadata(path) {
+            Ok(metadata) => Stamp::of(&metadata),
+            Err(Cause::Missing) => Some(Stamp::MISSING),
+            Err(_) => None,
+        }
+    }
+
+    /// Whether anything at all may stand at the path.
+    pub fn is_taken(&self, path: &VaultPath) -> bool {
+        !matches!(self.metadata(path.as_str()), Err(Cause::Missing))
+    }
+
+    /// The size of a file, without reading it.
+    pub fn size(&self, path: &VaultPath) -> Option<u64> {
+        self.metadata(path.as_str()).ok().map(|metadata| metadata.len())
+    }
+
+    /// When a file or folder last changed, by its own account. A hint, which a writer can forge.
+    pub fn modified(&self, path: &str) -> Option<std::time::SystemTime> {
+        Some(self.metadata(path).ok()?.modified().ok()?.into_std())
+    }
+
+    fn metadata(&self, path: &str) -> Result<cap_std::fs::Metadata, Cause> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        Ok(self.folder(folder)?.symlink_metadata(name)?)
+    }
+
+    pub(crate) fn folder(&self, path: &str) -> Result<Arc<Dir>, Cause> {
+        if path.is_empty() {
+            return Ok(self.0.root.clone());
+        }
+        if let Some(known) = self.0.folders.read().get(path) {
+            return Ok(known.clone());
+        }
+        let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let opened = Arc::new(folder::open(&*self.folder(parent)?, name)?);
+        let mut folders = self.0.folders.write();
+        if folders.len() < MAX_OPEN_FOLDERS {
+            folders.insert(path.into(), opened.clone());
+        }
+        Ok(opened)
+    }
+}
+
+pub(crate) fn read(folder: &Dir, name: &str, limit: Limit) -> Result<Contents, Cause> {
+    let mut options = OpenOptions::new();
+    options.read(true).follow(FollowSymlinks::No).nonblock(true);
+    let file =
+        folder.open_with(name, &options).map_err(|error| folder::explain(folder, name, error))?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(Cause::NotRegular);
+    }
+    if metadata.len() > limit.bytes() {
+        return Err(Cause::TooLarge(limit));
+    }
+    let stamp = Stamp::of(&metadata);
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(limit.bytes() + 1).read_to_end(&mut bytes)?;
+    if !limit.allows(bytes.len()) {
+        return Err(Cause::TooLarge(limit));
+    }
+    Ok(Contents { bytes, stamp, links: metadata.nlink() })
+}

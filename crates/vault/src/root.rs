@@ -1,0 +1,82 @@
+#![expect(clippy::disallowed_methods, reason = "the one place where a path becomes a handle")]
+
+use std::{io, sync::Arc};
+
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use cap_std::fs::Dir;
+
+use crate::{FileError, OpenError, Vault, layout};
+
+/// Full authority over a vault, from which the narrower handles are taken.
+#[derive(Clone, Debug)]
+pub struct Root {
+    given: Utf8PathBuf,
+    pub(crate) path: Utf8PathBuf,
+    pub(crate) dir: Arc<Dir>,
+}
+
+impl Root {
+    /// Opens the vault at `path`, which may itself be reached through a link.
+    pub fn open(path: &Utf8Path) -> Result<Self, OpenError> {
+        let root = Self::open_any(path)?;
+        let is_vault = root.dir.symlink_metadata(layout::MARKER).is_ok();
+        if is_vault { Ok(root) } else { Err(OpenError::NotAVault(root.path)) }
+    }
+
+    /// Opens the nearest vault at or above `start`.
+    pub fn discover(start: &Utf8Path) -> Result<Self, OpenError> {
+        let found = start.ancestors().find_map(|folder| Self::open(folder).ok());
+        found.ok_or_else(|| OpenError::NoneAbove(start.into()))
+    }
+
+    /// Opens a folder that need not exist or be a vault yet, for [`init`](Self::init).
+    pub fn create(path: &Utf8Path) -> Result<Self, FileError> {
+        create_folder(path)?;
+        Self::open_any(path)
+    }
+
+    fn open_any(path: &Utf8Path) -> Result<Self, FileError> {
+        let failed = |error| FileError::new(path, error);
+        let given = camino::absolute_utf8(path).map_err(failed)?;
+        let path = resolve(&given).map_err(failed)?;
+        Ok(Self { dir: Arc::new(open_folder(&path)?), given, path })
+    }
+
+    /// The vault's absolute path, with links resolved.
+    pub fn path(&self) -> &Utf8Path {
+        &self.path
+    }
+
+    /// A handle that only reads.
+    pub fn reader(&self) -> Vault {
+        Vault::new(self.given.clone(), self.path.clone(), self.dir.clone())
+    }
+}
+
+/// Where a path really leads, also if its last parts do not exist yet.
+pub fn resolve(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
+    let mut resolved = Utf8PathBuf::new();
+    for part in camino::absolute_utf8(path)?.components() {
+        if part == Utf8Component::ParentDir {
+            resolved.pop();
+            continue;
+        }
+        resolved.push(part);
+        match dunce::canonicalize(&resolved) {
+            Ok(real) => resolved = real.try_into().map_err(io::Error::other)?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(resolved)
+}
+
+pub(crate) fn open_folder(path: &Utf8Path) -> Result<Dir, FileError> {
+    Dir::open_ambient_dir(path, cap_std::ambient_authority())
+        .map_err(|error| FileError::new(path, error))
+}
+
+pub(crate) fn create_folder(path: &Utf8Path) -> Result<Dir, FileError> {
+    std::fs::create_dir_all(path).map_err(|error| FileError::new(path, error))?;
+    open_folder(path)
+}

@@ -1,0 +1,52 @@
+use cap_std::fs::Metadata;
+use serde::{Deserialize, Serialize};
+use ziggurat_canon::Sha256;
+
+/// A file's identity, size, mtime and ctime. While it stays the same, so does the file.
+///
+/// A file that changed a moment ago has no stamp, as it could change again within one tick of
+/// the file system's clock and look the same: Git's "racily clean" case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp([u8; 16]);
+
+impl Stamp {
+    /// The stamp of a file that is not there.
+    pub const MISSING: Self = Self([0; 16]);
+
+    /// The stamp of a file with this metadata, if it has settled.
+    #[cfg(unix)]
+    pub fn of(metadata: &Metadata) -> Option<Self> {
+        use std::time::{Duration, SystemTime};
+
+        use cap_std::fs::MetadataExt;
+
+        let (seconds, nanoseconds) = (metadata.ctime(), metadata.ctime_nsec());
+        let changed = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
+        // File systems that keep whole seconds may round to two.
+        let tick = Duration::from_millis(if nanoseconds == 0 { 2_500 } else { 50 });
+        #[expect(clippy::disallowed_methods, reason = "compares with the file system's own clock")]
+        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).ok()?;
+
+        let identity = [metadata.dev(), metadata.ino(), metadata.len()].map(u64::to_le_bytes);
+        let times =
+            [metadata.mtime(), metadata.mtime_nsec(), seconds, nanoseconds].map(i64::to_le_bytes);
+        let hash = Sha256::of([identity.as_flattened(), times.as_flattened()].concat());
+        (now.checked_sub(changed)? > tick).then(|| Self(hash.first_half()))
+    }
+
+    /// Nothing: without a ctime, a writer can restore every time that this system shows.
+    #[cfg(not(unix))]
+    pub fn of(_: &Metadata) -> Option<Self> {
+        None
+    }
+
+    /// One stamp for two files that belong together.
+    pub fn and(self, other: Self) -> Self {
+        Self(Sha256::of([self.0, other.0].as_flattened()).first_half())
+    }
+
+    /// Whether two looks prove that nothing changed between them.
+    pub fn holds(then: Option<Self>, now: Option<Self>) -> bool {
+        then.is_some() && then == now
+    }
+}

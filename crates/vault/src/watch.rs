@@ -1,0 +1,129 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use crate::{FileError, Stamp, Vault, layout};
+
+/// Below this many files, starting threads costs more than it saves.
+const WORTH_THREADS: usize = 64;
+
+/// What was made of each `.json` file in a folder, kept current at little cost.
+///
+/// The folder is listed again only when its own stamp changes. Files that failed, or had not
+/// settled, are looked at every time, as they may have been half written.
+#[derive(Debug)]
+pub struct Watch<T, E> {
+    folder: &'static str,
+    /// The ending of a second file that belongs to each, such as `.sig`.
+    companion: Option<&'static str>,
+    stamp: Option<Stamp>,
+    files: BTreeMap<String, (Option<Stamp>, Result<T, E>)>,
+    unsure: BTreeSet<String>,
+}
+
+/// What a [`Watch`] had seen at one moment.
+#[derive(Clone, Debug)]
+pub struct Stamps {
+    companion: Option<&'static str>,
+    settled: BTreeMap<String, Stamp>,
+}
+
+/// How closely a refresh looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Trust the folder's stamp. This misses a good file that was rewritten in place.
+    Folder,
+    /// Look at the stamp of every file.
+    Files,
+}
+
+impl<T: Send + Sync, E: Send + Sync> Watch<T, E> {
+    /// A watch that has seen nothing yet.
+    pub fn new(folder: &'static str, companion: Option<&'static str>) -> Self {
+        Self { folder, companion, stamp: None, files: BTreeMap::new(), unsure: BTreeSet::new() }
+    }
+
+    /// Calls `load` for each file that is new or changed, and says whether anything was.
+    ///
+    /// `load` fails with a [`FileError`] where it learned nothing; that changes nothing here,
+    /// unless the file is just gone.
+    pub fn refresh(
+        &mut self,
+        vault: &Vault,
+        depth: Depth,
+        load: impl Fn(&str) -> Result<Result<T, E>, FileError> + Sync,
+    ) -> Result<bool, FileError> {
+        let stamp = vault.stamp(self.folder);
+        let relist = !Stamp::holds(self.stamp.take(), stamp) || depth == Depth::Files;
+        let paths: Vec<String> = if relist {
+            let entries = vault.list(self.folder)?.into_iter();
+            let wanted = |name: &str| name.ends_with(".json") && !layout::is_leftover(name);
+            entries.filter(|entry| wanted(entry.name())).map(|entry| entry.path).collect()
+        } else {
+            self.unsure.iter().cloned().collect()
+        };
+
+        let reload = |path: &String| {
+            let stamp = stamp_of(vault, path, self.companion);
+            let known = self.files.get(path).is_some_and(|(then, _)| Stamp::holds(*then, stamp));
+            (!known).then(|| match load(path) {
+                Ok(loaded) => Ok((path.clone(), Some((stamp, loaded)))),
+                Err(error) if error.is_missing() => Ok((path.clone(), None)),
+                Err(error) => Err(error),
+            })
+        };
+        let reloaded: Vec<_> = if paths.len() < WORTH_THREADS {
+            paths.iter().filter_map(reload).collect::<Result<_, _>>()?
+        } else {
+            paths.par_iter().filter_map(reload).collect::<Result<_, _>>()?
+        };
+
+        let known_before = self.files.len();
+        if relist {
+            self.files.retain(|path, _| paths.binary_search(path).is_ok());
+        }
+        let changed = self.files.len() < known_before || !reloaded.is_empty();
+        for (path, file) in reloaded {
+            match file {
+                Some(file) => self.files.insert(path, file),
+                None => self.files.remove(&path),
+            };
+        }
+        if changed {
+            let unsure =
+                self.files.iter().filter(|(_, (stamp, loaded))| stamp.is_none() || loaded.is_err());
+            self.unsure = unsure.map(|(path, _)| path.clone()).collect();
+        }
+        self.stamp = stamp;
+        Ok(changed)
+    }
+
+    /// Each file's path, with what was made of it, sorted.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Result<T, E>)> {
+        self.files.iter().map(|(path, (_, loaded))| (path.as_str(), loaded))
+    }
+
+    /// The stamps that the files had when they were loaded.
+    pub fn stamps(&self) -> Stamps {
+        let settled =
+            self.files.iter().filter_map(|(path, (stamp, _))| Some((path.clone(), (*stamp)?)));
+        Stamps { companion: self.companion, settled: settled.collect() }
+    }
+}
+
+impl Stamps {
+    /// Whether a file that had settled was since rewritten, which [`Depth::Folder`] would miss.
+    pub fn is_outdated(&self, vault: &Vault, path: &str) -> bool {
+        self.settled
+            .get(path)
+            .is_some_and(|then| stamp_of(vault, path, self.companion) != Some(*then))
+    }
+}
+
+fn stamp_of(vault: &Vault, path: &str, companion: Option<&str>) -> Option<Stamp> {
+    let stamp = vault.stamp(path)?;
+    match companion {
+        Some(ending) => Some(stamp.and(vault.stamp(&format!("{path}{ending}"))?)),
+        None => Some(stamp),
+    }
+}

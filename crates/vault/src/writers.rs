@@ -1,0 +1,140 @@
+//! One writer for each folder that Ziggurat may write.
+
+use std::sync::{Arc, Once};
+
+use cap_std::fs::Dir;
+use uuid::Uuid;
+use ziggurat_canon::{BronzePath, InboxPath, Limit, VaultPath};
+
+use crate::{
+    Cause, FileError, Root, Vault,
+    atomic::{self, Staged},
+    folder, layout, reader,
+};
+
+/// Creates records. It cannot change or remove one.
+#[derive(Debug)]
+pub struct BronzeWriter(Creator);
+
+/// Creates proposals. It cannot change or remove one.
+#[derive(Debug)]
+pub struct ProposalWriter(Creator);
+
+/// Adds files to the inbox, and clears those that were captured.
+#[derive(Debug)]
+pub struct InboxWriter(Creator);
+
+/// Replaces the indexes.
+#[derive(Debug)]
+pub struct IndexWriter(Arc<Dir>);
+
+#[derive(Debug)]
+struct Creator {
+    root: Arc<Dir>,
+    /// Temporary files wait here, where a sweep has few names to list.
+    top: &'static str,
+    swept: Once,
+}
+
+impl Root {
+    /// The writer for `bronze/`.
+    pub fn bronze_writer(&self) -> BronzeWriter {
+        BronzeWriter(self.creator(layout::BRONZE))
+    }
+
+    /// The writer for `.ziggurat/proposals/`.
+    pub fn proposal_writer(&self) -> ProposalWriter {
+        ProposalWriter(self.creator(layout::DERIVED))
+    }
+
+    /// The writer for `inbox/`.
+    pub fn inbox_writer(&self) -> InboxWriter {
+        InboxWriter(self.creator(layout::INBOX))
+    }
+
+    /// The writer for the indexes.
+    pub fn index_writer(&self) -> IndexWriter {
+        IndexWriter(self.dir.clone())
+    }
+
+    fn creator(&self, top: &'static str) -> Creator {
+        Creator { root: self.dir.clone(), top, swept: Once::new() }
+    }
+}
+
+impl Creator {
+    fn create(&self, path: &str, bytes: &[u8]) -> Result<(), FileError> {
+        let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let create = || -> Result<(), Cause> {
+            let top = folder::create(&self.root, self.top)?;
+            self.swept.call_once(|| atomic::sweep(&top));
+            let staged = Staged::write(&top, bytes)?;
+            Ok(staged.create(&folder::create(&self.root, parent)?, name)?)
+        };
+        create().map_err(|cause| FileError::new(path, cause))
+    }
+}
+
+impl BronzeWriter {
+    /// Creates a record whole, or fails with [`Cause::Exists`].
+    pub fn create(&self, path: &BronzePath, bytes: &[u8]) -> Result<(), FileError> {
+        self.0.create(path.as_str(), bytes)
+    }
+}
+
+impl ProposalWriter {
+    /// Creates a proposal whole, or fails with [`Cause::Exists`].
+    pub fn create(&self, id: Uuid, bytes: &[u8]) -> Result<(), FileError> {
+        self.0.create(&format!("{}/{id}.json", layout::PROPOSALS), bytes)
+    }
+}
+
+impl InboxWriter {
+    /// Creates an inbox file whole, or fails with [`Cause::Exists`].
+    pub fn create(&self, path: &InboxPath, bytes: &[u8]) -> Result<(), FileError> {
+        self.0.create(path.as_str(), bytes)
+    }
+
+    /// Removes an inbox file if it still holds `captured`, so that a later edit is not lost.
+    pub fn clear(&self, path: &InboxPath, captured: &[u8]) -> Result<(), FileError> {
+        let (parent, name) = path.folder_and_name();
+        let clear = || -> Result<(), Cause> {
+            let parent = Vault::new("".into(), "".into(), self.0.root.clone()).folder(parent)?;
+            if reader::read(&parent, name, Limit::EVIDENCE)?.bytes == captured {
+                parent.remove_file(name)?;
+            }
+            Ok(())
+        };
+        match clear() {
+            Ok(()) | Err(Cause::Missing) => Ok(()),
+            Err(cause) => Err(FileError::new(path, cause)),
+        }
+    }
+}
+
+impl IndexWriter {
+    /// Replaces `.ziggurat/<profile>-index.json` for each profile. All are written before the
+    /// first takes its place, so a full disk changes nothing.
+    pub fn replace(&self, indexes: &[(&'static str, Vec<u8>)]) -> Result<(), FileError> {
+        let replace = || -> Result<(), Cause> {
+            let derived = folder::create(&self.0, layout::DERIVED)?;
+            atomic::sweep(&derived);
+            let mut staged = Vec::new();
+            for (profile, bytes) in indexes {
+                let path = Self::path(profile).ok_or(Cause::BadName)?;
+                if derived.symlink_metadata(path.name()).is_ok_and(|found| found.is_dir()) {
+                    return Err(Cause::Io(format!("{path} is a folder")));
+                }
+                staged.push((Staged::write(&derived, bytes)?, path));
+            }
+            staged.into_iter().try_for_each(|(file, path)| Ok(file.replace(path.name())?))
+        };
+        replace().map_err(|cause| FileError::new(layout::DERIVED, cause))
+    }
+
+    /// Where a profile's index is kept, if the profile's name can be part of a file's.
+    pub fn path(profile: &str) -> Option<VaultPath> {
+        let path = format!("{}/{profile}-index.json", layout::DERIVED);
+        path.parse().ok().filter(|_| !profile.contains('/'))
+    }
+}
