@@ -1,0 +1,40 @@
+#![expect(clippy::disallowed_methods, reason = "the one place where these paths become handles")]
+
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cap_std::fs::Dir;
+
+/// This user's state and cache folders. Neither is made until something is kept there.
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub(crate) state: Utf8PathBuf,
+    pub(crate) cache: Option<Utf8PathBuf>,
+}
+
+impl Home {
+    /// State and caches in these two folders.
+    pub fn new(state: &Utf8Path, cache: &Utf8Path) -> Self {
+        let resolve =
+            |path: &Utf8Path| ziggurat_vault::resolve(path).unwrap_or_else(|_| path.into());
+        Self { state: resolve(state), cache: Some(resolve(cache)) }
+    }
+}
+
+/// Opens a folder, or gives nothing if it does not exist.
+pub(crate) fn open(path: &Utf8Path) -> io::Result<Option<Dir>> {
+    match Dir::open_ambient_dir(path, cap_std::ambient_authority()) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
+/// Opens a folder, first making it for this user alone if it is missing.
+pub(crate) fn create(path: &Utf8Path) -> io::Result<Dir> {
+    #[expect(clippy::disallowed_types, reason = "only a builder can set the mode")]
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)?;
+    Dir::open_ambient_dir(path, cap_std::ambient_authority())
+}

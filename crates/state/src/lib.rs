@@ -1,0 +1,36 @@
+//! What is kept outside the vault, where its writers cannot reach.
+//!
+//! The **state** folder is trusted as the binary is: it holds the [`Memory`] of decisions, the
+//! reviewer's [`Dismissals`] and the last [`VerifiedTexts`]. The **cache** folder is not trusted,
+//! and may be deleted at any time. A [`Site`] joins a vault to both.
+//!
+//! ```
+//! use ziggurat_state::{Dismissals, Home, Site};
+//! use ziggurat_vault::Root;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let folder: &camino::Utf8Path = folder.path().try_into()?;
+//! let vault = Root::create(&folder.join("vault"))?.reader();
+//! let site = Site::new(vault, Home::new(&folder.join("state"), &folder.join("cache")));
+//!
+//! Dismissals::add(&site, "a proposal's ID", "Out of scope.", "2026-01-02T03:04:05Z".parse()?)?;
+//! assert!(Dismissals::load(&site)?.contains("a proposal's ID"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod dismissals;
+mod error;
+mod home;
+mod memo;
+mod memo_file;
+mod memory;
+mod site;
+mod texts;
+
+pub use dismissals::Dismissals;
+pub use error::StateError;
+pub use home::Home;
+pub use memo::Memo;
+pub use memory::Memory;
+pub use site::Site;
+pub use texts::VerifiedTexts;

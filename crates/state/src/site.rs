@@ -1,0 +1,132 @@
+use std::{fs::File, io, sync::Arc};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cap_std::fs::{Dir, OpenOptions};
+use ziggurat_canon::Sha256;
+use ziggurat_vault::{FileError, Vault, atomic::Staged};
+
+use crate::{Home, Memo, StateError, home};
+
+/// Names the vault that a cache belongs to, so that the cache can go once the vault has.
+const OWNER: &str = "vault-path";
+
+/// A vault as this machine sees it: a reading handle, the folders outside it, and the pins.
+#[derive(Clone, Debug)]
+pub struct Site {
+    vault: Vault,
+    home: Arc<Home>,
+    pins: Arc<[Sha256]>,
+    memo: Arc<Memo>,
+}
+
+impl Site {
+    /// A site with no trust pin, which has verified nothing yet.
+    pub fn new(vault: Vault, mut home: Home) -> Self {
+        home.cache.take_if(|cache| cache.starts_with(vault.path()));
+        Self { vault, home: Arc::new(home), pins: Arc::default(), memo: Arc::default() }
+    }
+
+    /// The same site, accepting only a trust policy with one of these fingerprints.
+    pub fn pinned(self, pins: &[Sha256]) -> Self {
+        Self { pins: pins.into(), ..self }
+    }
+
+    /// The same site, reusing what the last `build` learned of files that have not changed.
+    pub fn with_saved_memo(self) -> Self {
+        Self { memo: Arc::new(Memo::load(&self)), ..self }
+    }
+
+    /// The same site, with no cache and nothing verified yet.
+    pub fn without_caches(self) -> Self {
+        let home = Home { state: self.home.state.clone(), cache: None };
+        Self { home: Arc::new(home), memo: Arc::default(), ..self }
+    }
+
+    /// The same site, with a handle on the vault as it is now.
+    pub fn reopen(&self) -> Result<Self, FileError> {
+        Ok(Self { vault: self.vault.reopen()?, ..self.clone() })
+    }
+
+    /// The handle that reads the vault.
+    pub fn vault(&self) -> &Vault {
+        &self.vault
+    }
+
+    /// The accepted fingerprints. With none, any policy is accepted.
+    pub fn pins(&self) -> &[Sha256] {
+        &self.pins
+    }
+
+    /// What is known of files that have not changed.
+    pub fn memo(&self) -> &Memo {
+        &self.memo
+    }
+
+    /// A folder for one of this vault's caches, if one can be had. Nothing in it is trusted.
+    pub fn cache(&self, name: &str) -> Option<Dir> {
+        let path = self.home.cache.as_ref()?.join("vaults").join(self.folder_key());
+        let folder = home::create(&path).ok()?;
+        if !folder.exists(OWNER) {
+            Staged::write(&folder, self.vault.path().as_str().as_bytes())
+                .ok()?
+                .replace(OWNER)
+                .ok()?;
+        }
+        home::create(&path.join(name)).ok()
+    }
+
+    /// Waits until no other process on this machine holds the turn `name` for this vault.
+    /// The turn ends when the file is dropped. Without a cache there are no turns.
+    pub fn take_turn(&self, name: &str) -> Option<File> {
+        let file =
+            self.cache("turns")?.open_with(name, OpenOptions::new().write(true).create(true));
+        file.ok().map(|file| file.into_std()).filter(|file| file.lock().is_ok())
+    }
+
+    /// Removes the caches of vaults that no longer exist.
+    pub fn remove_orphaned_caches(&self) {
+        let Some(cache) = &self.home.cache else { return };
+        let Ok(Some(vaults)) = home::open(&cache.join("vaults")) else { return };
+        for name in vaults.entries().into_iter().flatten().flatten().map(|entry| entry.file_name())
+        {
+            let owner = vaults.open_dir(&name).and_then(|folder| folder.read_to_string(OWNER));
+            if owner.is_ok_and(|owner| matches!(home::open(Utf8Path::new(&owner)), Ok(None))) {
+                let _ = vaults.remove_dir_all(&name);
+            }
+        }
+    }
+
+    /// Saves a file for a reviewer where only this user can reach it, and returns its path.
+    /// The name must be new.
+    pub fn keep_request(&self, name: &str, bytes: &[u8]) -> Result<Utf8PathBuf, StateError> {
+        let requests = self.state_path("requests")?;
+        let write = || -> io::Result<()> {
+            let folder = home::create(&requests)?;
+            Staged::write(&folder, bytes)?.create(&folder, name)
+        };
+        write().map_err(|error| self.unusable(error))?;
+        Ok(requests.join(name))
+    }
+
+    /// A path in the state folder.
+    pub(crate) fn state_path(&self, name: &str) -> Result<Utf8PathBuf, StateError> {
+        let state = &self.home.state;
+        if state.starts_with(self.vault.path()) {
+            return Err(StateError::InsideVault(state.clone()));
+        }
+        Ok(state.join(name))
+    }
+
+    /// A path in the part of the state folder that belongs to this vault's folder.
+    pub(crate) fn own_path(&self, name: &str) -> Result<Utf8PathBuf, StateError> {
+        Ok(self.state_path("folders")?.join(self.folder_key()).join(name))
+    }
+
+    pub(crate) fn unusable(&self, cause: io::Error) -> StateError {
+        StateError::Unusable { path: self.home.state.clone(), cause: cause.to_string() }
+    }
+
+    fn folder_key(&self) -> String {
+        format!("{:.32}", Sha256::of(self.vault.path().as_str()))
+    }
+}

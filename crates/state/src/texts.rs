@@ -1,0 +1,77 @@
+use std::collections::{BTreeMap, HashMap};
+
+use cap_std::fs::Dir;
+use rayon::prelude::*;
+use ziggurat_canon::{PagePath, Sha256};
+use ziggurat_vault::atomic::{self, Staged};
+
+use crate::{Site, home};
+
+/// Few enough that a first build is quick, and enough that one edit rewrites little.
+const SHARDS: u8 = 32;
+
+type Shard = BTreeMap<PagePath, String>;
+
+/// The last verified text of each page, which a reviewer's diff starts from.
+///
+/// It admits nothing, so a part that is lost or damaged only costs a diff.
+#[derive(Debug)]
+pub struct VerifiedTexts {
+    folder: Option<Dir>,
+    loaded: HashMap<u8, Shard>,
+}
+
+impl VerifiedTexts {
+    /// Opens this vault's texts.
+    pub fn open(site: &Site) -> Self {
+        let folder = site.own_path("texts").ok().and_then(|path| home::create(&path).ok());
+        Self { folder, loaded: HashMap::new() }
+    }
+
+    /// The page as it was when it was last admitted here.
+    pub fn get(&mut self, path: &PagePath) -> Option<&str> {
+        let (folder, shard) = (self.folder.as_ref()?, shard_of(path));
+        self.loaded
+            .entry(shard)
+            .or_insert_with(|| read(folder, shard))
+            .get(path)
+            .map(String::as_str)
+    }
+
+    /// Keeps the text of each page, and says whether all could be saved.
+    pub fn keep<P: Sync>(
+        self,
+        pages: &[P],
+        path_of: impl Fn(&P) -> &PagePath + Sync,
+        text_of: impl Fn(&P) -> Option<String> + Sync,
+    ) -> bool {
+        let Some(folder) = &self.folder else { return false };
+        atomic::sweep(folder);
+        let mut shards: HashMap<u8, Vec<&P>> = HashMap::new();
+        pages.iter().for_each(|page| shards.entry(shard_of(path_of(page))).or_default().push(page));
+        shards.into_par_iter().all(|(shard, pages)| {
+            let mut texts = read(folder, shard);
+            texts.extend(
+                pages.iter().filter_map(|page| Some((path_of(page).clone(), text_of(page)?))),
+            );
+            postcard::to_stdvec(&texts).is_ok_and(|bytes| {
+                Staged::write(folder, &bytes)
+                    .and_then(|file| file.replace(&file_name(shard)))
+                    .is_ok()
+            })
+        })
+    }
+}
+
+fn shard_of(path: &PagePath) -> u8 {
+    Sha256::of(path.as_str()).as_bytes()[0] % SHARDS
+}
+
+fn file_name(shard: u8) -> String {
+    format!("v1-{shard:02}")
+}
+
+fn read(folder: &Dir, shard: u8) -> Shard {
+    let bytes = folder.read(file_name(shard)).unwrap_or_default();
+    postcard::from_bytes(&bytes).unwrap_or_default()
+}
