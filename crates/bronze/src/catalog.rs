@@ -1,0 +1,72 @@
+use std::collections::HashMap;
+
+use rayon::{iter::Either, prelude::*};
+use ziggurat_canon::{BronzePath, Sha256};
+use ziggurat_state::Site;
+use ziggurat_vault::layout;
+
+use crate::{Fault, FaultKind, Record, verify};
+
+/// Every record in a vault, verified in one parallel pass that keeps no body.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    records: Vec<Record>,
+    rejected: Vec<Fault>,
+    newest_imports: HashMap<Sha256, usize>,
+}
+
+impl Catalog {
+    /// Verifies all of `bronze/`.
+    pub fn scan(site: &Site) -> Self {
+        let tree = site.vault().markdown_below(layout::BRONZE);
+        let (records, mut rejected): (Vec<Record>, Vec<Fault>) =
+            tree.files.par_iter().partition_map(|path| {
+                let parsed = path
+                    .as_str()
+                    .parse()
+                    .map_err(|rule| Fault::new(path, FaultKind::PathInvalid, rule));
+                parsed.and_then(|path| verify(site, &path)).map_or_else(Either::Right, Either::Left)
+            });
+        rejected.extend(tree.refused.into_iter().map(Fault::from));
+
+        let mut imports: Vec<_> = (records.iter().enumerate())
+            .filter_map(|(index, record)| Some((record.captured_at(), record.import()?, index)))
+            .collect();
+        // The header's own time only breaks ties within one ingest, as anyone can write a header.
+        imports.sort_by_key(|(captured_at, mark, index)| (*captured_at, mark.imported_at, *index));
+        let newest_imports =
+            imports.into_iter().map(|(_, mark, index)| (mark.identity, index)).collect();
+        Self { records, rejected, newest_imports }
+    }
+
+    /// The records that verify, by path.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// The files that do not.
+    pub fn rejected(&self) -> &[Fault] {
+        &self.rejected
+    }
+
+    /// The record at a path, if it verifies.
+    pub fn get(&self, path: &BronzePath) -> Option<&Record> {
+        self.records
+            .binary_search_by(|record| record.path().cmp(path))
+            .ok()
+            .map(|at| &self.records[at])
+    }
+
+    /// The latest record of an imported document.
+    pub fn newest_import(&self, identity: &Sha256) -> Option<&Record> {
+        self.newest_imports.get(identity).map(|at| &self.records[*at])
+    }
+
+    /// A later import of the same document with other text, if there is one.
+    pub fn newer_import(&self, record: &Record) -> Option<&Record> {
+        let mark = record.import()?;
+        let differs =
+            |newest: &&Record| newest.import().is_some_and(|it| it.text_sha256 != mark.text_sha256);
+        self.newest_import(&mark.identity).filter(differs)
+    }
+}

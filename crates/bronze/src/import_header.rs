@@ -1,0 +1,62 @@
+use serde::{Deserialize, Serialize};
+use ziggurat_canon::{Sha256, Timestamp, frontmatter, yaml::quote};
+
+const OPENING: &str = "---\nimported_from: ";
+
+/// The frontmatter that `import` puts above a text to say where it came from.
+///
+/// It is part of the captured body, so it sets no field of the record and proves nothing. It only
+/// tells which records are versions of one document.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ImportHeader {
+    /// The file or conversation.
+    pub imported_from: String,
+    /// When.
+    pub imported_at: Timestamp,
+    /// What to name its page after.
+    pub name: String,
+    /// The document's title.
+    pub title: String,
+    /// Which part of a split document this is, from 1.
+    pub part: usize,
+}
+
+/// What is needed to order the imports of one document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ImportMark {
+    /// The same for every version of one part of one document.
+    pub identity: Sha256,
+    /// The hash of the text below the header.
+    pub text_sha256: Sha256,
+    /// When it was imported.
+    pub imported_at: Timestamp,
+}
+
+impl ImportHeader {
+    /// Splits an imported body into its header and its text.
+    pub fn split(body: &str) -> Option<(Self, &str)> {
+        let split = body.starts_with(OPENING).then(|| frontmatter::split(body).ok())??;
+        Some((split.fields().ok()?, split.body))
+    }
+
+    /// The text under this header.
+    pub fn above(&self, text: &str) -> String {
+        let Self { imported_from, imported_at, name, title, part } = self;
+        let (imported_from, name, title) = (quote(imported_from), quote(name), quote(title));
+        format!(
+            "{OPENING}{imported_from}\nimported_at: {imported_at}\nname: {name}\ntitle: {title}\n\
+             part: {part}\n---\n{text}"
+        )
+    }
+
+    /// The mark of `text` under this header.
+    pub fn mark(&self, text: &str) -> ImportMark {
+        ImportMark {
+            identity: Sha256::of_parts([&self.imported_from, &self.part.to_string()]),
+            text_sha256: Sha256::of(text),
+            imported_at: self.imported_at,
+        }
+    }
+}

@@ -1,0 +1,67 @@
+use std::str::FromStr;
+
+use ziggurat_canon::{Pii, Sensitivity, slug};
+
+/// The kind of every record captured from `inbox/agent/`.
+pub const AGENT_NOTE: &str = "agent-note";
+
+const MAX_ORIGIN_BYTES: usize = 4096;
+
+/// What the operator says of a capture. Nothing in the captured text can set these.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Labels {
+    /// `article` unless told.
+    pub kind: Kind,
+    /// Where the text came from.
+    pub origin: Option<Origin>,
+    /// `restricted` unless told.
+    pub sensitivity: Sensitivity,
+    /// `unknown` unless told.
+    pub pii: Pii,
+}
+
+/// A `source_kind`, which is also the name of a folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kind(pub(crate) String);
+
+/// A URL that a text came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin(pub(crate) String);
+
+/// A label that a record cannot carry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message states its rule")]
+pub enum InvalidLabel {
+    #[error("a kind is lower-case words joined by `-`, such as `meeting-notes`")]
+    Kind,
+    #[error("an origin is a URL of at most 4,096 bytes")]
+    Origin,
+}
+
+impl Default for Labels {
+    fn default() -> Self {
+        let kind = Kind("article".into());
+        Self { kind, origin: None, sensitivity: Sensitivity::Restricted, pii: Pii::Unknown }
+    }
+}
+
+impl FromStr for Kind {
+    type Err = InvalidLabel;
+
+    fn from_str(kind: &str) -> Result<Self, InvalidLabel> {
+        (slug(kind) == kind).then(|| Self(kind.into())).ok_or(InvalidLabel::Kind)
+    }
+}
+
+impl FromStr for Origin {
+    type Err = InvalidLabel;
+
+    fn from_str(origin: &str) -> Result<Self, InvalidLabel> {
+        let valid = origin.len() <= MAX_ORIGIN_BYTES && url::Url::parse(origin).is_ok();
+        valid.then(|| Self(origin.into())).ok_or(InvalidLabel::Origin)
+    }
+}
+
+ziggurat_canon::deserialize_from_str!(Origin);
