@@ -1,0 +1,30 @@
+//! Silver: a model's draft, turned into a proposal that a person can trust to be quoted right.
+//!
+//! The model only points at lines of a [`Reference`]. [`materialize`] takes every quote and hash
+//! from the host's own reading of Bronze, and [`stage`] stores the result. A proposal admits
+//! nothing. This crate has no network.
+//!
+//! ```
+//! use ziggurat_silver::{Draft, DraftErrorKind};
+//!
+//! let error = Draft::parse(r#"{"schema_version": 1, "status": "reviewed"}"#).unwrap_err();
+//! assert_eq!(error.kind(), DraftErrorKind::DraftSchema);
+//! ```
+//!
+//! `examples/materialize.rs` goes from a draft to a stored proposal.
+
+mod draft;
+mod error;
+mod materialize;
+mod proposal;
+mod reference;
+mod stage;
+mod summary;
+
+pub use draft::{Draft, Operation};
+pub use error::{DraftError, DraftErrorKind};
+pub use materialize::materialize;
+pub use proposal::{Candidate, Citation, Contradiction, Proposal};
+pub use reference::{Reference, SourceText, Target};
+pub use stage::{StageError, stage};
+pub use summary::{EVIDENCE_CODE, MALFORMED_CODE, Summary, read, summarize};
