@@ -1,0 +1,118 @@
+use ziggurat_bronze::Record;
+use ziggurat_canon::Timestamp;
+use ziggurat_receipt::{Authorization, Source};
+use ziggurat_vault::Vault;
+
+use crate::{Evidence, Page, Reasons, rules::Check};
+
+/// A page that passed every admission rule. Only [`admit`] makes one.
+#[derive(Clone, Debug)]
+pub struct GoldPage {
+    page: Page,
+    lineage: Vec<Source>,
+    authorization: Authorization,
+    expires_at: Timestamp,
+}
+
+/// A Gold page with its body, which was hashed after it was read.
+#[derive(Clone, Debug)]
+pub struct GoldText {
+    gold: GoldPage,
+    body: String,
+}
+
+/// A page that is out, with every reason.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rejection {
+    /// The page.
+    pub page: Page,
+    /// Why it is out.
+    pub reasons: Reasons,
+    /// Those of its sources that verify.
+    pub lineage: Vec<Source>,
+    /// Its authorization, if only other rules keep it out.
+    pub authorization: Option<Authorization>,
+}
+
+/// What [`admit`] says of a page.
+pub type Verdict = Result<GoldPage, Box<Rejection>>;
+
+/// Applies every admission rule to a page.
+pub fn admit(page: Page, evidence: &Evidence, now: Timestamp) -> Verdict {
+    let mut check = Check { page: &page, evidence, now, reasons: Reasons::default() };
+    check.is_cleared_for_retrieval();
+    check.names_a_reviewer_and_a_past_review();
+    let lineage: Vec<Source> = check.rests_on_verified_sources().iter().map(source).collect();
+    let authorized = check.is_authorized(&lineage);
+    let stale_at =
+        check.is_young_enough(authorized.as_ref().ok().and_then(Authorization::renewed_at));
+    let due_at = check.is_not_due_for_review();
+    check.resolves_its_contradictions();
+
+    let mut reasons = check.reasons;
+    let authorization = authorized.map_err(|against| reasons.0.extend(against.0)).ok();
+    match (authorization, stale_at) {
+        (Some(authorization), Some(stale_at)) if reasons.is_empty() => {
+            let expires_at = due_at.unwrap_or(stale_at).min(stale_at);
+            Ok(GoldPage { page, lineage, authorization, expires_at })
+        }
+        (authorization, _) => Err(Box::new(Rejection { page, reasons, lineage, authorization })),
+    }
+}
+
+fn source(record: &Record) -> Source {
+    Source { path: record.path().clone(), body_sha256: record.sha256() }
+}
+
+impl GoldPage {
+    /// The page.
+    pub fn page(&self) -> &Page {
+        &self.page
+    }
+
+    /// Its sources, each verified.
+    pub fn lineage(&self) -> &[Source] {
+        &self.lineage
+    }
+
+    /// Who signed it.
+    pub fn authorization(&self) -> &Authorization {
+        &self.authorization
+    }
+
+    /// When its age or its `review_after` will shut it out.
+    pub fn expires_at(&self) -> Timestamp {
+        self.expires_at
+    }
+
+    /// Reads the body, and gives it only if it is the one that was admitted.
+    pub fn text(self, vault: &Vault) -> Option<GoldText> {
+        Some(GoldText { body: self.page.read_body(vault)?, gold: self })
+    }
+}
+
+impl GoldText {
+    /// The proof.
+    pub fn gold(&self) -> &GoldPage {
+        &self.gold
+    }
+
+    /// The signed title.
+    pub fn title(&self) -> &str {
+        &self.gold.page.fields().title
+    }
+
+    /// The signed body.
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+}
+
+impl std::fmt::Display for Rejection {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} is not admitted: {}", self.page.path(), self.reasons.codes().join(", "))
+    }
+}
+
+impl std::error::Error for Rejection {}

@@ -1,0 +1,103 @@
+use std::sync::Arc;
+
+use ziggurat_bronze::{Catalog, Record};
+use ziggurat_canon::{BronzePath, Finding, Limit, PagePath, Timestamp};
+use ziggurat_receipt::{Ledger, Refusal, RefusalKind, Signer, Source, Subject, v1};
+use ziggurat_silver::Summary;
+use ziggurat_state::Site;
+use ziggurat_vault::Depth;
+
+use crate::{Fault, GoldPage, Monitor, Page, RejectedReceipt, Trust, monitor::Shelf};
+
+/// All that the rules weigh a page against. Take it anew for each request.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    site: Site,
+    trust: Arc<Trust>,
+    shelf: Arc<Shelf>,
+    /// Set where all of Bronze was just verified, so that no record is looked at twice.
+    pub(crate) catalog: Option<Arc<Catalog>>,
+}
+
+impl Evidence {
+    pub(crate) fn new(site: Site, trust: Arc<Trust>, shelf: Arc<Shelf>) -> Self {
+        Self { site, trust, shelf, catalog: None }
+    }
+
+    /// The evidence for one task. A process that keeps running uses a [`Monitor`].
+    pub fn gather(site: &Site) -> Result<Self, Fault> {
+        Monitor::default().refresh(site, Depth::Files)
+    }
+
+    /// The vault that it was taken from.
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    /// The policy, and every decision under it.
+    pub fn ledger(&self) -> &Ledger {
+        &self.trust.ledger
+    }
+
+    /// The files among the v2 receipts that decide nothing.
+    pub fn rejected_receipts(&self) -> &[RejectedReceipt] {
+        &self.trust.rejected
+    }
+
+    /// Every valid proposal, by ID.
+    pub fn proposals(&self) -> &[Arc<Summary>] {
+        &self.shelf.all
+    }
+
+    /// The files among the proposals that are not valid. While there is one, no page is admitted.
+    pub fn malformed_proposals(&self) -> &[Finding] {
+        &self.shelf.malformed
+    }
+
+    /// Fails if a malformed proposal shuts out every page.
+    pub fn require_valid_proposals(&self) -> Result<(), Fault> {
+        self.shelf
+            .malformed
+            .first()
+            .map_or(Ok(()), |file| Err(Fault::MalformedProposal(file.clone())))
+    }
+
+    /// The `contradict` proposals on a page, resolved or not.
+    pub fn contradictions(&self, page: &PagePath) -> &[Arc<Summary>] {
+        self.shelf.contradictions.get(page).map_or(&[], Vec::as_slice)
+    }
+
+    /// Verifies a record.
+    pub fn record(&self, path: &BronzePath) -> Result<Record, ziggurat_bronze::Fault> {
+        let known = self.catalog.as_ref().and_then(|catalog| catalog.get(path));
+        known.cloned().map_or_else(|| ziggurat_bronze::verify(&self.site, path), Ok)
+    }
+
+    /// The reviewers whose admits of this page count, whether or not they are enough.
+    pub fn signers(&self, page: &Page, lineage: &[Source], now: Timestamp) -> Vec<Signer> {
+        let subject = page.subject(lineage);
+        self.ledger().signers(&subject, self.receipt_v1(page.path(), &subject).as_ref(), now)
+    }
+
+    /// Whether a v2 receipt that the page rests on was rewritten since this evidence was taken.
+    pub fn is_outdated_for(&self, page: &GoldPage) -> bool {
+        let signers = page.authorization().signers();
+        signers.iter().any(|signer| self.trust.stamps.is_outdated(self.site.vault(), &signer.file))
+    }
+
+    pub(crate) fn receipt_v1(
+        &self,
+        page: &PagePath,
+        subject: &Subject<'_>,
+    ) -> Option<Result<v1::Verified, Vec<Refusal>>> {
+        let receipt = match self.site.vault().read(&page.receipt_v1(), Limit::RECEIPT_V1) {
+            Ok(contents) => v1::Receipt::parse(&contents.bytes),
+            Err(error) if error.is_missing() => return None,
+            Err(error) => Err(Refusal::new(RefusalKind::ReceiptUnreadable, error.to_string())),
+        };
+        let verify = |receipt: v1::Receipt| {
+            receipt.verify(subject, self.ledger().policy(), self.site.memo())
+        };
+        Some(receipt.map_err(|refusal| vec![refusal]).and_then(verify))
+    }
+}

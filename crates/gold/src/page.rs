@@ -1,0 +1,171 @@
+use serde::{Deserialize, Serialize};
+use ziggurat_canon::{
+    Finding, Limit, PagePath, ParseError, ParseErrorKind, Sha256, frontmatter, json, text,
+};
+use ziggurat_receipt::{Source, Subject};
+use ziggurat_state::Site;
+use ziggurat_vault::Vault;
+
+use crate::PageFields;
+
+/// A page that parses, without its body. Nothing says that anyone signed it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Page {
+    path: PagePath,
+    facts: Facts,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Facts {
+    fields: PageFields,
+    digest: Sha256,
+    body_sha256: Sha256,
+    pinned_body_sha256: Sha256,
+    file_sha256: Sha256,
+}
+
+/// A page with the body that its digest was taken over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PageText {
+    page: Page,
+    body: String,
+}
+
+#[derive(Serialize)]
+struct Digested<'a> {
+    domain: &'static str,
+    target_path: &'a PagePath,
+    page: &'a PageFields,
+    body: &'a str,
+}
+
+impl PageText {
+    /// Parses the bytes of a page that stands, or is to stand, at `path`.
+    pub fn parse(path: PagePath, bytes: &[u8]) -> Result<Self, ParseError> {
+        if !Limit::PAGE.allows(bytes.len()) {
+            return Err(ParseError::new(
+                ParseErrorKind::Limit,
+                format!("the file is over {}", Limit::PAGE),
+            ));
+        }
+        let file = text::decode(bytes)?;
+        let markdown = text::with_crlf_as_lf(&file);
+        let split = frontmatter::split(&markdown)?;
+        let (fields, body) = (PageFields::parse(&split)?, text::with_lf_only(split.body));
+        let digested = Digested {
+            domain: "ziggurat-curated-page-v1",
+            target_path: &path,
+            page: &fields,
+            body: &body,
+        };
+        let body_sha256 = Sha256::of(&*body);
+        let facts = Facts {
+            digest: Sha256::of(json::compact(&digested)),
+            body_sha256,
+            pinned_body_sha256: if body == split.body {
+                body_sha256
+            } else {
+                Sha256::of(split.body)
+            },
+            file_sha256: Sha256::of(&*text::with_lf_only(&file)),
+            fields,
+        };
+        Ok(Self { page: Page { path, facts }, body: body.into_owned() })
+    }
+
+    /// Reads a page of the vault.
+    pub fn read(vault: &Vault, path: &PagePath) -> Result<Self, Finding> {
+        Self::parse(path.clone(), &vault.read(path, Limit::PAGE)?.bytes)
+            .map_err(|error| unparsed(path, &error))
+    }
+
+    /// Everything but the body.
+    pub fn page(&self) -> &Page {
+        &self.page
+    }
+
+    /// The body, with LF line ends.
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+
+    /// All that a signature covers and nothing else, written as a page.
+    pub fn signed_text(&self) -> String {
+        self.page.fields().above(&self.body)
+    }
+}
+
+impl Page {
+    /// Reads a page of the vault, unless it has not changed since it was last read.
+    pub fn load(site: &Site, path: &PagePath) -> Result<Self, Finding> {
+        let derive =
+            |bytes: &[u8]| PageText::parse(path.clone(), bytes).map(|text| text.page.facts);
+        let facts = site.memo().of_file(site.vault(), ("page", Limit::PAGE), path, derive)?;
+        Ok(Self { path: path.clone(), facts: facts.map_err(|error| unparsed(path, &error))? })
+    }
+
+    /// Where it stands.
+    pub fn path(&self) -> &PagePath {
+        &self.path
+    }
+
+    /// Its signed fields.
+    pub fn fields(&self) -> &PageFields {
+        &self.facts.fields
+    }
+
+    /// What a receipt's `content_sha256` must be.
+    pub fn digest(&self) -> Sha256 {
+        self.facts.digest
+    }
+
+    /// The hash of its body, with LF line ends.
+    pub fn body_sha256(&self) -> Sha256 {
+        self.facts.body_sha256
+    }
+
+    /// The hash of its body with only CRLF converted, which an index pins.
+    pub fn pinned_body_sha256(&self) -> Sha256 {
+        self.facts.pinned_body_sha256
+    }
+
+    /// The hash of the whole file, which a proposal keeps as its base.
+    pub fn file_sha256(&self) -> Sha256 {
+        self.facts.file_sha256
+    }
+
+    /// Whether the page says that it resolves the proposal with this ID.
+    pub fn resolves(&self, proposal_id: &str) -> bool {
+        self.fields().resolved_proposals.iter().any(|id| id.eq_ignore_ascii_case(proposal_id))
+    }
+
+    /// The page as receipts see it, given the hashes of its sources.
+    pub fn subject<'a>(&'a self, sources: &'a [Source]) -> Subject<'a> {
+        let PageFields { title, reviewed_by, reviewed_at, last_verified, .. } = self.fields();
+        Subject::new(&self.path, self.digest(), title, sources).reviewed(
+            reviewed_by.as_deref(),
+            reviewed_at.as_deref(),
+            last_verified.as_deref(),
+        )
+    }
+
+    /// The body in the vault now, if it is the one that this page was parsed from.
+    pub(crate) fn read_body(&self, vault: &Vault) -> Option<String> {
+        let bytes = vault.read(&self.path, Limit::PAGE).ok()?.bytes;
+        let markdown = text::markdown(&bytes).ok()?;
+        let body = frontmatter::split(&markdown).ok()?.body;
+        (Sha256::of(body) == self.pinned_body_sha256())
+            .then(|| text::with_lf_only(body).into_owned())
+    }
+}
+
+fn unparsed(path: &PagePath, error: &ParseError) -> Finding {
+    let code = match error.kind() {
+        ParseErrorKind::MissingFrontmatter => "page.missing-frontmatter",
+        ParseErrorKind::Syntax => "page.invalid-yaml",
+        ParseErrorKind::Schema => "page.schema-invalid",
+        ParseErrorKind::Limit => "page.too-large",
+        _ => "page.not-text",
+    };
+    Finding::new(path, code, error).on_line(error.line())
+}

@@ -1,0 +1,150 @@
+use std::{fmt, ops::Deref};
+
+use serde::{Serialize, Serializer};
+use ziggurat_bronze::FaultKind;
+use ziggurat_receipt::{Refusal, RefusalKind};
+
+ziggurat_canon::words! {
+    /// The admission rules other than those of a record or a receipt, by reason code.
+    #[non_exhaustive]
+    pub enum Rule {
+        Status = "gold.status",
+        RetrievalEligible = "gold.retrieval-eligible",
+        Pii = "gold.pii",
+        Sensitivity = "gold.sensitivity",
+        Egress = "gold.egress",
+        ReviewerRequired = "gold.reviewer-required",
+        ReviewedAtRequired = "gold.reviewed-at-required",
+        ReviewedAtInvalid = "gold.reviewed-at-invalid",
+        ReviewedAtFuture = "gold.reviewed-at-future",
+        LastVerifiedRequired = "gold.last-verified-required",
+        LastVerifiedInvalid = "gold.last-verified-invalid",
+        LastVerifiedFuture = "gold.last-verified-future",
+        LastVerifiedStale = "gold.last-verified-stale",
+        ReviewAfterInvalid = "gold.review-after-invalid",
+        ReviewAfterDue = "gold.review-after-due",
+        SourcesRequired = "gold.sources-required",
+        SourceRevoked = "lineage.revoked",
+        ContradictionsUnresolved = "gold.contradictions-unresolved",
+        ProposalMalformed = "silver.malformed",
+    }
+}
+
+/// A reason code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Code {
+    /// The page breaks a rule.
+    Rule(Rule),
+    /// One of its sources does not verify.
+    Lineage(FaultKind),
+    /// It is not authorized.
+    Authorization(RefusalKind),
+}
+
+/// One reason that a page is out. Its message repeats no text of the page.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The code.
+    pub code: Code,
+    /// The cause.
+    pub message: String,
+    /// The file at fault: the page, or one of its sources, receipts or contradictions.
+    pub path: String,
+    /// The page's field at fault, if there is one.
+    pub field: Option<&'static str>,
+}
+
+/// Every reason that a page is out, in the order of the rules.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Reasons(pub(crate) Vec<Reason>);
+
+impl Code {
+    /// The code, as it is written.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Rule(rule) => rule.as_str(),
+            Self::Lineage(kind) => kind.as_str(),
+            Self::Authorization(kind) => kind.as_str(),
+        }
+    }
+
+    /// Whether a new signature, with no edit, can remove this reason.
+    pub fn is_cured_by_signing(self) -> bool {
+        matches!(self, Self::Authorization(_) | Self::Rule(Rule::LastVerifiedStale))
+    }
+}
+
+impl Reasons {
+    /// Whether one of the reasons has this code.
+    pub fn contains(&self, code: impl Into<Code>) -> bool {
+        self.has_code(code.into().as_str())
+    }
+
+    /// Whether one of the reasons has the code that is written so.
+    pub fn has_code(&self, code: &str) -> bool {
+        self.0.iter().any(|reason| reason.code.as_str() == code)
+    }
+
+    /// Each code once.
+    pub fn codes(&self) -> Vec<&'static str> {
+        let mut codes = Vec::new();
+        for code in self.0.iter().map(|reason| reason.code.as_str()) {
+            if !codes.contains(&code) {
+                codes.push(code);
+            }
+        }
+        codes
+    }
+
+    pub(crate) fn add(&mut self, code: impl Into<Code>, at: Place<'_>, message: impl ToString) {
+        let (path, field) = (at.0.to_owned(), at.1);
+        self.0.push(Reason { code: code.into(), message: message.to_string(), path, field });
+    }
+
+    pub(crate) fn add_refusal(&mut self, path: &str, refusal: &Refusal) {
+        self.add(refusal.kind(), (path, None), refusal);
+    }
+}
+
+/// A file, and the page's field that leads to it.
+pub(crate) type Place<'a> = (&'a str, Option<&'static str>);
+
+impl Deref for Reasons {
+    type Target = [Reason];
+
+    fn deref(&self) -> &[Reason] {
+        &self.0
+    }
+}
+
+impl From<Rule> for Code {
+    fn from(rule: Rule) -> Self {
+        Self::Rule(rule)
+    }
+}
+
+impl From<FaultKind> for Code {
+    fn from(kind: FaultKind) -> Self {
+        Self::Lineage(kind)
+    }
+}
+
+impl From<RefusalKind> for Code {
+    fn from(kind: RefusalKind) -> Self {
+        Self::Authorization(kind)
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}

@@ -1,0 +1,120 @@
+use std::sync::Arc;
+
+use rayon::{iter::Either, prelude::*};
+use ziggurat_bronze::{Catalog, Record};
+use ziggurat_canon::{Finding, PagePath, Pii, Timestamp};
+use ziggurat_receipt::{Authorization, RefusalKind, Source};
+use ziggurat_silver::Summary;
+use ziggurat_vault::layout;
+
+use crate::{Evidence, GoldPage, Page, Rejection, admit};
+
+/// The verdict on everything in a vault, at one moment.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Survey {
+    /// What the pages were weighed against.
+    pub evidence: Evidence,
+    /// All of Bronze.
+    pub catalog: Arc<Catalog>,
+    /// The pages that are in, by path.
+    pub gold: Vec<GoldPage>,
+    /// The pages that are out, by path.
+    pub rejected: Vec<Rejection>,
+    /// The valid proposals, by ID.
+    pub proposals: Vec<CheckedProposal>,
+    /// Every file that does not parse or verify, by path.
+    pub findings: Vec<Finding>,
+}
+
+/// A proposal, with what became of its evidence.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CheckedProposal {
+    /// The proposal.
+    pub summary: Arc<Summary>,
+    /// The records that it cites, or why they do not bear it out.
+    pub evidence: Result<Vec<Record>, Finding>,
+}
+
+impl CheckedProposal {
+    /// Checks a proposal's evidence.
+    pub fn new(summary: Arc<Summary>, evidence: &Evidence) -> Self {
+        Self {
+            evidence: summary.verify_evidence(evidence.site(), |path| evidence.record(path).ok()),
+            summary,
+        }
+    }
+
+    /// Whether it may enter the review index: no personal data, and only policy-safe sources.
+    pub fn is_policy_safe(&self) -> bool {
+        self.summary.candidate_pii == Pii::False
+            && self
+                .evidence
+                .as_ref()
+                .is_ok_and(|records| records.iter().all(Record::is_policy_safe))
+    }
+}
+
+impl Survey {
+    /// Verifies every record, page and proposal. One bad file costs only itself.
+    pub fn take(mut evidence: Evidence, now: Timestamp) -> Self {
+        let site = &evidence.site().clone();
+        let (catalog, (pages, mut findings)) =
+            rayon::join(|| Arc::new(Catalog::scan(site)), || load_pages(&evidence));
+        evidence.catalog = Some(catalog.clone());
+
+        let (gold, rejected) =
+            pages.into_par_iter().partition_map(|page| match admit(page, &evidence, now) {
+                Ok(gold) => Either::Left(gold),
+                Err(rejection) => Either::Right(*rejection),
+            });
+        let check = |summary: &Arc<Summary>| CheckedProposal::new(summary.clone(), &evidence);
+        let proposals: Vec<_> = evidence.proposals().par_iter().map(check).collect();
+
+        findings.extend(catalog.rejected().iter().cloned().map(Finding::from));
+        findings.extend(
+            proposals.iter().filter_map(|proposal| proposal.evidence.as_ref().err().cloned()),
+        );
+        findings.extend_from_slice(evidence.malformed_proposals());
+        findings.extend(evidence.rejected_receipts().iter().map(Finding::from));
+        findings.extend(evidence.ledger().future_receipts(now).map(|file| {
+            let detail =
+                "the receipt is dated in the future: it shuts out at once, and admits only then";
+            Finding::new(file, RefusalKind::DecidedAtFuture.as_str(), detail)
+        }));
+        findings.sort();
+        Self { evidence, catalog, gold, rejected, proposals, findings }
+    }
+
+    /// Every page that parses, in or out, with its verified sources and its authorization.
+    pub fn pages(&self) -> impl Iterator<Item = (&Page, &[Source], Option<&Authorization>)> {
+        let gold = self.gold.iter().map(|it| (it.page(), it.lineage(), Some(it.authorization())));
+        gold.chain(
+            self.rejected.iter().map(|it| (&it.page, &*it.lineage, it.authorization.as_ref())),
+        )
+    }
+
+    /// The verdict on the page at a path, if one parses there.
+    pub fn verdict(&self, path: &PagePath) -> Option<Result<&GoldPage, &Rejection>> {
+        let gold = self.gold.binary_search_by(|gold| gold.page().path().cmp(path));
+        let rejected =
+            || self.rejected.binary_search_by(|rejection| rejection.page.path().cmp(path));
+        gold.map(|at| Ok(&self.gold[at]))
+            .or_else(|_| rejected().map(|at| Err(&self.rejected[at])))
+            .ok()
+    }
+}
+
+fn load_pages(evidence: &Evidence) -> (Vec<Page>, Vec<Finding>) {
+    let tree = evidence.site().vault().markdown_below(layout::KNOWLEDGE);
+    let (pages, mut findings): (_, Vec<_>) = tree.files.par_iter().partition_map(|path| {
+        let parsed =
+            path.as_str().parse().map_err(|rule| Finding::new(path, "page.path-invalid", rule));
+        parsed
+            .and_then(|path| Page::load(evidence.site(), &path))
+            .map_or_else(Either::Right, Either::Left)
+    });
+    findings.extend(tree.refused.into_iter().map(Finding::from));
+    (pages, findings)
+}

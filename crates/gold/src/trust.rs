@@ -1,0 +1,159 @@
+use std::sync::Arc;
+
+use ziggurat_canon::{Finding, Limit, PagePath, VaultPath};
+use ziggurat_receipt::{Authorization, Ledger, Policy, Refusal, RefusalKind, v2};
+use ziggurat_state::{Memory, Site};
+use ziggurat_vault::{Cause, Depth, FileError, Stamp, Stamps, Vault, Watch, layout};
+
+use crate::Fault;
+
+/// The policy with every decision under it, from the vault's receipts and this machine's memory.
+#[derive(Debug)]
+pub struct Trust {
+    pub(crate) ledger: Ledger,
+    pub(crate) rejected: Vec<RejectedReceipt>,
+    pub(crate) stamps: Stamps,
+}
+
+/// A file among the v2 receipts that decides nothing.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RejectedReceipt {
+    /// The file.
+    pub path: String,
+    /// Why.
+    pub refusal: Refusal,
+    /// The pages that it claims to decide on, sorted.
+    pages: Arc<[PagePath]>,
+}
+
+/// Keeps a [`Trust`] current. Each signature is verified once, when its file changes.
+#[derive(Debug)]
+pub(crate) struct TrustWatch {
+    policy: Policy,
+    policy_stamp: Option<Stamp>,
+    memory: Memory,
+    receipts: Watch<v2::Verified, RejectedReceipt>,
+    current: Option<Arc<Trust>>,
+}
+
+impl Trust {
+    /// Verifies the receipts once, and remembers the revocations among them.
+    pub fn load(site: &Site) -> Result<Arc<Self>, Fault> {
+        TrustWatch::new(site)?.refresh(site, Depth::Files)
+    }
+
+    /// The decisions.
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+}
+
+impl TrustWatch {
+    pub(crate) fn new(site: &Site) -> Result<Self, Fault> {
+        let policy_stamp = site.vault().stamp(layout::TRUST);
+        let policy = site.vault().policy(site.pins())?;
+        let memory = Memory::open(site, policy.vault_id())?;
+        let receipts = Watch::new(layout::DECISIONS, Some(".sig"));
+        Ok(Self { policy, policy_stamp, memory, receipts, current: None })
+    }
+
+    pub(crate) fn refresh(&mut self, site: &Site, depth: Depth) -> Result<Arc<Trust>, Fault> {
+        let (vault, stamp) = (site.vault(), site.vault().stamp(layout::TRUST));
+        if !Stamp::holds(self.policy_stamp, stamp) {
+            if vault.policy(site.pins())? == self.policy {
+                self.policy_stamp = stamp;
+            } else {
+                *self = Self::new(site)?;
+            }
+        }
+        if self.receipts.refresh(vault, depth, |path| verify(vault, path, &self.policy))? {
+            self.current = None;
+        }
+        if self.memory.refresh(site)? {
+            self.current = None;
+        }
+        match &self.current {
+            Some(current) => Ok(current.clone()),
+            None => {
+                let rebuilt = Arc::new(self.rebuild(site)?);
+                Ok(self.current.insert(rebuilt).clone())
+            }
+        }
+    }
+
+    pub(crate) fn remember<'a>(
+        &mut self,
+        site: &Site,
+        admits: impl Iterator<Item = &'a Authorization>,
+    ) -> Result<(), Fault> {
+        if self.memory.record(site, admits.flat_map(Authorization::decisions).cloned())? {
+            self.current = None;
+        }
+        Ok(())
+    }
+
+    fn rebuild(&mut self, site: &Site) -> Result<Trust, Fault> {
+        let verified = self.receipts.files().filter_map(|(_, receipt)| receipt.as_ref().ok());
+        self.memory.record(site, verified.flat_map(v2::Verified::revocations))?;
+
+        let (mut ledger, mut rejected) = (Ledger::new(self.policy.clone()), Vec::new());
+        for (path, receipt) in self.receipts.files() {
+            match receipt {
+                Ok(receipt) => ledger.add(path, receipt),
+                Err(receipt) => rejected.push(receipt.clone()),
+            }
+        }
+        self.memory.decisions().for_each(|decision| ledger.remember(decision));
+        Ok(Trust { ledger, rejected, stamps: self.receipts.stamps() })
+    }
+}
+
+/// A failure of the system is the outer error, as it might hide a revocation.
+fn verify(
+    vault: &Vault,
+    path: &str,
+    policy: &Policy,
+) -> Result<Result<v2::Verified, RejectedReceipt>, FileError> {
+    let read = |path: &str, limit| {
+        let parsed: VaultPath = path.parse().map_err(|_| FileError::new(path, Cause::BadName))?;
+        vault.read(&parsed, limit).map(|contents| contents.bytes)
+    };
+    let reject = |refusal, file: &[u8]| {
+        let receipt = v2::Receipt::parse(file);
+        let mut pages: Vec<PagePath> =
+            receipt.iter().flat_map(v2::Receipt::paths).cloned().collect();
+        pages.sort();
+        RejectedReceipt { path: path.into(), refusal, pages: pages.into() }
+    };
+    let unreadable = |message| Refusal::new(RefusalKind::ReceiptUnreadable, message);
+
+    let file = match read(path, Limit::RECEIPT_V2) {
+        Err(error) if error.is_io() || error.is_missing() => return Err(error),
+        Err(error) => {
+            return Ok(Err(reject(unreadable(format!("the receipt {}", error.cause)), &[])));
+        }
+        Ok(file) => file,
+    };
+    let verified = match read(&format!("{path}.sig"), Limit::KEY_MATERIAL) {
+        Err(error) if error.is_io() => return Err(error),
+        Err(error) => {
+            Err(unreadable(format!("the receipt is unsigned: its `.sig` file {}", error.cause)))
+        }
+        Ok(signature) => v2::verify(&file, &signature, policy),
+    };
+    Ok(verified.map_err(|refusal| reject(refusal, &file)))
+}
+
+impl RejectedReceipt {
+    /// Whether the file claims to decide on this page.
+    pub fn names(&self, page: &PagePath) -> bool {
+        self.pages.binary_search(page).is_ok()
+    }
+}
+
+impl From<&RejectedReceipt> for Finding {
+    fn from(receipt: &RejectedReceipt) -> Self {
+        Self::new(&receipt.path, receipt.refusal.kind().as_str(), &receipt.refusal)
+    }
+}
