@@ -1,0 +1,81 @@
+//! All access to the file system, which only ever reads.
+
+#![expect(clippy::disallowed_methods, reason = "what is imported lies wherever the person says")]
+
+use std::fs::{self, File};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::names::passed_over;
+use crate::skip::SkipReason;
+use crate::source::Source;
+
+type Visit<'a> = dyn FnMut(&Source, Result<(), SkipReason>) -> ControlFlow<()> + 'a;
+
+/// Visits each regular file at or under `path`, and all else with the reason to leave it out.
+pub(crate) fn walk(path: &Path, excluded: &[PathBuf], visit: &mut Visit) -> ControlFlow<()> {
+    // Resolving gives a file one origin, however the way to it is spelt.
+    let root = match fs::canonicalize(path) {
+        Ok(root) => root,
+        Err(error) => {
+            let reason = match fs::metadata(path) {
+                // A shell's `<(command)` is a link to a pipe, which has no path.
+                Ok(_) => SkipReason::NotAFile { named: true },
+                Err(_) => SkipReason::from_io(&error),
+            };
+            return visit(&Source { path: path.to_owned(), named: true }, Err(reason));
+        }
+    };
+    let excluded: Vec<_> =
+        excluded.iter().filter_map(|folder| fs::canonicalize(folder).ok()).collect();
+
+    let mut entries = WalkDir::new(&root).sort_by_file_name().into_iter();
+    let mut visited = false;
+    while let Some(entry) = entries.next() {
+        let (source, found) = match entry {
+            Ok(entry) => {
+                let found = admit(&entry, &excluded);
+                match (entry.file_type().is_dir(), &found) {
+                    (true, Ok(())) => continue,
+                    (true, Err(_)) => entries.skip_current_dir(),
+                    (false, _) => {}
+                }
+                (Source { named: entry.depth() == 0, path: entry.into_path() }, found)
+            }
+            Err(error) => {
+                let path = error.path().unwrap_or(&root).to_owned();
+                (Source { path, named: false }, Err(SkipReason::from_io(&error.into())))
+            }
+        };
+        visited = true;
+        visit(&source, found)?;
+    }
+    if !visited {
+        visit(&Source { path: root, named: true }, Err(SkipReason::Empty))?;
+    }
+    ControlFlow::Continue(())
+}
+
+fn admit(entry: &DirEntry, excluded: &[PathBuf]) -> Result<(), SkipReason> {
+    let named = entry.depth() == 0;
+    let file_type = entry.file_type();
+    if excluded.iter().any(|folder| folder == entry.path()) {
+        Err(SkipReason::Excluded { named })
+    } else if !named && let Some(reason) = passed_over(entry.path(), &Path::is_file) {
+        Err(reason)
+    } else if file_type.is_symlink() {
+        Err(SkipReason::Link)
+    } else if file_type.is_file() || file_type.is_dir() {
+        Ok(())
+    } else {
+        Err(SkipReason::NotAFile { named })
+    }
+}
+
+/// The open file and its size.
+pub(crate) fn open(path: &Path) -> Result<(File, u64), SkipReason> {
+    let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
+    opened.map(|(size, file)| (file, size)).map_err(|error| SkipReason::from_io(&error))
+}

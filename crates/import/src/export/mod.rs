@@ -1,0 +1,109 @@
+//! Chat and memory exports. File names mislead, so each item is known by its keys.
+
+mod chatgpt;
+mod claude;
+mod conversation;
+mod frames;
+mod graph;
+mod item;
+mod markers;
+mod mem0;
+
+use std::io::Read;
+use std::ops::ControlFlow;
+
+use self::frames::{Frame, Frames};
+use self::graph::Graph;
+use self::item::{Json, Vendor};
+use crate::document::Sink;
+use crate::skip::SkipReason;
+use crate::source::Source;
+use crate::text::Utf8Stream;
+
+/// A file that opens with this many unknown items is some other JSON, and is read no further.
+const PATIENCE: usize = 1000;
+
+pub(crate) fn read(source: &Source, input: &mut dyn Read, sink: &mut Sink) -> ControlFlow<()> {
+    let mut export =
+        Export { source, sink, vendor: None, held: Vec::new(), graph: Graph::default() };
+    for frame in Frames::new(Utf8Stream::buffered(input)) {
+        export.take(frame)?;
+        if export.held.len() >= PATIENCE || export.graph.is_full() {
+            break;
+        }
+    }
+    export.finish()
+}
+
+struct Export<'a, 'sink> {
+    source: &'a Source,
+    sink: &'a mut Sink<'sink>,
+    /// Whose item was seen last.
+    vendor: Option<Vendor>,
+    /// Skips from before the first known item, when the file may yet prove to be no export.
+    held: Vec<SkipReason>,
+    graph: Graph,
+}
+
+impl Export<'_, '_> {
+    fn take(&mut self, frame: Result<Frame, SkipReason>) -> ControlFlow<()> {
+        match frame {
+            Ok(Frame::Item(json)) => self.take_item(&json),
+            Ok(Frame::Wrapper(json)) if mem0::has_more_pages(&json) => {
+                self.skip(SkipReason::MorePages)
+            }
+            Ok(Frame::Wrapper(_)) => ControlFlow::Continue(()),
+            Err(reason) => self.skip(reason),
+        }
+    }
+
+    fn take_item(&mut self, json: &Json) -> ControlFlow<()> {
+        let vendor = match Vendor::of(json, self.vendor) {
+            Ok(vendor) => vendor,
+            Err(reason) => return self.skip(reason),
+        };
+        self.vendor = Some(vendor);
+        self.held.drain(..).try_for_each(|reason| self.source.skip(reason, self.sink))?;
+        let record = match vendor {
+            Vendor::ChatGpt => chatgpt::record(json).map(Some),
+            Vendor::Claude => claude::record(json).map(Some),
+            Vendor::Mem0 => mem0::record(json).map(Some),
+            Vendor::McpMemory => self.graph.add(json).map(|()| None),
+        };
+        match record {
+            Ok(record) => record.into_iter().try_for_each(|record| record.send(self.sink)),
+            Err(reason) => self.skip(reason),
+        }
+    }
+
+    fn skip(&mut self, reason: SkipReason) -> ControlFlow<()> {
+        if self.vendor.is_some() {
+            return self.source.skip(reason, self.sink);
+        }
+        self.held.push(reason);
+        ControlFlow::Continue(())
+    }
+
+    fn finish(self) -> ControlFlow<()> {
+        if self.vendor.is_none() {
+            return self.source.skip(why_no_export(self.source, self.held), self.sink);
+        }
+        self.graph.records().try_for_each(|record| match record {
+            Ok(record) => record.send(self.sink),
+            Err(reason) => self.source.skip(reason, self.sink),
+        })
+    }
+}
+
+/// One reason for a whole file in which no item was known.
+fn why_no_export(source: &Source, held: Vec<SkipReason>) -> SkipReason {
+    let stem = source.path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    // A folder may hold any JSON, sound or not. Damage matters where an export was to be expected.
+    let expected = source.named || stem.starts_with("conversations") || stem.starts_with("memor");
+    match held.into_iter().next() {
+        None => SkipReason::Empty,
+        Some(reason @ SkipReason::Unreadable { .. }) => reason,
+        Some(reason) if expected && !matches!(reason, SkipReason::UnexpectedItem { .. }) => reason,
+        Some(_) => SkipReason::NotAnExport { named: source.named },
+    }
+}

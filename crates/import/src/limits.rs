@@ -1,0 +1,33 @@
+//! Every limit on what is read and returned. Sizes are in bytes.
+
+pub(crate) const MIB: u64 = 1024 * 1024;
+
+/// The text of one [`Document`](crate::Document). With a header it still fits a request to `refine`.
+pub const PART_LIMIT: usize = 30 * 1024;
+
+/// A title, in characters.
+pub const TITLE_LIMIT: usize = 200;
+
+/// A Markdown, text or HTML file.
+pub const TEXT_LIMIT: u64 = 32 * MIB;
+
+/// A PDF file.
+pub const PDF_LIMIT: u64 = 128 * MIB;
+
+/// One conversation or memory in an export. The export itself may be any size.
+pub const ITEM_LIMIT: u64 = 64 * MIB;
+
+/// An MCP memory file, which is held whole because a relation may stand anywhere in it.
+pub const GRAPH_LIMIT: u64 = 64 * MIB;
+
+/// All the files in a zip, unpacked.
+pub const ARCHIVE_LIMIT: u64 = 8 * 1024 * MIB;
+
+/// The number of files in a zip.
+pub const ARCHIVE_ENTRY_LIMIT: usize = 200_000;
+
+/// The memory that converting one file may take in a child process.
+pub const CONVERSION_MEMORY_LIMIT: u64 = 1024 * MIB;
+
+/// How deep the elements of an HTML page may nest.
+pub const NESTING_LIMIT: usize = 1000;
