@@ -1,6 +1,7 @@
 //! Bytes to text: UTF-8, or what a byte-order mark says. Invalid bytes are never replaced.
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
 
 use encoding_rs::{Decoder, DecoderResult, UTF_8};
 
@@ -11,54 +12,64 @@ const BUFFER: usize = 64 * 1024;
 /// Stands where the input was invalid. No UTF-8 text holds it.
 const INVALID: u8 = 0xff;
 
-/// Reads as UTF-8, with [`INVALID`] for each invalid sequence, so that [`checked`] refuses the
-/// one item of an export that holds it and the stream goes on.
+/// Yields UTF-8, with [`INVALID`] for each invalid sequence, so that [`checked`] refuses the one
+/// item of an export that holds it and the stream goes on.
 pub(crate) struct Utf8Stream<R> {
     input: BufReader<R>,
+    /// `None` once the input has ended.
     decoder: Option<Decoder>,
+    output: Vec<u8>,
+    unread: Range<usize>,
 }
 
 impl<R: Read> Utf8Stream<R> {
-    /// Buffered, because the decoder needs room for a whole character.
-    pub(crate) fn buffered(input: R) -> BufReader<Self> {
-        let stream = Self { input: BufReader::new(input), decoder: Some(UTF_8.new_decoder()) };
-        BufReader::with_capacity(BUFFER, stream)
+    pub(crate) fn new(input: R) -> Self {
+        let input = BufReader::with_capacity(BUFFER, input);
+        Self {
+            input,
+            decoder: Some(UTF_8.new_decoder()),
+            output: vec![0; BUFFER + 1],
+            unread: 0..0,
+        }
     }
-}
 
-impl<R: Read> Read for Utf8Stream<R> {
-    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
-        let room = output.len().saturating_sub(1);
-        while let Some(decoder) = &mut self.decoder {
+    /// The next bytes, which stay until they are consumed. Empty at the end.
+    pub(crate) fn peek(&mut self) -> io::Result<&[u8]> {
+        while self.unread.is_empty()
+            && let Some(decoder) = &mut self.decoder
+        {
             let bytes = self.input.fill_buf()?;
             let last = bytes.is_empty();
             let (result, read, written) =
-                decoder.decode_to_utf8_without_replacement(bytes, &mut output[..room], last);
+                decoder.decode_to_utf8_without_replacement(bytes, &mut self.output[..BUFFER], last);
             self.input.consume(read);
+            self.unread = 0..written;
             match result {
                 DecoderResult::Malformed(..) => {
-                    output[written] = INVALID;
-                    return Ok(written + 1);
+                    self.output[written] = INVALID;
+                    self.unread.end += 1;
                 }
                 DecoderResult::InputEmpty if last => self.decoder = None,
-                DecoderResult::OutputFull if written == 0 => {
-                    return Err(io::ErrorKind::InvalidInput.into());
-                }
                 _ => {}
             }
-            if written > 0 {
-                return Ok(written);
-            }
         }
-        Ok(0)
+        Ok(&self.output[self.unread.clone()])
+    }
+
+    pub(crate) fn consume(&mut self, count: usize) {
+        self.unread.start += count;
     }
 }
 
 /// A whole file as text with LF.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, SkipReason> {
+    let mut stream = Utf8Stream::new(bytes);
     let mut utf8 = Vec::with_capacity(bytes.len());
-    io::copy(&mut Utf8Stream::buffered(bytes), &mut utf8)
-        .map_err(|error| SkipReason::from_io(&error))?;
+    while let chunk @ [_, ..] = stream.peek().map_err(|error| SkipReason::from_io(&error))? {
+        let count = chunk.len();
+        utf8.extend_from_slice(chunk);
+        stream.consume(count);
+    }
     checked(utf8, 1).map(with_lf)
 }
 

@@ -80,11 +80,7 @@ fn newest_leaf(nodes: &BTreeMap<String, Node>) -> Option<&str> {
 
 impl Message {
     fn turn(&self) -> Option<(Speaker, String)> {
-        let speaker = match self.author.as_ref()?.role.as_deref()? {
-            "user" => Speaker::User,
-            "assistant" => Speaker::Assistant,
-            _ => return None,
-        };
+        let speaker = Speaker::named(self.author.as_ref()?.role.as_deref()?)?;
         let content = self.content.as_ref()?;
         let is_text = matches!(content.content_type.as_deref(), Some("text" | "multimodal_text"));
         let hidden = self

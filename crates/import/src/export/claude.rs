@@ -70,11 +70,7 @@ fn kept_branch<'a>(messages: &'a [Message], current: Option<&'a str>) -> Option<
 
 impl Message {
     fn turn(&self) -> Option<(Speaker, String)> {
-        let speaker = match self.sender.as_deref()? {
-            "human" => Speaker::User,
-            "assistant" => Speaker::Assistant,
-            _ => return None,
-        };
+        let speaker = Speaker::named(self.sender.as_deref()?)?;
         // The flat text mixes in thinking and tool placeholders, so blocks come first.
         let said: Vec<_> = match self.content.as_deref() {
             None | Some([]) => self.text.as_deref().into_iter().collect(),
@@ -95,6 +91,6 @@ impl Attachment {
         let content = self.extracted_content.as_deref().filter(|text| !text.trim().is_empty())?;
         let name = one_line(self.file_name.as_deref().unwrap_or_default());
         let name = if name.is_empty() { "pasted text" } else { &name };
-        Some(format!("Attachment ({name}):\n\n{content}"))
+        Some(format!("Attachment: {name}\n\n{content}"))
     }
 }

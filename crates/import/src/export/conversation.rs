@@ -12,6 +12,17 @@ pub(super) enum Speaker {
     Assistant,
 }
 
+impl Speaker {
+    /// `None` for the system, a tool, or any other role whose messages the person never saw.
+    pub(super) fn named(role: &str) -> Option<Self> {
+        match role.trim().to_ascii_lowercase().as_str() {
+            "user" | "human" => Some(Self::User),
+            "assistant" => Some(Self::Assistant),
+            _ => None,
+        }
+    }
+}
+
 pub(super) struct Conversation {
     pub service: &'static str,
     pub id: Option<String>,

@@ -3,13 +3,13 @@
 //! A JSON parser stops for good at the first fault. Counting brackets instead lets a damaged or
 //! oversized item cost only itself, with one item in memory at a time.
 
-use std::io::BufRead;
+use std::io::Read;
 use std::mem;
 
 use super::item::Json;
 use crate::limits::ITEM_LIMIT;
 use crate::skip::SkipReason;
-use crate::text;
+use crate::text::{self, Utf8Stream};
 
 /// The keys under which exports keep their list of items.
 const LIST_KEYS: [&str; 5] =
@@ -24,23 +24,26 @@ pub(super) enum Frame {
 
 pub(super) struct Frames<R> {
     /// `None` once the input has ended.
-    input: Option<R>,
+    input: Option<Utf8Stream<R>>,
     scanner: Scanner,
 }
 
-impl<R> Frames<R> {
+impl<R: Read> Frames<R> {
     pub(super) fn new(input: R) -> Self {
-        Self { input: Some(input), scanner: Scanner { line: 1, ..Scanner::default() } }
+        Self {
+            input: Some(Utf8Stream::new(input)),
+            scanner: Scanner { line: 1, ..Scanner::default() },
+        }
     }
 }
 
-impl<R: BufRead> Iterator for Frames<R> {
+impl<R: Read> Iterator for Frames<R> {
     type Item = Result<Frame, SkipReason>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let input = self.input.as_mut()?;
-            let last = match input.fill_buf() {
+            let last = match input.peek() {
                 Ok([]) => self.scanner.end(),
                 Err(error) => Some(Err(SkipReason::from_io(&error))),
                 Ok(bytes) => {
@@ -65,6 +68,8 @@ struct Scanner {
     line: usize,
     /// Whether the last byte was a line feed.
     at_margin: bool,
+    /// Whether anything but blanks has come. A failed export leaves an empty file.
+    begun: bool,
     /// The value being read.
     value: Option<Value>,
     in_list: bool,
@@ -86,6 +91,7 @@ impl Scanner {
     fn feed(&mut self, byte: u8) -> Option<Result<Frame, SkipReason>> {
         let at_margin = mem::replace(&mut self.at_margin, byte == b'\n');
         self.line += usize::from(byte == b'\n');
+        self.begun |= !byte.is_ascii_whitespace();
         let Some(value) = &mut self.value else {
             self.between_values(byte);
             return None;
@@ -127,6 +133,7 @@ impl Scanner {
     fn end(&mut self) -> Option<Result<Frame, SkipReason>> {
         match self.value.take() {
             Some(value) if value.depth == 0 && !self.in_list => Some(value.into_frame()),
+            None if !self.begun => Some(Err(SkipReason::Truncated { line: 1 })),
             None if !self.in_list => None,
             _ => Some(Err(SkipReason::Truncated { line: self.line - usize::from(self.at_margin) })),
         }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use jiff::tz::Offset;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -87,19 +88,20 @@ pub(super) fn digest(text: &str) -> String {
     format!("#{}", hex::encode(&Sha256::digest(text)[..8]))
 }
 
-/// The day of a time in Unix seconds (in UTC) or ISO 8601 (as written).
+/// The day in UTC of a Unix or ISO 8601 time.
 pub(super) fn date(time: &Value) -> Option<String> {
-    let date = match seconds(time) {
-        Some(seconds) => {
-            jiff::tz::Offset::UTC.to_datetime(Timestamp::from_second(seconds as i64).ok()?).date()
-        }
-        None => time.as_str()?.get(..10)?.parse().ok()?,
+    let instant = match seconds(time) {
+        Some(seconds) => Timestamp::from_second(seconds as i64).ok(),
+        None => time.as_str()?.parse().ok(),
     };
-    Some(date.to_string())
+    let date = instant.map(|instant| Offset::UTC.to_datetime(instant).date());
+    date.or_else(|| time.as_str()?.parse().ok()).map(|date| date.to_string())
 }
 
 pub(super) fn seconds(time: &Value) -> Option<f64> {
-    time.as_f64().or_else(|| time.as_str()?.parse().ok())
+    let number = time.as_f64().or_else(|| time.as_str()?.parse().ok())?;
+    // As seconds this would be past the year 5000, so it is JavaScript's milliseconds.
+    Some(if number > 1e11 { number / 1000.0 } else { number })
 }
 
 /// A flag as JSON, SQLite or a spreadsheet writes it.

@@ -18,7 +18,6 @@ use self::item::{Json, Vendor};
 use crate::document::Sink;
 use crate::skip::SkipReason;
 use crate::source::Source;
-use crate::text::Utf8Stream;
 
 /// A file that opens with this many unknown items is some other JSON, and is read no further.
 const PATIENCE: usize = 1000;
@@ -26,7 +25,7 @@ const PATIENCE: usize = 1000;
 pub(crate) fn read(source: &Source, input: &mut dyn Read, sink: &mut Sink) -> ControlFlow<()> {
     let mut export =
         Export { source, sink, vendor: None, held: Vec::new(), graph: Graph::default() };
-    for frame in Frames::new(Utf8Stream::buffered(input)) {
+    for frame in Frames::new(input) {
         export.take(frame)?;
         if export.held.len() >= PATIENCE || export.graph.is_full() {
             break;
