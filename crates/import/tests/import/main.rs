@@ -1,0 +1,14 @@
+//! Imports files as people have them, through the public API.
+
+#![allow(clippy::disallowed_methods, clippy::unwrap_used)]
+
+mod archives;
+mod chats;
+mod damage;
+mod folders;
+mod html;
+mod isolation;
+mod memories;
+mod notes;
+mod pdf;
+mod support;
