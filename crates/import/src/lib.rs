@@ -36,6 +36,7 @@ mod convert;
 mod disk;
 mod document;
 mod export;
+mod fence;
 mod importer;
 pub mod limits;
 mod names;

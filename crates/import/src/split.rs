@@ -2,6 +2,8 @@
 //!
 //! A cut depends only on the text before the limit, so appending never moves an earlier one.
 
+use crate::fence::Fence;
+
 /// Where a part may begin, from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Seam {
@@ -36,7 +38,7 @@ fn best_cut(window: &str, mut fence: Fence) -> usize {
     let mut after_blank = false;
     for line in window.split_inclusive('\n') {
         let seam = match heading_level(line) {
-            _ if fence.0.is_some() => Seam::Line,
+            _ if fence.is_open() => Seam::Line,
             Some(1 | 2) => Seam::Heading,
             Some(_) => Seam::Subheading,
             None if after_blank => Seam::Paragraph,
@@ -56,26 +58,6 @@ fn best_cut(window: &str, mut fence: Fence) -> usize {
 fn heading_level(line: &str) -> Option<usize> {
     let level = line.bytes().take_while(|&byte| byte == b'#').count();
     ((1..=6).contains(&level) && line[level..].starts_with(' ')).then_some(level)
-}
-
-/// The mark and length of the open code fence, inside which `#` begins no heading.
-#[derive(Clone, Copy, Default)]
-struct Fence(Option<(char, usize)>);
-
-impl Fence {
-    fn pass(&mut self, line: &str) {
-        let line = line.trim();
-        let Some(mark @ ('`' | '~')) = line.chars().next() else { return };
-        let info = line.trim_start_matches(mark);
-        let length = line.len() - info.len();
-        match self.0 {
-            None if length >= 3 && !info.contains(mark) => self.0 = Some((mark, length)),
-            Some((open, least)) if open == mark && length >= least && info.is_empty() => {
-                self.0 = None
-            }
-            _ => {}
-        }
-    }
 }
 
 #[cfg(test)]

@@ -111,3 +111,13 @@ fn nesting_is_read_up_to_the_limit() {
     assert_eq!(text_of(&nested(NESTING_LIMIT - 2)), "deep\n");
     assert_eq!(import_file("page.html", nested(NESTING_LIMIT)).skips, [SkipReason::TooDeep]);
 }
+
+#[test]
+fn generated_documentation_leaves_no_litter() {
+    let page = "<h1><a id=top />Tap&nbsp;care</h1> <div> </div> <h3></h3> <p>Call open_valve</a> with \
+        <code>-n <em>bed</em></code>.</p><pre>a_b\n\n\n#\n</pre>";
+    assert_eq!(
+        text_of(page),
+        "# Tap care\n\nCall open_valve with `-n bed`.\n\n```\na_b\n\n\n#\n```\n"
+    );
+}

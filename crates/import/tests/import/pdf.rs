@@ -28,3 +28,11 @@ fn a_page_that_panics_the_library_costs_only_itself() {
     );
     assert_eq!(imported.failures(), [SkipReason::UnreadPages { count: 1 }]);
 }
+
+/// The page has next-line shorthands, a space made of letter spacing, a kern made of a space, and
+/// an image whose pixels spell a drawing command.
+#[test]
+fn a_typesetters_tricks_lose_no_line_and_join_no_words() {
+    let text = "## Page 1\n\nFirst line\nsecond line\nthird line\ntwo forms\n";
+    assert_eq!(import(&fixture("pdf/typeset.pdf")).texts(), [text]);
+}

@@ -6,6 +6,7 @@ use htmd::options::{BulletListMarker, Options};
 use htmd::{Element, HtmlToMarkdown};
 use scraper::Html;
 
+use super::tidy::{shield_underscores, tidy};
 use crate::document::one_line;
 use crate::skip::SkipReason;
 
@@ -20,15 +21,15 @@ pub(super) fn render(page: &Html) -> Result<String, SkipReason> {
         .options(options)
         .add_handler(vec!["a"], link)
         .add_handler(vec!["img"], image)
+        .add_handler(vec!["code", "tt", "kbd", "samp"], code_span)
         .add_handler(vec!["pre"], code_block)
         .add_handler(vec!["table"], table)
         .build();
-    let mut text =
-        converter.convert(page.root_element().html()).map_err(|_| SkipReason::ConverterCrashed)?;
-    // Tag characters spell out text that no font draws.
-    text.retain(|c| !('\u{e0000}'..='\u{e007f}').contains(&c));
-    let text = text.trim();
-    Ok(if text.is_empty() { String::new() } else { format!("{text}\n") })
+    let html = shield_underscores(&page.root_element().html());
+    converter
+        .convert(html)
+        .map(|markdown| tidy(&markdown))
+        .map_err(|_| SkipReason::ConverterCrashed)
 }
 
 /// Keeps a web address; a relative one leads nowhere from a vault, and a tooltip is unseen text.
@@ -60,9 +61,30 @@ fn code_block(_: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     let mut code = String::new();
     collect_text(element.node, &mut code);
     let code = code.trim_start_matches('\n').trim_end();
-    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
+    let fence = backticks_around(code, 3);
     (!code.is_empty()).then(|| format!("\n\n{fence}\n{code}\n{fence}\n\n").into())
+}
+
+/// Markdown has no emphasis or links inside code, so only the text is kept.
+fn code_span(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let mut raw = String::new();
+    collect_text(element.node, &mut raw);
+    let code = raw.split_whitespace().collect::<Vec<_>>().join(" ");
+    let holds_blocks =
+        element.node.find(|node| matches!(node.tag_name(), Some("p" | "pre" | "div"))).is_some();
+    if code.is_empty() || holds_blocks {
+        return Some(handlers.walk_children(element.node, element.context));
+    }
+    let space = |wanted| if wanted { " " } else { "" };
+    let (before, after) =
+        (space(raw.starts_with(char::is_whitespace)), space(raw.ends_with(char::is_whitespace)));
+    let (ticks, pad) = (backticks_around(&code, 1), space(code.contains('`')));
+    Some([before, &ticks, pad, &code, pad, &ticks, after].concat().into())
+}
+
+fn backticks_around(code: &str, least: usize) -> String {
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest_run + 1))
 }
 
 fn collect_text(node: &Node, text: &mut String) {

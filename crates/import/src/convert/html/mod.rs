@@ -5,6 +5,7 @@ mod css;
 mod hidden;
 mod markdown;
 mod style;
+mod tidy;
 
 use scraper::Html;
 

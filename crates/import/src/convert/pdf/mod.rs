@@ -1,9 +1,13 @@
 //! The text layer of a PDF.
 
+mod layout;
+mod prepare;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use pdf_extract::{Document, Error, PlainTextOutput, decode_text_string, output_doc_page};
+use pdf_extract::{Document, Error, decode_text_string, output_doc_page};
 
+use self::layout::Layout;
 use super::{Converted, Outcome};
 use crate::skip::SkipReason;
 
@@ -13,13 +17,14 @@ const LIGATURES: [(char, &str); 5] =
 
 pub(super) fn convert(bytes: &[u8]) -> Outcome {
     // Loading tries the empty password, which opens a file that only restricts printing or copying.
-    let pdf = Document::load_mem(bytes).map_err(|error| match error {
+    let mut pdf = Document::load_mem(bytes).map_err(|error| match error {
         Error::Decryption(_) | Error::InvalidPassword => SkipReason::EncryptedPdf,
         _ => SkipReason::DamagedPdf,
     })?;
     if pdf.is_encrypted() {
         return Err(SkipReason::EncryptedPdf);
     }
+    prepare::prepare(&mut pdf);
     let pages: Vec<_> = pdf.get_pages().into_keys().map(|number| page_text(&pdf, number)).collect();
     let unread_pages = pages.iter().filter(|page| page.is_none()).count();
     if pages.iter().flatten().all(String::is_empty) {
@@ -36,10 +41,10 @@ pub(super) fn convert(bytes: &[u8]) -> Outcome {
 
 /// The library panics on fonts that it does not know, which should cost only their page.
 fn page_text(pdf: &Document, number: u32) -> Option<String> {
-    let mut text = String::new();
-    let extract = || output_doc_page(pdf, &mut PlainTextOutput::new(&mut text), number);
+    let mut layout = Layout::default();
+    let extract = || output_doc_page(pdf, &mut layout, number);
     catch_unwind(AssertUnwindSafe(extract)).ok()?.ok()?;
-    Some(tidy(text))
+    Some(tidy(layout.text))
 }
 
 fn tidy(mut text: String) -> String {
