@@ -1,0 +1,25 @@
+use std::io;
+
+/// Why a cache could not be brought up to date, or searched.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The cache's folder cannot be read or written.
+    #[error("cannot use the search cache: {0}")]
+    Io(#[from] io::Error),
+    /// The cache changed after it was opened. Syncing again mends it.
+    #[error("the search cache is damaged")]
+    Damaged,
+    /// Another process held the cache's lock for too long.
+    #[error("another process is writing the search cache")]
+    Busy,
+    /// The documents could not be indexed.
+    #[error("cannot index the documents: {0}")]
+    Indexing(String),
+    /// The [`Embedder`](crate::Embedder) failed.
+    #[error("cannot embed: {0}")]
+    Embedder(Box<dyn std::error::Error + Send + Sync>),
+    /// A vector is nonsense, in the way given.
+    #[error("the embedding model gave {0}")]
+    BadVector(&'static str),
+}

@@ -1,0 +1,110 @@
+//! Finds a part of a query in folded text, without analyzing the text.
+
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+
+use crate::text::fold::fold;
+use crate::text::script::is_letter;
+use crate::text::term;
+
+/// A phrase or an identifier as written outweighs its words.
+const LITERAL_WEIGHT: f32 = 3.0;
+/// A word inside a longer one may be a hump of `camelCase`, or an accident.
+const INSIDE_SHARE: f32 = 0.1;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Needle {
+    /// Bytes that every match begins with.
+    finder: Finder<'static>,
+    kind: Kind,
+    weight: f32,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Word { folded: String, stem: String },
+    Literal,
+    Characters,
+}
+
+impl Needle {
+    /// Any form of `word`.
+    pub(crate) fn word(word: &str, stem: &str, weight: f32) -> Self {
+        let folded = fold(word);
+        let shared = folded.chars().zip(stem.chars()).take_while(|(a, b)| a == b);
+        let shared = &folded[..shared.map(|(c, _)| c.len_utf8()).sum()];
+        // The last letter may differ from form to form: "study", "studies"; "make", "making".
+        let root = shared.strip_suffix(['e', 'i']).filter(|root| root.len() > 1).unwrap_or(shared);
+        // Some stemmers also take off a prefix.
+        let root = if !root.is_empty() {
+            root
+        } else if folded.contains(stem) {
+            stem
+        } else {
+            &folded
+        };
+        let finder = Finder::new(root).into_owned();
+        Self { finder, kind: Kind::Word { folded, stem: stem.to_owned() }, weight }
+    }
+
+    /// Just this text, and not as a part of longer words.
+    pub(crate) fn literal(text: &str) -> Self {
+        let finder = Finder::new(fold(text).trim()).into_owned();
+        Self { finder, kind: Kind::Literal, weight: LITERAL_WEIGHT }
+    }
+
+    /// These characters of an unspaced script.
+    pub(crate) fn characters(text: &str, weight: f32) -> Self {
+        Self { finder: Finder::new(&fold(text)).into_owned(), kind: Kind::Characters, weight }
+    }
+
+    /// Each match in `text`, with its weight.
+    pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, f32)> {
+        let length = self.finder.needle().len();
+        if length == 0 {
+            return Vec::new();
+        }
+        let mut forms = Vec::new();
+        let judge = |start: usize| {
+            let end = start + length;
+            let starts_word = !text[..start].ends_with(is_letter);
+            let (end, is_whole) = match &self.kind {
+                Kind::Characters => (end, true),
+                Kind::Literal => (end, starts_word && !text[end..].starts_with(is_letter)),
+                Kind::Word { folded, stem } => {
+                    let ending = text[end..].chars().take(MAX_ENDING).take_while(|&c| is_letter(c));
+                    let word = &text[start..end + ending.map(char::len_utf8).sum::<usize>()];
+                    if starts_word && (word == folded || has_stem(word, stem, &mut forms)) {
+                        (start + word.len(), true)
+                    } else if word.starts_with(folded.as_str()) || word == stem {
+                        (end, false)
+                    } else {
+                        return None;
+                    }
+                }
+            };
+            Some((
+                start..end,
+                if is_whole { self.weight } else { self.weight.min(1.0) * INSIDE_SHARE },
+            ))
+        };
+        self.finder.find_iter(text.as_bytes()).filter_map(judge).collect()
+    }
+}
+
+/// No ending that a stemmer takes off has more characters.
+const MAX_ENDING: usize = 16;
+/// How many verdicts [`has_stem`] keeps.
+const MAX_FORMS: usize = 32;
+
+fn has_stem<'a>(word: &'a str, stem: &str, forms: &mut Vec<(&'a str, bool)>) -> bool {
+    if let Some(&(_, verdict)) = forms.iter().find(|(form, _)| *form == word) {
+        return verdict;
+    }
+    let verdict = word == stem || term::stemmed(word) == stem;
+    if forms.len() < MAX_FORMS {
+        forms.push((word, verdict));
+    }
+    verdict
+}

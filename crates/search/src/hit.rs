@@ -1,0 +1,46 @@
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use crate::DocId;
+
+/// A document that matched.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// The document.
+    pub id: DocId,
+    /// Above zero, and comparable only within one search.
+    pub score: f32,
+    /// Where the document matched, if it was found more by meaning than by words.
+    pub passage: Option<Passage>,
+}
+
+/// A range of bytes in a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Passage {
+    /// The first byte.
+    pub start: usize,
+    /// One past the last byte.
+    pub end: usize,
+}
+
+/// The best `limit` hits that scored at all, in order.
+pub(crate) fn best(hits: impl Iterator<Item = Hit>, limit: usize) -> Vec<Hit> {
+    let (mut kept, mut floor) = (Vec::new(), f32::MIN_POSITIVE);
+    for hit in hits {
+        if hit.score >= floor {
+            kept.push(hit);
+            if kept.len() / 2 > limit {
+                floor = kept.select_nth_unstable_by(limit, ranking).1.score;
+                kept.truncate(limit);
+            }
+        }
+    }
+    kept.sort_unstable_by(ranking);
+    kept.truncate(limit);
+    kept
+}
+
+fn ranking(a: &Hit, b: &Hit) -> Ordering {
+    b.score.total_cmp(&a.score).then_with(|| a.id.cmp(&b.id))
+}

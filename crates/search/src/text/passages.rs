@@ -1,0 +1,43 @@
+//! Cuts a body into passages.
+
+use std::ops::Range;
+
+/// Where to cut, best first: the text to look for, and how much of it ends the passage.
+const BREAKS: [(&str, usize); 9] = [
+    ("\n#", 1),
+    ("\n\n", 2),
+    (".\n", 2),
+    (". ", 2),
+    ("。", 3),
+    ("? ", 2),
+    ("! ", 2),
+    ("\n", 1),
+    (" ", 1),
+];
+
+/// Ranges of at most `max_bytes` that cover `body`.
+///
+/// Each cut depends on the text before it, and prefers a heading or a paragraph, so that an edit
+/// leaves most passages as they were.
+pub(crate) fn passages(body: &str, max_bytes: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let range = start..start + first_length(&body[start..], max_bytes);
+        start = range.end;
+        (!range.is_empty()).then_some(range)
+    })
+}
+
+fn first_length(text: &str, max_bytes: usize) -> usize {
+    if text.len() <= max_bytes {
+        return text.len();
+    }
+    // Leaving a third keeps the last passage from being a scrap.
+    let latest = text.floor_char_boundary(max_bytes.min(text.len() * 2 / 3));
+    let earliest = text.floor_char_boundary(latest / 2);
+    let window = &text.as_bytes()[earliest..latest];
+    let cut = |&(mark, kept): &(&str, usize)| {
+        memchr::memmem::rfind(window, mark.as_bytes()).map(|at| earliest + at + kept)
+    };
+    BREAKS.iter().find_map(cut).unwrap_or(latest)
+}

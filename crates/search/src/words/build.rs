@@ -1,0 +1,88 @@
+//! Indexes documents into new segments, on all cores.
+
+use pulldown_cmark::{Event, Parser, Tag};
+use rayon::prelude::*;
+use tantivy::directory::RamDirectory;
+use tantivy::tokenizer::TokenizerManager;
+use tantivy::{IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
+
+use super::analyzer::{Analyzer, TermTokenizer};
+use super::merge::MAX_SMALL_SEGMENTS;
+use super::segment::{FIELD, Segment, TOKENIZER, Table, pack, schema};
+use crate::text::passages::passages;
+use crate::{DocId, Document, Error, Fetch};
+
+/// About 400 words: a section of a note, or a few turns of a conversation.
+const PASSAGE_BYTES: usize = 2_800;
+/// Fewer documents than this are not worth a thread and a segment.
+const MIN_SHARE: usize = 128;
+/// A segment is closed when its writer holds this much.
+const MAX_WRITER_BYTES: usize = 48 << 20;
+/// Sizes the writer's first hash table, which grows as needed.
+const INITIAL_WRITER_BYTES: usize = 2 << 20;
+
+/// Stores a payload, and opens it.
+pub(super) type Store<'a> = &'a (dyn Fn(Vec<u8>) -> Result<Segment, Error> + Sync);
+
+pub(super) fn build(ids: &[DocId], fetch: Fetch, store: Store) -> Result<Vec<Segment>, Error> {
+    if ids.len() <= MIN_SHARE {
+        return build_share(ids, fetch, store);
+    }
+    let threads = rayon::current_num_threads().min(MAX_SMALL_SEGMENTS);
+    let shares = ids.par_chunks(ids.len().div_ceil(threads).max(MIN_SHARE));
+    let built: Result<Vec<_>, _> = shares.map(|share| build_share(share, fetch, store)).collect();
+    Ok(built?.into_iter().flatten().collect())
+}
+
+fn build_share(ids: &[DocId], fetch: Fetch, store: Store) -> Result<Vec<Segment>, Error> {
+    let mut documents = ids.iter().filter_map(|id| Some((*id, fetch(id)?))).peekable();
+    let mut segments = Vec::new();
+    while documents.peek().is_some() {
+        let payload = fill_segment(&mut documents);
+        segments.push(store(payload.map_err(|error| Error::Indexing(error.to_string()))?)?);
+    }
+    Ok(segments)
+}
+
+/// Takes documents until they run out or the segment is full.
+fn fill_segment(documents: impl Iterator<Item = (DocId, Document)>) -> tantivy::Result<Vec<u8>> {
+    let files = RamDirectory::create();
+    let mut writer = writer(&files)?;
+    let (mut analyzer, mut table) = (Analyzer::default(), Table::default());
+    for (id, Document { title, body }) in documents {
+        let headings = headings(&body);
+        let passages = passages(&body, PASSAGE_BYTES).map(|range| &body[range]);
+        let mut lengths = Vec::new();
+        for text in [title.as_str(), &headings].into_iter().chain(passages) {
+            let row = analyzer.row(text);
+            let mut stored = TantivyDocument::with_capacity(row.terms.len() + 8);
+            stored.add_text(FIELD, &row.terms);
+            writer.add_document(stored)?;
+            lengths.push(row.positions);
+        }
+        table.push(id, &lengths);
+        if writer.mem_usage() > MAX_WRITER_BYTES {
+            break;
+        }
+    }
+    pack(&writer.finalize()?, &files, table)
+}
+
+fn writer(files: &RamDirectory) -> tantivy::Result<SingleSegmentIndexWriter> {
+    let tokenizers = TokenizerManager::new();
+    tokenizers.register(TOKENIZER, TermTokenizer::default());
+    let settings =
+        IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
+    let builder = tantivy::Index::builder().schema(schema()).settings(settings);
+    builder.tokenizers(tokenizers).single_segment_index_writer(files.clone(), INITIAL_WRITER_BYTES)
+}
+
+fn headings(body: &str) -> String {
+    let mut headings = String::new();
+    for (event, range) in Parser::new(body).into_offset_iter() {
+        if let Event::Start(Tag::Heading { .. }) = event {
+            headings.extend([&body[range], "\n"]);
+        }
+    }
+    headings
+}

@@ -1,0 +1,78 @@
+//! What an occurrence of a term counts for in each row, by its field and its length (BM25F).
+
+use super::segment::{LABEL_ROWS, Segment};
+use crate::DocId;
+
+/// How far length discounts an occurrence: BM25's usual `b`.
+const LENGTH_EFFECT: f32 = 0.75;
+/// A word of the title, and of a heading on top of what it counts in the body.
+const LABEL_WEIGHTS: [f32; LABEL_ROWS] = [3.0, 1.0];
+
+/// The rows of all segments, end to end.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The live documents.
+    pub(super) ids: Vec<DocId>,
+    /// For each of them, what an occurrence in its body counts for the body as a whole.
+    pub(super) body_weights: Vec<f32>,
+    pub(super) rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    /// A place in [`Layout::ids`], or [`Row::DEAD`].
+    pub(super) document: u32,
+    pub(super) is_label: bool,
+    /// What an occurrence counts for this row.
+    pub(super) weight: f32,
+}
+
+impl Row {
+    pub(super) const DEAD: u32 = u32::MAX;
+}
+
+impl Layout {
+    pub(super) fn new(segments: &[Segment]) -> Self {
+        let documents = || segments.iter().flat_map(Segment::documents);
+        let live = || documents().filter_map(|(_, lengths, live)| live.then_some(lengths));
+        let labels = [0, 1].map(|row| typical(live().map(|lengths| lengths[row])));
+        let body = typical(live().map(body_length));
+        let passage = typical(live().flat_map(|lengths| &lengths[LABEL_ROWS..]).copied());
+
+        let mut layout = Self::default();
+        layout.rows.reserve_exact(segments.iter().map(|segment| segment.table.rows()).sum());
+        for (id, lengths, live) in documents() {
+            let document = if live { layout.ids.len() as u32 } else { Row::DEAD };
+            layout.rows.extend(lengths.iter().enumerate().map(|(row, &length)| {
+                let weight = match LABEL_WEIGHTS.get(row) {
+                    Some(weight) => weight * discount(length, labels[row]),
+                    // A passage is short because of where the cut fell, which earns it nothing.
+                    None => discount(length, passage).min(1.0),
+                };
+                Row { document, is_label: row < LABEL_ROWS, weight }
+            }));
+            if live {
+                layout.ids.push(*id);
+                layout.body_weights.push(discount(body_length(lengths), body));
+            }
+        }
+        layout
+    }
+}
+
+fn body_length(lengths: &[u32]) -> u32 {
+    lengths[LABEL_ROWS..].iter().copied().fold(0, u32::saturating_add)
+}
+
+/// The median, where BM25 has the mean: one huge page must not make every other page short.
+fn typical(lengths: impl Iterator<Item = u32>) -> f32 {
+    let mut lengths: Vec<_> = lengths.filter(|&length| length > 0).collect();
+    match lengths.len() {
+        0 => 1.0,
+        count => *lengths.select_nth_unstable((count - 1) / 2).1 as f32,
+    }
+}
+
+fn discount(length: u32, typical: f32) -> f32 {
+    1.0 / (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length as f32 / typical)
+}
