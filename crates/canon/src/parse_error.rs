@@ -54,6 +54,11 @@ impl ParseError {
         self.line
     }
 
+    /// The cause, without the line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub(crate) fn on_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }

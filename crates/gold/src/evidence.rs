@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use ziggurat_bronze::{Catalog, Record};
-use ziggurat_canon::{BronzePath, Finding, Limit, PagePath, Timestamp};
+use ziggurat_canon::{BronzePath, Finding, Limit, PagePath, Sha256, Timestamp};
 use ziggurat_receipt::{Ledger, Refusal, RefusalKind, Signer, Source, Subject, v1};
 use ziggurat_silver::Summary;
 use ziggurat_state::Site;
@@ -37,6 +37,11 @@ impl Evidence {
     /// The policy, and every decision under it.
     pub fn ledger(&self) -> &Ledger {
         &self.trust.ledger
+    }
+
+    /// The policy's fingerprint.
+    pub fn policy_fingerprint(&self) -> Sha256 {
+        self.trust.fingerprint
     }
 
     /// The files among the v2 receipts that decide nothing.

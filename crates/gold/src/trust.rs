@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use ziggurat_canon::{Finding, Limit, PagePath, VaultPath};
+use ziggurat_canon::{Finding, Limit, PagePath, Sha256, VaultPath};
 use ziggurat_receipt::{Authorization, Ledger, Policy, Refusal, RefusalKind, v2};
 use ziggurat_state::{Memory, Site};
 use ziggurat_vault::{Cause, Depth, FileError, Stamp, Stamps, Vault, Watch, layout};
@@ -11,6 +11,7 @@ use crate::Fault;
 #[derive(Debug)]
 pub struct Trust {
     pub(crate) ledger: Ledger,
+    pub(crate) fingerprint: Sha256,
     pub(crate) rejected: Vec<RejectedReceipt>,
     pub(crate) stamps: Stamps,
 }
@@ -105,7 +106,12 @@ impl TrustWatch {
             }
         }
         self.memory.decisions().for_each(|decision| ledger.remember(decision));
-        Ok(Trust { ledger, rejected, stamps: self.receipts.stamps() })
+        Ok(Trust {
+            ledger,
+            fingerprint: self.policy.fingerprint(),
+            rejected,
+            stamps: self.receipts.stamps(),
+        })
     }
 }
 

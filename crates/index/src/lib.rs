@@ -1,0 +1,44 @@
+//! The three indexes, and the reader that verifies what it serves.
+//!
+//! [`build`] lists what the rules admit. Anyone may have written that list, so it grants nothing:
+//! a [`GoldReader`] checks each hit against the live vault, and hands over the very text that it
+//! checked. A request costs in proportion to its hits. Nothing here is async.
+//!
+//! ```
+//! use ziggurat_index::{GoldReader, build};
+//! use ziggurat_state::{Home, Site};
+//! use ziggurat_vault::Root;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let folder: &camino::Utf8Path = folder.path().try_into()?;
+//! let root = Root::create(&folder.join("vault"))?;
+//! root.init()?;
+//! let site = Site::new(root.reader(), Home::new(&folder.join("state"), &folder.join("cache")));
+//! let (reader, now) = (GoldReader::new(site.clone()), "2026-01-02T03:04:05Z".parse()?);
+//!
+//! assert!(reader.search("watering", 10, now).is_err(), "there is no index yet");
+//! build(&site, &root.index_writer(), now, &|_, _| ())?;
+//! assert!(reader.search("watering", 10, now)?.hits.is_empty(), "nothing is signed");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod build;
+mod chunk;
+mod error;
+mod file;
+mod gold_reader;
+mod hit;
+mod live;
+mod ranking;
+mod reader;
+mod served;
+
+pub use build::{Built, build};
+pub use chunk::{Chunk, Profile, Tier, chunks_of};
+pub use error::Error;
+pub use file::IndexFile;
+pub use gold_reader::GoldReader;
+pub use hit::{Answer, CONTENT_ROLE, Hit, INSTRUCTION_AUTHORITY};
+pub use ranking::Ranking;
+pub use reader::{MAX_QUERY_CHARS, Reader};
+pub use served::{Served, record_document};

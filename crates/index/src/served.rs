@@ -1,0 +1,99 @@
+use std::sync::Arc;
+
+use ziggurat_bronze::Record;
+use ziggurat_canon::Timestamp;
+use ziggurat_gold::{CheckedProposal, Evidence, GoldText, Page, admit};
+use ziggurat_search::Document;
+use ziggurat_silver::Proposal;
+
+use crate::{Chunk, Profile, Tier};
+
+/// A text that was verified against the live vault for this very request.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Served {
+    /// A signed page.
+    Gold(Box<GoldText>),
+    /// A model's draft, whose evidence verifies and is policy-safe.
+    Silver(Box<Proposal>),
+    /// A policy-safe record, and its body.
+    Bronze(Record, String),
+}
+
+impl Served {
+    /// The text behind a chunk, if a build at this moment would list the same chunk.
+    pub(crate) fn verify(
+        chunk: &Chunk,
+        profile: Profile,
+        evidence: &Evidence,
+        now: Timestamp,
+    ) -> Option<Self> {
+        let (site, path) = (evidence.site(), chunk.path.as_str());
+        match chunk.tier {
+            Tier::Gold => {
+                let gold =
+                    admit(Page::load(site, &path.parse().ok()?).ok()?, evidence, now).ok()?;
+                let unchanged = Chunk::of_page(profile, &gold) == *chunk;
+                unchanged.then(|| gold.text(site.vault()))?.map(|text| Self::Gold(text.into()))
+            }
+            Tier::Silver => {
+                evidence
+                    .proposals()
+                    .binary_search_by(|staged| staged.path.cmp(&chunk.path))
+                    .ok()?;
+                let (summary, proposal) = ziggurat_silver::read(site.vault(), &chunk.path).ok()?;
+                let unchanged = Chunk::of_proposal(&summary) == *chunk;
+                let safe = || CheckedProposal::new(Arc::new(summary), evidence).is_policy_safe();
+                (unchanged && safe()).then(|| Self::Silver(proposal.into()))
+            }
+            Tier::Bronze => {
+                let (record, body) =
+                    ziggurat_bronze::read(site.vault(), &path.parse().ok()?).ok()?;
+                let listed = record.is_policy_safe() && Chunk::of_record(&record) == *chunk;
+                listed.then_some(Self::Bronze(record, body))
+            }
+        }
+    }
+
+    /// The title.
+    pub fn heading(&self) -> &str {
+        match self {
+            Self::Gold(text) => text.title(),
+            Self::Silver(proposal) => &proposal.candidate.title,
+            Self::Bronze(record, _) => record.source_id(),
+        }
+    }
+
+    /// The text.
+    pub fn body(&self) -> &str {
+        match self {
+            Self::Gold(text) => text.body(),
+            Self::Silver(proposal) => &proposal.candidate.body,
+            Self::Bronze(_, body) => body,
+        }
+    }
+
+    pub(crate) fn status(&self) -> &'static str {
+        match self {
+            Self::Gold(text) => text.gold().page().fields().status.as_str(),
+            Self::Silver(_) => "staged",
+            Self::Bronze(..) => "captured",
+        }
+    }
+
+    pub(crate) fn gold(&self) -> Option<&GoldText> {
+        match self {
+            Self::Gold(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn document(&self) -> Document {
+        Document { title: self.heading().into(), body: self.body().into() }
+    }
+}
+
+/// A record as search sees it.
+pub fn record_document(record: Record, body: String) -> Document {
+    Document { title: record.source_id().into(), body }
+}
