@@ -110,6 +110,7 @@ fn nesting_is_read_up_to_the_limit() {
     let nested = |depth| format!("{}deep", "<span>".repeat(depth));
     assert_eq!(text_of(&nested(NESTING_LIMIT - 2)), "deep\n");
     assert_eq!(import_file("page.html", nested(NESTING_LIMIT)).skips, [SkipReason::TooDeep]);
+    assert_eq!(import_file("page.html", "<div>".repeat(500_000)).skips, [SkipReason::TooDeep]);
 }
 
 #[test]

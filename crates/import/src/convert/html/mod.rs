@@ -4,6 +4,7 @@ mod cascade;
 mod css;
 mod hidden;
 mod markdown;
+mod parse;
 mod style;
 mod tidy;
 
@@ -15,7 +16,7 @@ use crate::text;
 const HIDDEN_NOTICE: &str = "[Text that this page hides from its reader was left out.]";
 
 pub(super) fn convert(bytes: &[u8]) -> Outcome {
-    let mut page = Html::parse_document(&text::decode(bytes)?);
+    let mut page = parse::parse(&text::decode(bytes)?)?;
     let stated_title = text_of(&page, "title");
     let hid_text = hidden::remove(&mut page)?;
     let title = stated_title.or_else(|| text_of(&page, "h1")).unwrap_or_default();
