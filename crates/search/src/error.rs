@@ -7,7 +7,7 @@ pub enum Error {
     /// The cache's folder cannot be read or written.
     #[error("cannot use the search cache: {0}")]
     Io(#[from] io::Error),
-    /// The cache changed after it was opened. Syncing again mends it.
+    /// The cache changed after it was opened, or was forged.
     #[error("the search cache is damaged")]
     Damaged,
     /// Another process held the cache's lock for too long.

@@ -25,20 +25,14 @@ pub struct Passage {
 }
 
 /// The best `limit` hits that scored at all, in order.
-pub(crate) fn best(hits: impl Iterator<Item = Hit>, limit: usize) -> Vec<Hit> {
-    let (mut kept, mut floor) = (Vec::new(), f32::MIN_POSITIVE);
-    for hit in hits {
-        if hit.score >= floor {
-            kept.push(hit);
-            if kept.len() / 2 > limit {
-                floor = kept.select_nth_unstable_by(limit, ranking).1.score;
-                kept.truncate(limit);
-            }
-        }
+pub(crate) fn best(mut hits: Vec<Hit>, limit: usize) -> Vec<Hit> {
+    hits.retain(|hit| hit.score > 0.0);
+    if hits.len() > limit {
+        hits.select_nth_unstable_by(limit, ranking);
+        hits.truncate(limit);
     }
-    kept.sort_unstable_by(ranking);
-    kept.truncate(limit);
-    kept
+    hits.sort_unstable_by(ranking);
+    hits
 }
 
 fn ranking(a: &Hit, b: &Hit) -> Ordering {

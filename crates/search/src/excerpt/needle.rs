@@ -11,7 +11,11 @@ use crate::text::term;
 /// A phrase or an identifier as written outweighs its words.
 const LITERAL_WEIGHT: f32 = 3.0;
 /// A word inside a longer one may be a hump of `camelCase`, or an accident.
-const INSIDE_SHARE: f32 = 0.1;
+const INSIDE_WEIGHT: f32 = 0.05;
+/// No ending that a stemmer takes off has more characters.
+const MAX_ENDING: usize = 16;
+/// How many verdicts [`has_stem`] keeps.
+const MAX_FORMS: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Needle {
@@ -59,44 +63,33 @@ impl Needle {
         Self { finder: Finder::new(&fold(text)).into_owned(), kind: Kind::Characters, weight }
     }
 
-    /// Each match in `text`, with its weight.
-    pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, f32)> {
+    /// The matches in `text`, and their weight. Those inside longer words are a last resort.
+    pub(super) fn find(&self, text: &str) -> (Vec<Range<usize>>, f32) {
+        let (mut whole, mut inside, mut forms) = (Vec::new(), Vec::new(), Vec::new());
         let length = self.finder.needle().len();
-        if length == 0 {
-            return Vec::new();
-        }
-        let mut forms = Vec::new();
-        let judge = |start: usize| {
+        for start in self.finder.find_iter(text.as_bytes()).take_while(|_| length > 0) {
             let end = start + length;
             let starts_word = !text[..start].ends_with(is_letter);
-            let (end, is_whole) = match &self.kind {
-                Kind::Characters => (end, true),
-                Kind::Literal => (end, starts_word && !text[end..].starts_with(is_letter)),
+            match &self.kind {
+                Kind::Characters => whole.push(start..end),
+                Kind::Literal if starts_word && !text[end..].starts_with(is_letter) => {
+                    whole.push(start..end)
+                }
+                Kind::Literal => inside.push(start..end),
                 Kind::Word { folded, stem } => {
                     let ending = text[end..].chars().take(MAX_ENDING).take_while(|&c| is_letter(c));
                     let word = &text[start..end + ending.map(char::len_utf8).sum::<usize>()];
                     if starts_word && (word == folded || has_stem(word, stem, &mut forms)) {
-                        (start + word.len(), true)
+                        whole.push(start..start + word.len());
                     } else if word.starts_with(folded.as_str()) || word == stem {
-                        (end, false)
-                    } else {
-                        return None;
+                        inside.push(start..end);
                     }
                 }
-            };
-            Some((
-                start..end,
-                if is_whole { self.weight } else { self.weight.min(1.0) * INSIDE_SHARE },
-            ))
-        };
-        self.finder.find_iter(text.as_bytes()).filter_map(judge).collect()
+            }
+        }
+        if whole.is_empty() { (inside, INSIDE_WEIGHT) } else { (whole, self.weight) }
     }
 }
-
-/// No ending that a stemmer takes off has more characters.
-const MAX_ENDING: usize = 16;
-/// How many verdicts [`has_stem`] keeps.
-const MAX_FORMS: usize = 32;
 
 fn has_stem<'a>(word: &'a str, stem: &str, forms: &mut Vec<(&'a str, bool)>) -> bool {
     if let Some(&(_, verdict)) = forms.iter().find(|(form, _)| *form == word) {

@@ -10,6 +10,8 @@ const MEANING_SHARE: f32 = 0.4;
 const DEPTH: usize = 100;
 /// A document with none of the query's words needs this cosine to be a hit.
 const MIN_COSINE: f32 = 0.25;
+/// Among a few documents that are all about as close, a hair's difference decides nothing.
+const MIN_SPREAD: f32 = 0.1;
 
 impl Index {
     /// As [`search`](Self::search), with closeness to `query_vector` counted in.
@@ -27,15 +29,18 @@ impl Index {
         if query.is_empty() {
             return Ok(Vec::new());
         }
-        let scores = self.scores(query)?;
-        let top_score = scores.by_document.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+        let scores = self.scores(query, usize::MAX)?;
+        let top_score = scores.scored.iter().map(|&(_, score)| score).fold(0.0, f32::max);
+        let mut by_words = vec![0.0; self.ids().len()];
+        for (document, score) in scores.scored {
+            by_words[document as usize] = score / top_score;
+        }
         let closest: Vec<_> =
             self.ids().iter().map(|id| vectors.closest(id, &query_vector)).collect();
         let scale = scale(closest.iter().flatten().map(|&(cosine, _)| cosine).collect());
 
         let mut hits = Vec::with_capacity(closest.len());
-        for ((&id, score), closest) in self.ids().iter().zip(scores.by_document).zip(closest) {
-            let words = score / top_score;
+        for ((&id, words), closest) in self.ids().iter().zip(by_words).zip(closest) {
             let (meaning, passage) = match closest {
                 Some((cosine, _)) if words == 0.0 && cosine < MIN_COSINE => (0.0, None),
                 Some((cosine, passage)) => (scale(cosine), Some(passage)),
@@ -53,7 +58,7 @@ impl Index {
             let hit = &mut hits[document as usize];
             (hit.score, hit.passage) = (hit.score + 1.0, None);
         }
-        Ok(best(hits.into_iter(), limit))
+        Ok(best(hits, limit))
     }
 }
 
@@ -64,9 +69,6 @@ fn scale(mut cosines: Vec<f32>) -> impl Fn(f32) -> f32 {
         0 | 1 => 0.0,
         count => *cosines.select_nth_unstable_by(DEPTH.min(count - 1), |a, b| b.total_cmp(a)).1,
     };
-    // Among a few documents that are all about as close, a hair's difference decides nothing.
     let lowest = lowest.min(highest - MIN_SPREAD);
     move |cosine| ((cosine - lowest) / (highest - lowest)).max(0.0)
 }
-
-const MIN_SPREAD: f32 = 0.1;

@@ -1,5 +1,7 @@
 //! A direction, kept in one byte for each dimension.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -9,7 +11,7 @@ const MAX_DIMENSIONS: usize = 1 << 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Vector {
-    steps: Box<[i8]>,
+    steps: Arc<[i8]>,
     /// Scales `steps` to length one.
     scale: f32,
 }
@@ -26,7 +28,7 @@ impl Vector {
         if largest == 0.0 {
             return Err(Error::BadVector("a vector that is empty or all zero"));
         }
-        let steps: Box<[i8]> =
+        let steps: Arc<[i8]> =
             values.iter().map(|value| (value / largest * 127.0).round() as i8).collect();
         Ok(Self { scale: (dot(&steps, &steps) as f32).sqrt().recip(), steps })
     }

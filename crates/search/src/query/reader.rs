@@ -3,7 +3,7 @@
 use super::{Literal, Query, WeightedTerm};
 use crate::excerpt::Needle;
 use crate::text::fold::{fold, normalize};
-use crate::text::identifier::{humps, without_version_mark, words_and_links};
+use crate::text::identifier::{humps, is_prose, without_version_mark, words_and_links};
 use crate::text::script::{characters_and_pairs, is_han};
 use crate::text::units::{Unit, units};
 use crate::text::{filler, term};
@@ -52,14 +52,19 @@ struct Reader<'a> {
     /// How many units were not filler.
     subjects: usize,
     phrases: Vec<Literal>,
+    identifiers: Vec<Literal>,
+    /// Literals that prose also writes in other ways: `long-term`, `GitHub`, unspaced text.
+    spellings: Vec<Literal>,
 }
 
 impl Reader<'_> {
     fn finish(mut self) -> Query {
         // The more else a query says, the less one spelling should decide.
-        let strength = 1.0 / self.subjects.max(1) as f32;
-        self.query.literals.iter_mut().for_each(|literal| literal.strength = strength);
-        self.query.literals.append(&mut self.phrases);
+        let share = 1.0 / self.subjects.max(1) as f32;
+        let shares = [(self.spellings, share), (self.identifiers, (2.0 * share).min(1.0))];
+        for (literals, strength) in shares.into_iter().chain([(self.phrases, 1.0)]) {
+            self.query.literals.extend(literals.into_iter().map(|it| Literal { strength, ..it }));
+        }
         self.query
     }
 
@@ -131,7 +136,8 @@ impl Reader<'_> {
         }
         self.query.needles.push(Needle::literal(identifier));
         let literal = self.literal_since(first, vec![term::exact(identifier)]);
-        self.query.literals.push(literal);
+        if is_prose(identifier) { &mut self.spellings } else { &mut self.identifiers }
+            .push(literal);
     }
 
     fn run(&mut self, run: &str) {
@@ -151,7 +157,7 @@ impl Reader<'_> {
         if meant > 0 && is_filler.len() > 1 {
             let sequence = characters_and_pairs(run).filter_map(|(_, pair)| pair).map(String::from);
             let literal = self.literal_since(first, sequence.collect());
-            self.query.literals.push(literal);
+            self.spellings.push(literal);
         }
     }
 

@@ -27,6 +27,18 @@ pub(crate) fn words_and_links(compound: &str) -> impl Iterator<Item = (&str, Opt
     })
 }
 
+/// Whether this may be a hyphenated word, an abbreviation or a brand, and not a name in code.
+pub(crate) fn is_prose(identifier: &str) -> bool {
+    let is_hyphenated = identifier.contains('-')
+        && identifier
+            .split('-')
+            .all(|word| !word.is_empty() && word.chars().all(char::is_alphabetic));
+    let is_abbreviation =
+        identifier.split('.').all(|word| word.len() == 1 && word.chars().all(char::is_alphabetic));
+    let is_brand = identifier.starts_with(char::is_uppercase) && identifier.chars().all(is_letter);
+    is_hyphenated || is_abbreviation || is_brand
+}
+
 /// The parts of `parseHTTPHeader`; none for a word in one case or with a capital first.
 pub(crate) fn humps(word: &str) -> Vec<&str> {
     if word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {

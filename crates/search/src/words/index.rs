@@ -2,9 +2,7 @@ use std::fmt;
 
 use cap_std::fs::Dir;
 
-use super::layout::Layout;
-use super::postings::Postings;
-use super::score::{Scores, score};
+use super::score::{Scorer, Scores};
 use super::segment::guarded;
 use super::sync;
 use crate::hit::best;
@@ -14,8 +12,7 @@ use crate::{DocId, Document, Error, Hit, Query};
 ///
 /// Scores depend on those documents alone, and not on how the cache came to hold them.
 pub struct Index {
-    layout: Layout,
-    postings: Postings,
+    scorer: Scorer,
     missing: Vec<DocId>,
 }
 
@@ -34,7 +31,7 @@ impl Index {
             None => sync::in_memory(wanted, fetch)?,
         };
         let missing = sync::mark_live(&mut segments, wanted);
-        Ok(Self { layout: Layout::new(&segments), postings: Postings::new(segments), missing })
+        Ok(Self { scorer: Scorer::new(segments), missing })
     }
 
     /// Removes the cache of words from `dir`. Vectors stay, and open snapshots go on working.
@@ -49,20 +46,19 @@ impl Index {
 
     /// The best `limit` documents, best first and ties by id.
     ///
-    /// After [`Error::Damaged`], [`sync`](Self::sync) gives a snapshot that works.
+    /// After [`Error::Damaged`], [`discard`](Self::discard) the cache and sync again.
     pub fn search(&self, query: &Query, limit: usize) -> Result<Vec<Hit>, Error> {
-        let scores = self.scores(query)?;
-        let hit = |(&id, score)| Hit { id, score, passage: None };
-        Ok(best(self.ids().iter().zip(scores.by_document).map(hit), limit))
+        let hit = |(place, score)| Hit { id: self.ids()[place as usize], score, passage: None };
+        Ok(best(self.scores(query, limit)?.scored.into_iter().map(hit).collect(), limit))
     }
 
-    /// The documents, in the order of [`Self::scores`].
+    /// The documents, at the places by which [`Scores`] name them.
     pub(crate) fn ids(&self) -> &[DocId] {
-        &self.layout.ids
+        &self.scorer.layout.ids
     }
 
-    pub(crate) fn scores(&self, query: &Query) -> Result<Scores, Error> {
-        guarded(|| score(query, &self.layout, &self.postings))
+    pub(crate) fn scores(&self, query: &Query, limit: usize) -> Result<Scores, Error> {
+        guarded(|| self.scorer.score(query, limit))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What an occurrence of a term counts for in each row, by its field and its length (BM25F).
 
+use std::ops::Range;
+
 use super::segment::{LABEL_ROWS, Segment};
 use crate::DocId;
 
@@ -13,18 +15,19 @@ const LABEL_WEIGHTS: [f32; LABEL_ROWS] = [3.0, 1.0];
 pub(super) struct Layout {
     /// The live documents.
     pub(super) ids: Vec<DocId>,
-    /// For each of them, what an occurrence in its body counts for the body as a whole.
-    pub(super) body_weights: Vec<f32>,
+    /// The rows of each.
+    pub(super) spans: Vec<Range<u32>>,
     pub(super) rows: Vec<Row>,
 }
 
+/// What an occurrence here counts for the document's labels, its whole body, and this passage.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
     /// A place in [`Layout::ids`], or [`Row::DEAD`].
     pub(super) document: u32,
-    pub(super) is_label: bool,
-    /// What an occurrence counts for this row.
-    pub(super) weight: f32,
+    pub(super) for_labels: f32,
+    pub(super) for_body: f32,
+    pub(super) for_passage: f32,
 }
 
 impl Row {
@@ -43,17 +46,18 @@ impl Layout {
         layout.rows.reserve_exact(segments.iter().map(|segment| segment.table.rows()).sum());
         for (id, lengths, live) in documents() {
             let document = if live { layout.ids.len() as u32 } else { Row::DEAD };
-            layout.rows.extend(lengths.iter().enumerate().map(|(row, &length)| {
-                let weight = match LABEL_WEIGHTS.get(row) {
-                    Some(weight) => weight * discount(length, labels[row]),
-                    // A passage is short because of where the cut fell, which earns it nothing.
-                    None => discount(length, passage).min(1.0),
-                };
-                Row { document, is_label: row < LABEL_ROWS, weight }
-            }));
+            let blank = Row { document, for_labels: 0.0, for_body: 0.0, for_passage: 0.0 };
+            let for_body = discount(body_length(lengths), body);
+            let row = |(row, &length): (usize, &u32)| match LABEL_WEIGHTS.get(row) {
+                Some(weight) => Row { for_labels: weight * discount(length, labels[row]), ..blank },
+                // A passage is short because of where the cut fell, which earns it nothing.
+                None => Row { for_body, for_passage: discount(length, passage).min(1.0), ..blank },
+            };
+            let first_row = layout.rows.len() as u32;
+            layout.rows.extend(lengths.iter().enumerate().map(row));
             if live {
                 layout.ids.push(*id);
-                layout.body_weights.push(discount(body_length(lengths), body));
+                layout.spans.push(first_row..layout.rows.len() as u32);
             }
         }
         layout

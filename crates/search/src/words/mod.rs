@@ -5,6 +5,7 @@
 
 mod analyzer;
 mod build;
+mod contenders;
 mod directory;
 mod index;
 mod layout;
@@ -13,5 +14,6 @@ mod postings;
 mod score;
 mod segment;
 mod sync;
+mod tally;
 
 pub use index::Index;

@@ -1,10 +1,12 @@
 //! Reads from tantivy which rows hold a term or a phrase. `None` means that a read failed.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use tantivy::postings::Postings as _;
 use tantivy::query::{EnableScoring, PhraseQuery, Query};
 use tantivy::schema::IndexRecordOption;
-use tantivy::{InvertedIndexReader, SegmentReader, Term};
+use tantivy::{DocSet, InvertedIndexReader, SegmentReader, Term};
 
 use super::segment::{FIELD, Segment};
 
@@ -39,6 +41,34 @@ impl Postings {
                     visit((first_row + row) as usize, count);
                 }
                 blocks.advance();
+            }
+        }
+        Some(())
+    }
+
+    /// As [`Self::for_term`], but skips what lies outside `spans`, which are in order.
+    pub(super) fn for_term_within(
+        &self,
+        term: &str,
+        spans: impl Iterator<Item = Range<u32>>,
+        mut visit: impl FnMut(usize, u32),
+    ) -> Option<()> {
+        let (term, mut spans) = (Term::from_field_text(FIELD, term), spans.peekable());
+        for Source { first_row, reader, terms } in &self.0 {
+            let is_here = |span: &Range<u32>| span.start < first_row + reader.max_doc();
+            if !spans.peek().is_some_and(is_here) {
+                continue;
+            }
+            let mut rows = terms.read_postings(&term, IndexRecordOption::WithFreqs).ok()?;
+            while let Some(span) = spans.next_if(is_here) {
+                let Some(rows) = &mut rows else { continue };
+                if rows.doc() < span.start - first_row {
+                    rows.seek(span.start - first_row);
+                }
+                while rows.doc() < span.end - first_row {
+                    visit((first_row + rows.doc()) as usize, rows.term_freq());
+                    rows.advance();
+                }
             }
         }
         Some(())
