@@ -1,0 +1,13 @@
+//! Search as its callers see it.
+#![allow(clippy::disallowed_methods, clippy::unwrap_used)]
+
+mod cache;
+mod excerpts;
+mod fusion;
+mod languages;
+mod metrics;
+mod model;
+mod properties;
+mod ranking;
+mod support;
+mod vectors;
