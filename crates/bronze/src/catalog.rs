@@ -57,6 +57,18 @@ impl Catalog {
             .map(|at| &self.records[at])
     }
 
+    /// The records that a person may mean by a path, or by the start of a hash or of a file name.
+    pub fn matching(&self, typed: &str) -> Vec<&Record> {
+        if let Some(exact) = typed.parse().ok().and_then(|path| self.get(&path)) {
+            return vec![exact];
+        }
+        let matches = |record: &&Record| {
+            let (path, sha256) = (record.path(), record.sha256().to_string());
+            [path.as_str(), path.name(), &sha256].iter().any(|name| name.starts_with(typed))
+        };
+        self.records.iter().filter(|_| !typed.is_empty()).filter(matches).collect()
+    }
+
     /// The latest record of an imported document.
     pub fn newest_import(&self, identity: &Sha256) -> Option<&Record> {
         self.newest_imports.get(identity).map(|at| &self.records[*at])

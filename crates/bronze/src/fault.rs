@@ -1,4 +1,4 @@
-use ziggurat_canon::{Diagnostic, Finding, ParseError, ParseErrorKind};
+use ziggurat_canon::{Diagnostic, Finding, ParseError, ParseErrorKind, Sha256};
 use ziggurat_vault::FileError;
 
 ziggurat_canon::words! {
@@ -29,6 +29,8 @@ pub struct Fault {
     pub line: Option<usize>,
     /// Whether the record is simply not there.
     pub is_missing: bool,
+    /// The hash that the record claims, if only its body changed.
+    pub claimed_sha256: Option<Box<Sha256>>,
 }
 
 impl Fault {
@@ -39,6 +41,7 @@ impl Fault {
             detail: detail.to_string(),
             line: None,
             is_missing: false,
+            claimed_sha256: None,
         }
     }
 

@@ -67,11 +67,9 @@ fn check<T>(
         return Err(FileError::new(path, Cause::TooLarge(Limit::EVIDENCE)).into());
     }
     if Sha256::of(split.body) != sha256 {
-        return Err(Fault::new(
-            path,
-            FaultKind::HashMismatch,
-            "the body changed after it was captured",
-        ));
+        let fault =
+            Fault::new(path, FaultKind::HashMismatch, "the body changed after it was captured");
+        return Err(Fault { claimed_sha256: Some(sha256.into()), ..fault });
     }
     // An agent's note must not pass for the new version of a person's document.
     let header = ImportHeader::split(split.body).filter(|_| *kind != *AGENT_NOTE);

@@ -3,7 +3,8 @@
 //! An [`Importer`] reads a file, a folder or a zip: Markdown and text notes, HTML, PDF, ChatGPT
 //! and Claude exports, the MCP memory server's file and mem0 exports. It hands over one [`Item`]
 //! at a time, either a [`Document`] or a [`Skip`] with its reason, so one bad file stops no other
-//! and an export of any size streams. It never writes a file, and nothing it returns is trusted.
+//! and an export of any size streams. Originals never change, and nothing is trusted: an
+//! [`Inbox`] puts each document that is new where every other piece of evidence starts.
 //!
 //! ```
 //! use std::ops::ControlFlow;
@@ -38,6 +39,7 @@ mod document;
 mod export;
 mod fence;
 mod importer;
+mod inbox;
 pub mod limits;
 mod names;
 mod note;
@@ -49,5 +51,6 @@ mod text;
 pub use convert::serve_conversion;
 pub use document::{Document, Item};
 pub use importer::Importer;
+pub use inbox::{Delivery, Inbox};
 pub use limits::PART_LIMIT;
 pub use skip::{Skip, SkipReason};
