@@ -1,6 +1,6 @@
 use ziggurat_bronze::Record;
 use ziggurat_canon::Timestamp;
-use ziggurat_receipt::{Authorization, Source};
+use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_vault::Vault;
 
 use crate::{Evidence, Page, Reasons, rules::Check};
@@ -11,7 +11,8 @@ pub struct GoldPage {
     page: Page,
     lineage: Vec<Source>,
     authorization: Authorization,
-    expires_at: Timestamp,
+    stale_at: Timestamp,
+    due_at: Option<Timestamp>,
 }
 
 /// A Gold page with its body, which was hashed after it was read.
@@ -54,8 +55,7 @@ pub fn admit(page: Page, evidence: &Evidence, now: Timestamp) -> Verdict {
     let authorization = authorized.map_err(|against| reasons.0.extend(against.0)).ok();
     match (authorization, stale_at) {
         (Some(authorization), Some(stale_at)) if reasons.is_empty() => {
-            let expires_at = due_at.unwrap_or(stale_at).min(stale_at);
-            Ok(GoldPage { page, lineage, authorization, expires_at })
+            Ok(GoldPage { page, lineage, authorization, stale_at, due_at })
         }
         (authorization, _) => Err(Box::new(Rejection { page, reasons, lineage, authorization })),
     }
@@ -83,7 +83,12 @@ impl GoldPage {
 
     /// When its age or its `review_after` will shut it out.
     pub fn expires_at(&self) -> Timestamp {
-        self.expires_at
+        self.due_at.unwrap_or(self.stale_at).min(self.stale_at)
+    }
+
+    /// When its age alone will shut it out, unless it is renewed.
+    pub fn stale_at(&self) -> Timestamp {
+        self.stale_at
     }
 
     /// Reads the body, and gives it only if it is the one that was admitted.
@@ -106,6 +111,18 @@ impl GoldText {
     /// The signed body.
     pub fn body(&self) -> &str {
         &self.body
+    }
+}
+
+impl Rejection {
+    /// Whether a signature, with no edit, would let the page in.
+    pub fn is_cured_by_signing(&self) -> bool {
+        self.reasons.iter().all(|reason| reason.code.is_cured_by_signing())
+    }
+
+    /// Whether a signature would let the page in, and no reviewer has revoked it.
+    pub fn awaits_signature(&self) -> bool {
+        self.is_cured_by_signing() && !self.reasons.contains(RefusalKind::Revoked)
     }
 }
 

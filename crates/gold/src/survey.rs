@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rayon::{iter::Either, prelude::*};
 use ziggurat_bronze::{Catalog, Record};
-use ziggurat_canon::{Finding, PagePath, Pii, Timestamp};
+use ziggurat_canon::{Finding, PagePath, Pii, Sha256, Timestamp};
 use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_silver::Summary;
 use ziggurat_vault::layout;
@@ -93,6 +93,13 @@ impl Survey {
         gold.chain(
             self.rejected.iter().map(|it| (&it.page, &*it.lineage, it.authorization.as_ref())),
         )
+    }
+
+    /// The pages, in or out, that cite a record with this body.
+    pub fn resting_on(&self, body_sha256: &Sha256) -> impl Iterator<Item = &PagePath> {
+        let cites =
+            |lineage: &[Source]| lineage.iter().any(|source| source.body_sha256 == *body_sha256);
+        self.pages().filter(move |(_, lineage, _)| cites(lineage)).map(|(page, ..)| page.path())
     }
 
     /// The verdict on the page at a path, if one parses there.

@@ -133,6 +133,12 @@ impl Policy {
         self.keys.iter().find(|key| key.key_id == key_id && key.reviewer_id == reviewer_id)
     }
 
+    /// The reviewer, if there is just one.
+    pub fn sole_reviewer(&self) -> Option<&str> {
+        let first = &self.keys.first()?.reviewer_id;
+        self.keys.iter().all(|key| key.reviewer_id == *first).then_some(first)
+    }
+
     /// The vault that version 2 receipts must name.
     pub fn vault_id(&self) -> Option<Uuid> {
         self.vault_id

@@ -29,10 +29,9 @@ pub struct Receipt {
     pub decisions: Vec<Entry>,
 }
 
-/// One item of `decisions`.
+/// One item of `decisions`. The format fixes these three.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "decision", rename_all = "kebab-case", deny_unknown_fields)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are those of the file format")]
 pub enum Entry {
     /// Lets one version of a page in.
