@@ -147,6 +147,16 @@ impl Vault {
 }
 
 impl ConfigError {
+    /// The line at fault, if there is one.
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::Invalid { source, .. } | Self::Policy(PolicyError::Parse(source)) => {
+                source.line()
+            }
+            _ => None,
+        }
+    }
+
     /// The file at fault.
     pub fn path(&self) -> &str {
         match self {
