@@ -1,6 +1,6 @@
 use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Timestamp, hidden};
-use ziggurat_gold::{Evidence, PageFields, PageText, admit};
+use ziggurat_gold::{Evidence, PageFields, PageText, Survey, admit};
 use ziggurat_receipt::{RefusalKind, Source, Subject, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
@@ -39,6 +39,24 @@ impl<'a> Examiner<'a> {
     /// Reads a page of the vault, once.
     pub fn read(&self, path: &PagePath) -> Result<PageText, RequestError> {
         PageText::read(self.evidence.site().vault(), path).map_err(RequestError::Unreadable)
+    }
+
+    /// Reads a page that was chosen from a survey, and refuses one that has changed since: a
+    /// renewal must not become the way in for a new text.
+    pub fn read_as_surveyed(
+        &self,
+        survey: &Survey,
+        path: &PagePath,
+    ) -> Result<PageText, RequestError> {
+        let text = self.read(path)?;
+        let surveyed = survey
+            .verdict(path)
+            .map(|verdict| verdict.map_or_else(|out| &out.page, |gold| gold.page()));
+        if surveyed == Some(text.page()) {
+            Ok(text)
+        } else {
+            Err(RequestError::Changed(path.clone()))
+        }
     }
 
     /// Refuses a page that fails any rule other than its signatures or its age.

@@ -20,6 +20,8 @@ pub enum RequestError {
     Ineligible { page: PagePath, reasons: Reasons },
     #[error("{0} has invisible characters, which a model reads and a person does not")]
     Hidden(PagePath),
+    #[error("{0} changed while the request was being prepared")]
+    Changed(PagePath),
     #[error("{0} is named twice")]
     Twice(PagePath),
     #[error("{0} has a decision dated in the future, which an admit made now cannot undo")]
@@ -46,6 +48,7 @@ impl Diagnostic for RequestError {
             Self::Unreadable(finding) => finding.code,
             Self::Ineligible { .. } => "request.ineligible",
             Self::Hidden(_) => "request.hidden-text",
+            Self::Changed(_) => "request.changed",
             Self::Twice(_) => "request.twice",
             Self::FutureDecision(_) => "authorization.decided-at-future",
             Self::NoSource => "request.no-source",
@@ -59,6 +62,7 @@ impl Diagnostic for RequestError {
             Self::SeveralKeys(_) | Self::NeedsHardwareKey => "choose a key with --key",
             Self::Unreadable(_) | Self::Ineligible { .. } => "mend the page, then ask again",
             Self::Hidden(_) => "remove them, or pass --allow-hidden to see them spelled out and sign anyway",
+            Self::Changed(_) => "find out what changed it, then ask again",
             Self::Twice(_) => "give each page once",
             Self::FutureDecision(_) => "check the clocks; if a stolen key made it, retire that key",
             Self::NoSource => "give the record's path, or the whole hash of its body",

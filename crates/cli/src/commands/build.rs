@@ -1,0 +1,136 @@
+use serde::Serialize;
+use ziggurat_canon::{PagePath, Sha256};
+use ziggurat_gold::{Reason, Survey};
+use ziggurat_index::Built;
+
+use crate::{
+    context::Context,
+    failure::{Outcome, Result},
+    host, render,
+    terminal::{Stream, WARN},
+};
+
+/// How many of the files that are left out are spelled out for a person.
+const MAX_LISTED: usize = 50;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Exit 1 if any page or file is left out
+    #[arg(long)]
+    strict: bool,
+    /// Keep running, and build again whenever the vault changes
+    #[arg(long, conflicts_with = "strict")]
+    watch: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    gold_chunks: usize,
+    review_chunks: usize,
+    evidence_chunks: usize,
+    corpus_fingerprint: Sha256,
+    rejected_corpus_entries: Vec<Rejected<'a>>,
+    gold_decisions: Vec<Decision<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Rejected<'a> {
+    path: &'a str,
+    reason: &'a str,
+    detail: &'a str,
+}
+
+#[derive(Serialize)]
+struct Decision<'a> {
+    path: &'a PagePath,
+    eligible: bool,
+    reasons: Vec<&'static str>,
+    reason_details: &'a [Reason],
+}
+
+pub(crate) fn run(context: &Context, args: &Args) -> Result {
+    if args.watch {
+        return super::watch::run(context);
+    }
+    let built = once(context)?;
+    let complete = built.survey.rejected.is_empty() && built.survey.findings.is_empty();
+    // Freeing a large survey piece by piece takes longer than exiting does.
+    std::mem::forget(built);
+    Ok(Outcome::of(complete || !args.strict))
+}
+
+/// Builds, and prints the result.
+pub(super) fn once(context: &Context) -> Result<Built> {
+    let terminal = &context.terminal;
+    let progress = terminal.progress("{spinner} building {msg}");
+    let embedding =
+        |done, total| progress.set_message(format!("(embedded {done} of {total} passages)"));
+    let built =
+        ziggurat_index::build(&context.site, &context.root.index_writer(), host::now(), &embedding);
+    drop(progress);
+
+    let built = built?;
+    if terminal.json {
+        terminal.json_result(&report(&built));
+    } else {
+        print(terminal.out, &built);
+    }
+    built.notice.iter().for_each(|notice| terminal.warn(notice));
+    if !built.survey.rejected.is_empty() {
+        terminal.next(context.command("status"));
+    }
+    Ok(built)
+}
+
+fn report(built: &Built) -> Report<'_> {
+    let Survey { gold, rejected, findings, .. } = &built.survey;
+    let admitted = gold.iter().map(|it| Decision {
+        path: it.page().path(),
+        eligible: true,
+        reasons: Vec::new(),
+        reason_details: &[],
+    });
+    let refused = (rejected.iter()).map(|it| Decision {
+        path: it.page.path(),
+        eligible: false,
+        reasons: it.reasons.codes(),
+        reason_details: &it.reasons,
+    });
+    let mut gold_decisions: Vec<_> = admitted.chain(refused).collect();
+    gold_decisions.sort_by_key(|decision| decision.path);
+    Report {
+        gold_chunks: built.gold_chunks,
+        review_chunks: built.review_chunks,
+        evidence_chunks: built.evidence_chunks,
+        corpus_fingerprint: built.corpus_fingerprint,
+        rejected_corpus_entries: findings
+            .iter()
+            .map(|it| Rejected { path: &it.path, reason: it.code, detail: &it.detail })
+            .collect(),
+        gold_decisions,
+        notice: built.notice.as_deref(),
+    }
+}
+
+fn print(out: Stream, built: &Built) {
+    let Survey { rejected, findings, .. } = &built.survey;
+    findings.iter().take(MAX_LISTED).for_each(|finding| render::finding(out, finding));
+    for rejection in rejected.iter().take(MAX_LISTED) {
+        out.labelled(WARN, "left out", rejection.page.path());
+        rejection
+            .reasons
+            .iter()
+            .for_each(|reason| render::reason(out, rejection.page.path().as_str(), reason));
+    }
+    if rejected.len().max(findings.len()) > MAX_LISTED {
+        out.line("… and more, which --json lists.");
+    }
+    out.line(format_args!(
+        "Built: {} admitted, {} left out, {} rejected.",
+        render::count(built.gold_chunks, "page"),
+        rejected.len(),
+        render::count(findings.len(), "file"),
+    ));
+}

@@ -1,0 +1,83 @@
+use camino::Utf8Path;
+use serde_json::{Value, json};
+use ziggurat_canon::Limit;
+use ziggurat_receipt::v2::Receipt;
+use ziggurat_review::request::{self, Checked, CheckedDecision};
+
+use super::{Args, show};
+use crate::{
+    context::Context,
+    failure::{Failure, Outcome, Result},
+    host,
+    terminal::{BAD, GOOD, Stream, WARN},
+};
+
+pub(super) fn run(context: &Context, args: &Args, file: &Utf8Path) -> Result {
+    let receipt = Receipt::parse(&host::read(file, Limit::RECEIPT_V2)?).map_err(|refusal| {
+        Failure::new(refusal.kind().as_str(), format!("{file}: {refusal}"), "do not sign it")
+    })?;
+    let drafts: Vec<_> = args.drafts()?.into_iter().map(|draft| draft.text).collect();
+    let checked =
+        request::check(&receipt, &context.survey()?, (&drafts, args.allow_hidden), context.now);
+
+    let problems =
+        checked.problems.iter().map(|it| json!({"code": it.kind(), "detail": it.to_string()}));
+    let result = json!({
+        "pass": checked.passes(), "reviewer_id": receipt.reviewer_id, "key_id": receipt.key_id,
+        "decided_at": receipt.decided_at, "problems": problems.collect::<Vec<_>>(),
+        "decisions": checked.decisions.iter().map(to_json).collect::<Vec<_>>(),
+    });
+    context.terminal.result(&result, |out| print(out, &receipt, &checked));
+    Ok(Outcome::of(checked.passes()))
+}
+
+fn to_json(decision: &CheckedDecision) -> Value {
+    match decision {
+        CheckedDecision::Admit(page) => {
+            json!({"decision": "admit", "path": page.path(), "standing": page.standing, "text": page.text().signed_text()})
+        }
+        CheckedDecision::Mismatch { page, code, detail } => {
+            json!({"decision": "admit", "path": page, "mismatch": {"code": code, "detail": detail}})
+        }
+        CheckedDecision::Revoke { page, reason } => {
+            json!({"decision": "revoke", "path": page, "reason": reason})
+        }
+        CheckedDecision::RevokeSource { body_sha256, reason, falling } => {
+            json!({"decision": "revoke-source", "body_sha256": body_sha256, "reason": reason, "falling": falling})
+        }
+    }
+}
+
+fn print(out: Stream, receipt: &Receipt, checked: &Checked) {
+    out.line(format_args!(
+        "A receipt for {} to sign with {}, dated {}.",
+        receipt.reviewer_id, receipt.key_id, receipt.decided_at
+    ));
+    for decision in &checked.decisions {
+        match decision {
+            CheckedDecision::Admit(page) => show(out, page),
+            CheckedDecision::Mismatch { page, code, detail } => {
+                out.labelled(BAD, "mismatch", format_args!("{page}: {detail} [{code}]"))
+            }
+            CheckedDecision::Revoke { page, reason } => {
+                out.labelled(WARN, "revokes", format_args!("{page}: {reason}"))
+            }
+            CheckedDecision::RevokeSource { body_sha256, reason, falling } => {
+                out.labelled(
+                    WARN,
+                    "revokes for good",
+                    format_args!("the source {body_sha256}: {reason}"),
+                );
+                falling.iter().for_each(|page| out.labelled(WARN, "falls with it", page));
+            }
+        }
+    }
+    checked
+        .problems
+        .iter()
+        .for_each(|it| out.labelled(BAD, "mismatch", format_args!("{it} [{}]", it.kind())));
+    match checked.passes() {
+        true => out.styled(&[(GOOD, &"The receipt matches this clone.")]),
+        false => out.styled(&[(BAD, &"The receipt does not match this clone. Do not sign it.")]),
+    }
+}

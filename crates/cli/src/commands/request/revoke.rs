@@ -1,0 +1,73 @@
+use std::collections::BTreeSet;
+
+use serde_json::json;
+use ziggurat_bronze::Catalog;
+use ziggurat_gold::Trust;
+use ziggurat_receipt::Ledger;
+use ziggurat_review::request::{self, Revocation};
+
+use super::{Args, signer::Signer};
+use crate::{
+    context::Context,
+    failure::{Failure, Outcome, Result},
+    render,
+    terminal::BAD,
+};
+
+/// Needs only the policy: no fault elsewhere in the vault may stand in the way of a revocation.
+pub(super) fn run(context: &Context, args: &Args) -> Result {
+    let (site, terminal) = (&context.site, &context.terminal);
+    let policy = site.vault().policy(site.pins())?;
+    let signer = Signer::choose(context, args, &policy, args.reviewer.as_deref())?;
+    let trust = Trust::load(site)
+        .inspect_err(|fault| terminal.warn(format_args!("earlier decisions are unknown: {fault}")));
+    let no_decisions = Ledger::new(policy.clone());
+    let ledger = trust.as_ref().map_or(&no_decisions, |trust| trust.ledger());
+
+    let mut revocation = Revocation {
+        pages: args.named_pages(context)?.into_iter().collect(),
+        sources: BTreeSet::new(),
+        reason: args.reason.clone().unwrap_or_default(),
+    };
+    let mut falling = BTreeSet::new();
+    if !args.source.is_empty() {
+        let survey = context.survey().ok();
+        let catalog = survey
+            .as_ref()
+            .map_or_else(|| Catalog::scan(site).into(), |survey| survey.catalog.clone());
+        args.source
+            .iter()
+            .try_for_each(|typed| revocation.add_source(&catalog, &context.in_vault(typed)))?;
+        if let Some(survey) = &survey {
+            falling.extend(
+                revocation.sources.iter().flat_map(|source| survey.resting_on(source)).cloned(),
+            );
+        }
+    }
+
+    for page in &revocation.pages {
+        let absent = if site.vault().is_taken(page) { "" } else { " (there is no such page now)" };
+        terminal.err.labelled(BAD, "revoked", format_args!("{page}{absent}"));
+    }
+    revocation.sources.iter().for_each(|source| {
+        terminal.err.labelled(BAD, "revoked for good", format_args!("the source {source}"))
+    });
+    falling.iter().for_each(|page| terminal.err.labelled(BAD, "falls with it", page));
+    if !args.yes && terminal.can_ask() && !terminal.confirm("Prepare this revocation?") {
+        return Err(Failure::new(
+            "request.nothing",
+            "there is nothing to sign",
+            "nothing was saved",
+        ));
+    }
+
+    let receipt = request::revoking((site, ledger), signer.key, &revocation, crate::host::now())?;
+    let (file, command) = signer.line(context, args, &receipt, Vec::new())?;
+    if !terminal.json {
+        render::heading(terminal.err, "To sign the revocation, run:");
+    }
+    terminal.result(&json!({"file": file, "command": command, "falling": falling}), |out| {
+        out.line(&command)
+    });
+    Ok(Outcome::Success)
+}

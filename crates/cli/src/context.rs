@@ -1,0 +1,118 @@
+use camino::{Utf8Path, Utf8PathBuf};
+use ziggurat_canon::{PathError, Shell, Timestamp};
+use ziggurat_gold::{Evidence, Survey};
+use ziggurat_state::{Home, Site};
+use ziggurat_vault::{Config, Root};
+
+use crate::{
+    args::Global,
+    failure::{Failure, Result},
+    host,
+    terminal::Terminal,
+};
+
+/// The vault that a command works on.
+pub(crate) struct Context {
+    pub(crate) root: Root,
+    pub(crate) site: Site,
+    pub(crate) terminal: Terminal,
+    pub(crate) now: Timestamp,
+    /// Whether a command that is printed needs `--root` to find this vault.
+    root_was_given: bool,
+}
+
+impl Context {
+    /// Finds the vault and reads nothing in it, for commands that must outlive its faults.
+    pub(crate) fn find(global: &Global, terminal: &Terminal) -> Result<Self> {
+        let root = match &global.root {
+            Some(path) => Root::open(path)?,
+            None => Root::discover(&host::resolve(".")?)?,
+        };
+        let [(_, state), (_, cache)] = host::folders()?;
+        let site = Site::new(root.reader(), Home::new(&state, &cache)).pinned(&global.trust_pin);
+        Ok(Self {
+            root,
+            site,
+            terminal: *terminal,
+            now: host::now(),
+            root_was_given: global.root.is_some(),
+        })
+    }
+
+    /// Finds the vault, and refuses it if its configuration is invalid or not the pinned one.
+    pub(crate) fn open(global: &Global, terminal: &Terminal) -> Result<Self> {
+        let context = Self::find(global, terminal)?;
+        if !global.trust_pin.is_empty() {
+            context.site.vault().policy(&global.trust_pin)?;
+        }
+        context.config()?;
+        Ok(context)
+    }
+
+    pub(crate) fn config(&self) -> Result<Config> {
+        Ok(self.site.vault().config()?)
+    }
+
+    pub(crate) fn evidence(&self) -> Result<Evidence> {
+        Ok(Evidence::gather(&self.site.clone().with_saved_memo())?)
+    }
+
+    pub(crate) fn survey(&self) -> Result<Survey> {
+        Ok(Survey::take(self.evidence()?, self.now))
+    }
+
+    /// The reviewer to put into a printed command.
+    pub(crate) fn reviewer(&self) -> String {
+        let policy = self.site.vault().policy(&[]).ok();
+        Shell::NATIVE
+            .quote(policy.as_ref().and_then(|policy| policy.sole_reviewer()).unwrap_or("NAME"))
+    }
+
+    /// A command on this vault, as a person would type it.
+    pub(crate) fn command(&self, arguments: impl std::fmt::Display) -> String {
+        match self.root_was_given {
+            true => format!(
+                "ziggurat {arguments} --root {}",
+                Shell::NATIVE.quote(self.root.path().as_str())
+            ),
+            false => format!("ziggurat {arguments}"),
+        }
+    }
+
+    /// A path from the top of the vault, for one that was typed that way, from the working
+    /// folder, or in full. Links are resolved only on the way to the vault, never inside it.
+    pub(crate) fn in_vault(&self, typed: &str) -> String {
+        let parts =
+            |path: &Utf8Path| path.iter().filter(|part| *part != ".").collect::<Vec<_>>().join("/");
+        let from_here = camino::absolute_utf8(typed).ok().and_then(|full| {
+            let is_root = |folder: &&Utf8Path| {
+                host::resolve(folder).is_ok_and(|real| real == self.root.path())
+            };
+            let inside = full.strip_prefix(full.ancestors().filter(is_root).last()?).ok()?;
+            (Utf8Path::new(typed).is_absolute() || full.is_symlink() || full.exists())
+                .then(|| parts(inside))
+        });
+        from_here.unwrap_or_else(|| parts(Utf8Path::new(typed)))
+    }
+
+    pub(crate) fn parse_path<P: std::str::FromStr<Err = PathError>>(
+        &self,
+        typed: &str,
+    ) -> Result<P> {
+        let invalid = |rule| {
+            Failure::new("path.invalid", format!("{typed}: {rule}"), "give a path inside the vault")
+        };
+        self.in_vault(typed).parse().map_err(invalid)
+    }
+
+    /// A file that is to be written, once its folder is known to be none of the vault's own.
+    pub(crate) fn output_file(
+        &self,
+        path: &Utf8Path,
+    ) -> Result<(ziggurat_vault::OutputFolder, String)> {
+        let path: Utf8PathBuf = host::resolve(path)?;
+        let (folder, name) =
+            path.parent().zip(path.file_name()).ok_or_else(|| Failure::usage("name a file"))?;
+        Ok((self.root.output_folder(folder)?, name.into()))
+    }
+}

@@ -1,0 +1,45 @@
+//! The `ziggurat` command: arguments, output and exit codes. No rule lives here.
+
+mod args;
+mod commands;
+mod context;
+mod failure;
+mod host;
+mod render;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::{
+    args::Cli,
+    failure::{Failure, Outcome},
+    terminal::Terminal,
+};
+
+fn main() -> ExitCode {
+    let (terminal, outcome) = match Cli::try_parse() {
+        Ok(cli) => {
+            let terminal = Terminal::new(cli.global.json);
+            let outcome = commands::run(cli, &terminal);
+            (terminal, outcome)
+        }
+        // Help and the version come this way too.
+        Err(error) if !error.use_stderr() => {
+            return error.print().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        }
+        Err(error) => (
+            Terminal::new(std::env::args_os().any(|word| word == "--json")),
+            Err(Failure::from_clap(&error)),
+        ),
+    };
+    match outcome.and_then(|outcome| terminal.finish().map(|()| outcome)) {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Reported) => ExitCode::FAILURE,
+        Err(failure) => {
+            terminal.fail(&failure);
+            failure.exit_code()
+        }
+    }
+}
