@@ -6,6 +6,7 @@
 )]
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "tasks narrate")]
 
+mod bench;
 mod tidy;
 mod workspace;
 
@@ -18,11 +19,14 @@ use clap::Parser;
 enum Task {
     /// Check the direction of dependencies, and who may sign or reach files
     Tidy,
+    /// Measure speed, memory and search quality on release builds
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
     let run = || match Task::parse() {
         Task::Tidy => tidy::run(),
+        Task::Bench(args) => bench::run(&args),
     };
     // The test kit panics where a step goes otherwise, which is a plain failure here.
     match std::panic::catch_unwind(run) {
