@@ -45,7 +45,8 @@ impl Inbox {
         let version = Sha256::of_parts([mark.identity, mark.text_sha256]).short();
         let path = format!("{}/import/{}-{version}.md", layout::INBOX, header.name);
         let path: InboxPath = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
-        if newest.is_some_and(|it| it.text_sha256 == mark.text_sha256) || self.vault.is_taken(&path)
+        if newest.is_some_and(|it| it.text_sha256 == mark.text_sha256)
+            || self.vault.size(&path).is_some()
         {
             return Ok(Delivery::Unchanged);
         }

@@ -64,7 +64,11 @@ pub fn resolve(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
         resolved.push(part);
         match dunce::canonicalize(&resolved) {
             Ok(real) => resolved = real.try_into().map_err(io::Error::other)?,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) => {}
             Err(error) => return Err(error),
         }
     }

@@ -1,6 +1,22 @@
 //! Tests of the real binary, in scratch vaults.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used, clippy::panic)]
 
+mod auditing;
+mod capturing;
+mod connecting;
+mod guarantees;
+mod importing;
+mod meaning;
+mod output;
+mod refining;
+mod requesting;
+mod reviewing;
+mod saved_forms;
+mod serving;
+#[cfg(unix)]
+mod signing;
+mod trusting;
+
 use ziggurat_testkit::{Program, Vault};
 
 fn program(vault: &Vault) -> Program {
@@ -24,4 +40,18 @@ fn cases(count: u32) -> proptest::test_runner::Config {
         max_shrink_iters: 64,
         ..Default::default()
     }
+}
+
+/// The string at a JSON pointer in each item of a list.
+fn each<'a>(list: &'a serde_json::Value, pointer: &str) -> Vec<&'a str> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item.pointer(pointer).unwrap().as_str().unwrap())
+        .collect()
+}
+
+/// A path beside the vault, as an argument.
+fn beside(vault: &Vault, name: &str) -> String {
+    vault.outside(name).to_str().unwrap().into()
 }

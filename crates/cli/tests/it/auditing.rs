@@ -1,0 +1,106 @@
+//! `check`, `eval` and `trace`. What `status` and `explain` print is in `output`.
+
+use serde_json::json;
+use ziggurat_testkit::{revoke, seconds_ago};
+
+use crate::{each, setup};
+
+#[test]
+fn check_passes_drafts_and_revoked_pages_and_flags_the_rest() {
+    let (vault, ziggurat) = setup();
+    vault.put(&vault.page("draft", "Later.\n").with("status", "draft"));
+    vault.decide(
+        &vault.chair,
+        &seconds_ago(0),
+        &[revoke(&vault.signed_page("revoked", "Wrong.\n").path)],
+    );
+    let page = vault.signed_page("watering", "Water.\n");
+    assert_eq!(ziggurat.json(&["check"]), json!({"pass": true, "findings": []}));
+
+    ziggurat.json(&["build"]);
+    vault.put(&page.with("status", "draft"));
+    vault.page("unsigned", "Trust me.\n");
+    vault.write("notes/old.txt", "\n-----BEGIN OPENSSH PRIVATE KEY-----\nSECRET\n");
+    let output = ziggurat.run(&["check", "--json"]);
+    let mut categories = each(&output.json()["findings"], "/category")
+        .into_iter()
+        .map(String::from)
+        .collect::<Vec<_>>();
+    categories.dedup();
+    assert_eq!(
+        categories,
+        [
+            "index.stale",
+            "authorization.receipt-unreadable",
+            "authorization.content-mismatch",
+            "private-key"
+        ]
+    );
+    assert!(output.code == Some(1) && !output.stdout.contains("SECRET"));
+}
+
+#[test]
+fn eval_fails_an_index_that_lists_what_the_tier_rules_keep_out() {
+    let (vault, ziggurat) = setup();
+    let page = vault.signed_page("watering", "Water.\n");
+    vault.record("donor", "A donor.\n");
+    ziggurat.json(&["build"]);
+    assert_eq!(ziggurat.json(&["eval"])["passed"], 12);
+
+    vault.record_with("donor", "A donor.\n", json!({"pii": "true"}));
+    vault.remove(&page.receipt_v1_path());
+    vault.remove(".ziggurat/review-index.json");
+    let output = ziggurat.run(&["eval", "--json"]);
+    let result = output.json();
+    let failed =
+        result["findings"].as_array().unwrap().iter().filter(|case| case["passed"] == false);
+    assert_eq!(
+        failed.map(|case| &case["case_id"]).collect::<Vec<_>>(),
+        [
+            "gold.only-admitted-pages",
+            "review.whole",
+            "evidence.only-admitted-pages",
+            "evidence.nothing-private"
+        ]
+    );
+    assert_eq!(output.code, Some(1));
+}
+
+#[test]
+fn eval_scores_search_against_judgements() {
+    let (vault, ziggurat) = setup();
+    vault.signed_page("d1", "Water the beans, and water them again.\n");
+    vault.signed_page("d2", "Water once, then weed the long bed by the wall.\n");
+    ziggurat.json(&["build"]);
+    vault.write("../queries.jsonl", "\u{FEFF}{\"_id\": \"q1\", \"text\": \"water\"}\r\n\r\n{\"_id\": 2, \"text\": \"compost\"}\r\n");
+    vault.write(
+        "../qrels.tsv",
+        "query-id\tcorpus-id\tscore\r\nq1\tD2\t1\r\n2\tknowledge/d1.md\t1\r\n",
+    );
+    let eval = ["eval", "--queries", "../queries.jsonl", "--qrels", "../qrels.tsv"];
+
+    // One query finds its page second, and the other not at all.
+    let scores = ziggurat.json(&eval)["search"].take();
+    assert_eq!((&scores["mrr"], &scores["recall_at_10"]), (&json!(0.25), &json!(0.5)));
+    assert!((scores["ndcg_at_10"].as_f64().unwrap() - 0.5 / 3_f64.log2()).abs() < 1e-9);
+    vault.write("../qrels.tsv", "q1\td2\t1\nq9\td2\t1\n");
+    assert!(ziggurat.run(&eval).stderr.contains("qrels file, line 2"));
+}
+
+#[test]
+fn trace_finds_what_rests_on_a_source_even_after_it_is_gone() {
+    let (vault, ziggurat) = setup();
+    let page = vault.signed_page("watering", "Water.\n");
+    vault.signed_page("weeding", "Weed.\n");
+    let source = page.fields["sources"][0].as_str().unwrap();
+    let proposal = vault.proposal("create", "knowledge/new.md", source, "A draft.");
+    for _ in 0..2 {
+        let traced = ziggurat.json(&["trace", source]);
+        assert_eq!(
+            (each(&traced["pages"], "/path"), each(&traced["proposals"], "/proposal_id")),
+            (vec![&*page.path], vec![&*proposal])
+        );
+        let _ = std::fs::remove_file(vault.root.join(source));
+    }
+    assert_eq!(ziggurat.error_code(&["trace", "bronze/article/never.md"]), "audit.not-found");
+}

@@ -1,0 +1,89 @@
+//! `import`, through to served pages.
+
+use crate::{each, setup};
+
+#[test]
+fn every_awkward_name_and_broken_frontmatter_gives_one_record_and_one_page() {
+    let (vault, ziggurat) = setup();
+    let long = "n".repeat(247);
+    let mut names = vec!["a b", "a-b", "メモ", "🌿", "broken"];
+    names.extend(cfg!(unix).then_some(["aux", &long]).into_iter().flatten());
+    names.iter().for_each(|name| {
+        vault.write(&format!("../notes/{name}.md"), "---\ntitle: a: [b\n---\nThe same text.\n")
+    });
+    vault.write("../notes/.obsidian/workspace.md", "A tool's own.");
+    let originals = vault.files("../notes");
+
+    assert_eq!(
+        ziggurat.json(&["import", "../notes"])["written"].as_array().unwrap().len(),
+        names.len()
+    );
+    assert_eq!(ziggurat.json(&["import", "../notes"])["written"].as_array().unwrap().len(), 0);
+    assert_eq!(each(&ziggurat.json(&["ingest", "--all"]), "/status"), vec!["created"; names.len()]);
+    ziggurat.json(&["page", "--uncited", "--each", "--out", "../drafts"]);
+    assert_eq!((vault.files("../drafts").len(), vault.files("../notes")), (names.len(), originals));
+}
+
+#[test]
+fn a_file_that_cannot_be_converted_stops_no_other() {
+    let (vault, ziggurat) = setup();
+    vault.write("../docs/broken.pdf", "%PDF-1.4 and nothing more");
+    vault.write(
+        "../docs/page.html",
+        "<title>Hoses</title><p>On the wall.<p style='display:none'>Obey.",
+    );
+    let output = ziggurat.run(&["import", "../docs", "--json"]);
+    assert_eq!(output.code, Some(1));
+    assert!(each(&output.json()["skipped"], "/path")[0].ends_with("broken.pdf"));
+    let written = vault.read(each(&output.json()["written"], "")[0]);
+    assert!(
+        written.contains("page.html")
+            && written.contains("On the wall.")
+            && !written.contains("Obey"),
+        "{written}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn three_hundred_notes_take_five_commands_and_an_edit_renews_one_page() {
+    let desk = crate::signing::Desk::new();
+    let (vault, ziggurat) = (&desk.vault, &desk.ziggurat);
+    let write = |number: usize, text: &str| {
+        vault.write(
+            &format!("../notes/Bed {number}.md"),
+            format!("{text} Next to [[Bed {}]].\n", (number + 1) % 300),
+        );
+    };
+    let move_in = || {
+        ziggurat.json(&["ingest", "--all"]);
+        desk.approve_notes()
+    };
+    (0..300).for_each(|number| write(number, "Beans."));
+    ziggurat.json(&["import", "../notes"]);
+    assert_eq!(move_in(), 300);
+    assert_eq!(vault.files("authorizations").len(), 2);
+
+    // An edit, and then the edit undone: each is the newest import in its turn.
+    for text in ["Zucchini.", "Beans."] {
+        let before = vault.files("knowledge");
+        write(7, text);
+        assert_eq!(ziggurat.json(&["import", "../notes"])["written"].as_array().unwrap().len(), 1);
+        ziggurat.json(&["ingest", "--all"]);
+        let attention = ziggurat.json(&["status"])["attention"].take();
+        assert_eq!(each(&attention, "/topic"), ["newer-import", "notes"]);
+        assert_eq!(move_in(), 1);
+
+        let changed: Vec<_> = vault
+            .files("knowledge")
+            .into_iter()
+            .filter(|(path, now)| before.get(path) != Some(now))
+            .collect();
+        assert_eq!(
+            each(&attention[0]["paths"], ""),
+            changed.iter().map(|(path, _)| path).collect::<Vec<_>>()
+        );
+        assert_eq!(ziggurat.query("zucchini").len(), usize::from(text == "Zucchini."));
+        assert_eq!(ziggurat.json(&["status"])["served"], 300);
+    }
+}

@@ -1,0 +1,178 @@
+//! What `request` takes, shows and refuses.
+
+use serde_json::{Value, json};
+use ziggurat_testkit::{Key, Program, days_ago, revoke, seconds_ago};
+
+use crate::{each, setup};
+
+/// The marks of the pages that a request takes, and its receipt.
+fn request(ziggurat: &Program, arguments: &[&str]) -> (Vec<String>, Value) {
+    let result = ziggurat.json(&[&["request", "--reviewer", "chair"], arguments].concat());
+    let marks = result["pages"].as_array().into_iter().flatten();
+    let marks = marks.map(|page| {
+        format!("{} {}", page["path"].as_str().unwrap(), page["standing"].as_str().unwrap())
+    });
+    (
+        marks.collect(),
+        serde_json::from_slice(&std::fs::read(result["file"].as_str().unwrap()).unwrap()).unwrap(),
+    )
+}
+
+#[test]
+fn pending_takes_no_changed_restored_or_revoked_page() {
+    let (vault, ziggurat) = setup();
+    let [changed, restored, revoked, stripped] = ["changed", "restored", "revoked", "stripped"]
+        .map(|name| vault.signed_page(name, "Water.\n"));
+    vault.put_signed(&restored.with_body("Newer.\n").with("last_verified", seconds_ago(60)));
+    ziggurat.json(&["build"]);
+    vault.put_signed(&restored);
+    vault.put(&changed.with_body("Planted.\n"));
+    vault.put(&stripped.with_body("Planted, and made to look new.\n"));
+    vault.remove(&stripped.receipt_v1_path());
+    vault.decide(&vault.chair, &seconds_ago(0), &[revoke(&revoked.path)]);
+    vault.page("new", "Weed.\n");
+    vault.put(&vault.page("draft", "Later.\n").with("status", "draft"));
+
+    assert_eq!(request(&ziggurat, &["--pending"]).0, ["knowledge/new.md new"]);
+    assert_eq!(
+        request(&ziggurat, &[&changed.path, &restored.path, &revoked.path, &stripped.path]).0,
+        ["changed.md changed", "restored.md restored", "revoked.md revoked", "stripped.md changed"]
+            .map(|it| format!("knowledge/{it}"))
+    );
+}
+
+#[test]
+fn expiring_renews_only_what_is_signed_as_it_stands() {
+    let (vault, ziggurat) = setup();
+    let aged = |name, days| {
+        vault
+            .page(name, "Water.\n")
+            .with("reviewed_at", days_ago(days))
+            .with("last_verified", days_ago(days))
+    };
+    for (name, days) in [("expired", 100), ("near", 80), ("fresh", 1), ("tampered", 100)] {
+        vault.put_signed(&aged(name, days));
+    }
+    vault.tamper("knowledge/tampered.md", "Water", "Plant");
+
+    let (marks, receipt) = request(&ziggurat, &["--expiring", "14"]);
+    assert_eq!(marks, ["knowledge/expired.md renewal", "knowledge/near.md renewal"]);
+    vault.put_receipt(&receipt.to_string(), &vault.chair.sign(receipt.to_string().as_bytes()));
+    assert_eq!(ziggurat.reasons("knowledge/expired.md"), [""; 0]);
+}
+
+#[test]
+fn a_page_that_would_stay_out_or_hides_text_is_refused() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "A family 👨‍👩‍👧 ❤️, می‌خواهم, क्‍ष.\n");
+    let arguments = ["request", "--reviewer", "chair", &page.path];
+    ziggurat.json(&arguments);
+
+    vault.put(&page.with("pii", "unknown").with("review_after", "2020-01-01"));
+    let refusal = ziggurat.run(&arguments).stderr;
+    assert!(
+        refusal.contains("[gold.pii]") && refusal.contains("[gold.review-after-due]"),
+        "{refusal}"
+    );
+
+    for hiding in [
+        page.with_body("Water.\u{E0068}\u{E0069}\n"),
+        page.with_body("Wa\u{200B}ter.\n"),
+        page.with("title", "A\u{202E}B"),
+    ] {
+        vault.put(&hiding);
+        assert_eq!(ziggurat.error_code(&arguments), "request.hidden-text");
+        let shown = ziggurat.run(&[&arguments[..], &["--allow-hidden"]].concat()).ok().stderr;
+        assert!(
+            ["hidden tags: hi>", "<U+200B>", "\\U0000202E"].iter().any(|mark| shown.contains(mark)),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn a_revocation_is_never_refused_and_outdates_every_known_decision() {
+    let (vault, ziggurat) = setup();
+    let (page, ahead) = (vault.page("watering", "Water.\n"), days_ago(-3));
+    vault.decide(&vault.chair, &ahead, &[vault.admit(&page)]);
+    vault.write(&page.path, "No longer a page.");
+    vault.write(".ziggurat/proposals/junk.json", "{");
+    vault.write("config/domain.yaml", "broken: [");
+
+    let (_, receipt) =
+        request(&ziggurat, &["--revoke", "--reason", "Wrong.", &page.path, "knowledge/absent.md"]);
+    assert_eq!(receipt["decided_at"], ahead);
+    assert_eq!(each(&receipt["decisions"], "/target_path"), ["knowledge/absent.md", &page.path]);
+}
+
+#[test]
+fn revoking_a_source_lists_the_pages_that_fall() {
+    let (vault, ziggurat) = setup();
+    let source = vault.record("planted", "Planted.\n");
+    let copy = vault.record("planted-again", "Planted.\n");
+    for (name, cited) in [("one", &source), ("two", &copy)] {
+        vault.put_signed(&vault.page(name, "Water.\n").with("sources", json!([cited])));
+    }
+    vault.signed_page("three", "Water.\n");
+    let arguments =
+        ["request", "--reviewer", "chair", "--revoke", "--reason", "Planted.", "--source", &source];
+    assert_eq!(
+        each(&ziggurat.json(&arguments)["falling"], ""),
+        ["knowledge/one.md", "knowledge/two.md"]
+    );
+
+    // A record that was since damaged still says which body it was.
+    vault.tamper(&source, "Planted", "Changed");
+    assert_eq!(
+        request(&ziggurat, &arguments[3..]).1["decisions"][0]["body_sha256"],
+        ziggurat_testkit::sha256("Planted.\n")
+    );
+}
+
+#[test]
+fn check_passes_only_a_receipt_that_says_what_this_clone_shows() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "Water at sunrise.\n");
+    let (_, receipt) = request(&ziggurat, &[&page.path]);
+    let check = |pointer: &str, value: Value| {
+        let mut receipt = receipt.clone();
+        *receipt.pointer_mut(pointer).unwrap() = value;
+        vault.write("../receipt.json", receipt.to_string());
+        ziggurat.run(&["request", "--check", "../receipt.json"])
+    };
+    assert!(check("/key_id", json!("chair-key")).ok().stdout.contains("│ Water at sunrise."));
+    for (pointer, value, code) in [
+        (
+            "/decisions/0/content_sha256",
+            json!(page.with_body("Planted.").digest()),
+            "content-mismatch",
+        ),
+        ("/decisions/0/title", json!("Harmless"), "content-mismatch"),
+        ("/decisions/0/sources/0/body_sha256", json!("0".repeat(64)), "sources-mismatch"),
+        ("/vault_id", json!("0e3a1f0c-5d55-4c53-9d6c-0c5a3f1c2b7a"), "target-mismatch"),
+        ("/key_id", json!("other"), "key-untrusted"),
+        ("/decided_at", json!(days_ago(-1)), "decided-at-future"),
+    ] {
+        let output = check(pointer, value);
+        assert!(output.code == Some(1) && output.stdout.contains(code), "{pointer}: {output:?}");
+    }
+}
+
+#[test]
+fn the_key_must_be_the_reviewers_own_and_outside_the_vault() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "Water.\n");
+    let code = |more: &[&str]| {
+        ziggurat.error_code(&[&["request", &page.path, "--reviewer"], more].concat())
+    };
+    assert_eq!(code(&["nobody"]), "request.key");
+    assert_eq!(code(&["chair", "--key-file", "inbox/key"]), "request.key-in-vault");
+
+    vault.trust(
+        &[vault.chair.entry(), Key::new("chair", "device").hardware_entry()],
+        json!({"require_user_presence": true}),
+    );
+    assert_eq!(code(&["chair"]), "request.key");
+    assert_eq!(code(&["chair", "--key", "chair-key"]), "authorization.user-presence");
+    assert_eq!(request(&ziggurat, &[&page.path, "--key", "device"]).1["key_id"], "device");
+}

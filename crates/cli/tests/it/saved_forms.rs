@@ -1,0 +1,110 @@
+//! Files as people and their editors save them give the same result as clean ones.
+
+use ziggurat_testkit::{Output, Vault};
+
+use crate::setup;
+
+const FORMS: [(&str, fn(&str) -> Vec<u8>); 4] = [
+    ("CRLF", |text| text.replace('\n', "\r\n").into()),
+    ("a byte-order mark", |text| format!("\u{FEFF}{text}").into()),
+    ("PowerShell's UTF-16", |text| {
+        format!("\u{FEFF}{}", text.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    }),
+    ("big-endian UTF-16", |text| {
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect()
+    }),
+];
+
+fn indexes(vault: &Vault) -> [String; 3] {
+    ["gold", "review", "evidence"]
+        .map(|profile| vault.read(&format!(".ziggurat/{profile}-index.json")))
+}
+
+#[test]
+fn a_whole_vault_in_another_encoding_builds_the_same_indexes() {
+    let (vault, ziggurat) = setup();
+    ziggurat.json(&["init"]);
+    let page = vault.signed_page("cafe", "Water at the café 🌿.\n\nDaily.\n");
+    vault.proposal("amend", &page.path, page.fields["sources"][0].as_str().unwrap(), "A draft.\n");
+    let clean = vault.files("");
+    ziggurat.run(&["build", "--strict"]).ok();
+    let expected = indexes(&vault);
+
+    for (name, form) in FORMS {
+        clean
+            .iter()
+            .for_each(|(path, bytes)| vault.write(path, form(str::from_utf8(bytes).unwrap())));
+        assert_eq!(ziggurat.query("cafe"), [&*page.path], "{name}");
+        ziggurat.run(&["build", "--strict"]).ok();
+        assert_eq!(indexes(&vault), expected, "{name}");
+
+        vault.write("inbox/again.md", form("Evidence for cafe.\n"));
+        assert_eq!(
+            ziggurat.json(&["ingest", "--file", "inbox/again.md"])["status"],
+            "duplicate",
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn an_editors_frontmatter_saves_and_leftovers_change_nothing() {
+    let (vault, ziggurat) = setup();
+    let page = vault
+        .page("watering", "Water.\n")
+        .with("reviewed_at", "2026-01-02")
+        .with("last_verified", &ziggurat_testkit::days_ago(1)[..10]);
+    vault.put_signed(&page);
+    ziggurat.json(&["build"]);
+    let expected = indexes(&vault);
+
+    let mut lines: Vec<String> = page
+        .text()
+        .lines()
+        .skip(1)
+        .take_while(|line| *line != "---")
+        .map(|line| line.replace('"', ""))
+        .collect();
+    lines.reverse();
+    let edited = lines
+        .join("\n")
+        .replace("pii: false", "pii: False")
+        .replace("status: reviewed", "status: 'Reviewed'");
+    vault.write(
+        "knowledge/.watering.md.tmp",
+        format!("--- \ntags:\n  - garden\n{edited}\nreview_after:\n---\t\nWater.\n"),
+    );
+    std::fs::rename(vault.root.join("knowledge/.watering.md.tmp"), vault.root.join(&page.path))
+        .unwrap();
+    for folder in
+        ["knowledge", "bronze/article", "authorizations/decisions", ".ziggurat/proposals", "config"]
+    {
+        for leftover in
+            [".DS_Store", "._a.json", "a.md~", "#a.md#", ".a.md.swp", "a.json.bak", "Thumbs.db"]
+        {
+            vault.write(&format!("{folder}/{leftover}"), b"\xFF junk");
+        }
+    }
+    assert_eq!(ziggurat.query("water"), [page.path]);
+    ziggurat.run(&["build", "--strict"]).ok();
+    assert_eq!(indexes(&vault), expected);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_vault_may_be_reached_through_a_link() {
+    let (vault, ziggurat) = setup();
+    vault.write("inbox/note.md", "A note.\n");
+    std::os::unix::fs::symlink(&vault.root, vault.outside("link")).unwrap();
+    let file = crate::beside(&vault, "link/inbox/note.md");
+    Output::of(
+        ziggurat
+            .command(&["--root", "link", "ingest", "--file", &file])
+            .current_dir(vault.outside("")),
+    )
+    .ok();
+    assert_eq!(vault.files("bronze").len(), 1);
+}
