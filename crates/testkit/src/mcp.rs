@@ -1,6 +1,7 @@
 use std::{
     io::{BufRead, BufReader, Write},
     process::{Child, ChildStdout, Command, Stdio},
+    time::{Duration, Instant},
 };
 
 use serde_json::{Value, json};
@@ -12,6 +13,8 @@ pub struct Client {
     last_id: u64,
     /// What the server answered to `initialize`.
     pub greeting: Value,
+    /// How long the last request took, up to the last byte of its answer.
+    pub round_trip: Duration,
 }
 
 impl Client {
@@ -24,7 +27,8 @@ impl Client {
             .spawn()
             .unwrap();
         let answers = BufReader::new(server.stdout.take().unwrap());
-        let mut client = Self { server, answers, last_id: 0, greeting: Value::Null };
+        let mut client =
+            Self { server, answers, last_id: 0, greeting: Value::Null, round_trip: Duration::ZERO };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "testkit", "version": "0"}});
         client.greeting = client.request("initialize", hello)["result"].take();
         client.send_line(
@@ -46,13 +50,14 @@ impl Client {
     /// Sends a request, and returns the whole message that answers it.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
-        self.send_line(
+        let request =
             json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
-                .to_string()
-                .as_bytes(),
-        );
+                .to_string();
+        let sent = Instant::now();
+        self.send_line(request.as_bytes());
         loop {
             let line = (&mut self.answers).lines().next().expect("the server stopped").unwrap();
+            self.round_trip = sent.elapsed();
             let message: Value = serde_json::from_str(&line).expect("stdout carries protocol only");
             if message["id"] == self.last_id {
                 return message;

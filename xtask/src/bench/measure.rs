@@ -1,4 +1,7 @@
-use std::{fs, time::Instant};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
@@ -18,7 +21,11 @@ pub(super) struct Figures {
 pub(super) fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let started = Instant::now();
     let result = work();
-    (started.elapsed().as_secs_f64() * 1e3, result)
+    (milliseconds(started.elapsed()), result)
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }
 
 pub(super) fn quantile(mut samples: Vec<f64>, share: f64) -> f64 {
@@ -71,8 +78,10 @@ pub(super) fn sessions(
     let mut runs = Vec::new();
     for _ in 0..3 {
         let (started, mut client) = timed(&start);
-        let (times, answers): (Vec<f64>, Vec<Value>) =
-            workload.queries.iter().map(|(_, query)| timed(|| search(&mut client, query))).unzip();
+        let ask = |(_, query): &(String, String)| {
+            (search(&mut client, query), milliseconds(client.round_trip))
+        };
+        let (answers, times): (Vec<Value>, Vec<f64>) = workload.queries.iter().map(ask).unzip();
         let mut right = 0;
         for ((page, _), answer) in workload.queries.iter().zip(&answers) {
             let paths = paths_in(answer).with_context(|| format!("a search failed: {answer}"))?;
@@ -107,13 +116,13 @@ pub(super) fn read_p95(workload: &Workload) -> Result<f64> {
     let mut client = workload.program.serve(&["mcp"]);
     let times = workload.queries.iter().map(|(_, query)| {
         let hit = client.search(query).map_err(|code| anyhow!(code))?[0].take();
-        let (time, page) = timed(|| client.read(&hit));
+        let page = client.read(&hit);
         let path = hit["path"].as_str().context("a query found nothing")?;
         ensure!(
             page.is_ok_and(|page| page["body"] == workload.vault.body_of(path)),
             "{path} was read wrong"
         );
-        Ok(time)
+        Ok(milliseconds(client.round_trip))
     });
     Ok(quantile(times.collect::<Result<_>>()?, 0.95))
 }

@@ -21,11 +21,12 @@ pub(super) fn measure(launcher: &Path, workload: &Workload) -> Result<Figures> {
             .envs(["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, &home)));
         command
     };
+    let pages = workload.vault.root.join("knowledge").display().to_string();
     let build = measure::median_of(3, |_| {
         let _ = fs::remove_dir_all(&home);
         fs::create_dir(&home)?;
         Ok(measure::timed(|| {
-            Output::of(&mut qmd(&["collection", "add", "./knowledge", "--name", "notes"])).ok()
+            Output::of(&mut qmd(&["collection", "add", &pages, "--name", "notes"])).ok()
         })
         .0)
     })?;

@@ -58,7 +58,9 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     let answer = match &args.draft {
         Some(file) => read_draft(file)?,
         None => {
-            terminal.note(format_args!("waiting up to {} s for the model", args.timeout));
+            if context.config()?.adapters.model_endpoint.is_some() {
+                terminal.note(format_args!("waiting up to {} s for the model", args.timeout));
+            }
             let _progress = terminal.progress("{spinner} {elapsed}");
             job.ask(Duration::try_from_secs_f64(args.timeout).unwrap_or_default())?
         }
