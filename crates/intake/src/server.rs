@@ -69,7 +69,7 @@ impl ServerHandler for IntakeServer {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let properties = json!({
@@ -82,7 +82,7 @@ impl ServerHandler for IntakeServer {
             ToolAnnotations::with_title("Suggest a note").read_only(false).idempotent(false);
         let submit =
             tool::describe((SUBMIT, DESCRIPTION), properties, &["title", "text"], annotations);
-        Ok(ListToolsResult::with_all_items(vec![submit]))
+        tool::list(request, vec![submit])
     }
 
     async fn call_tool(

@@ -163,10 +163,10 @@ impl ServerHandler for MemoryServer {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(Self::tools()))
+        tool::list(request, Self::tools())
     }
 
     async fn call_tool(

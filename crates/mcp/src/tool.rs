@@ -3,8 +3,8 @@
 use rmcp::{
     ErrorData,
     model::{
-        CallToolResult, ContentBlock, Implementation, JsonObject, ServerCapabilities, ServerConfig,
-        Tool, ToolAnnotations,
+        CallToolResult, ContentBlock, Implementation, JsonObject, ListToolsResult,
+        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -70,8 +70,25 @@ pub fn describe(
 
 /// Reads a call's arguments. An error repeats none of them.
 pub fn arguments<T: DeserializeOwned>(given: Option<JsonObject>) -> Result<T, Refusal> {
-    json::parse_str(&json::compact(&given.unwrap_or_default()))
-        .map_err(|error| Refusal::arguments(error.message()))
+    let mut given = given.unwrap_or_default();
+    // To JSON Schema `5.0` is an integer, and some clients hold every number as a float.
+    for value in given.values_mut().filter(|value| value.is_f64()) {
+        if let Some(number) = value.as_f64().filter(|number| *number == *number as u32 as f64) {
+            *value = json!(number as u32);
+        }
+    }
+    json::parse_str(&json::compact(&given)).map_err(|error| Refusal::arguments(error.message()))
+}
+
+/// The answer to `tools/list`. It has one page, so no cursor is one of ours.
+pub fn list(
+    request: Option<PaginatedRequestParams>,
+    tools: Vec<Tool>,
+) -> Result<ListToolsResult, ErrorData> {
+    match request.and_then(|request| request.cursor).filter(|cursor| !cursor.is_empty()) {
+        Some(_) => Err(ErrorData::invalid_params("unknown cursor", None)),
+        None => Ok(ListToolsResult::with_all_items(tools)),
+    }
 }
 
 /// One text block of JSON: the answer, or the refusal marked as an error.
