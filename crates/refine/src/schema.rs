@@ -8,8 +8,9 @@ use ziggurat_canon::{Confidence, Egress, Pii, Sensitivity, text};
 use ziggurat_silver::{Operation, Reference};
 
 const NEW_PAGE: &str = r"^knowledge/[a-z0-9][a-z0-9-]{0,59}\.md$";
-/// Small models repeat an item until they run out of tokens.
-const MAX_ITEMS: usize = 12;
+/// Small models repeat an item until they run out of tokens, so they get no more citations than
+/// there are lines, and no more than this.
+const MAX_CITATIONS: usize = 12;
 
 pub(crate) fn draft_schema(reference: &Reference) -> Value {
     let page = json!({"type": "string", "pattern": NEW_PAGE});
@@ -20,7 +21,8 @@ pub(crate) fn draft_schema(reference: &Reference) -> Value {
         Some(free) => (&[Operation::Create][..], one_of(&[free.path()])),
         None => (&[Operation::Create][..], page.clone()),
     };
-    let evidence = list(citation(reference), 1, MAX_ITEMS);
+    let lines: usize = reference.sources.iter().map(|it| text::lines(it.body()).count()).sum();
+    let evidence = list(citation(reference), 1, lines.clamp(1, MAX_CITATIONS));
     let contradiction = object([("summary", line(300)), ("evidence", evidence.clone())]);
     let candidate = object([
         ("title", line(120)),
