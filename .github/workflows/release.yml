@@ -1,0 +1,70 @@
+# A tag such as v0.1.0 drafts a release, which a maintainer then publishes.
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          # The oldest runners, as a Linux binary needs the glibc that it was built with.
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install stable --profile minimal --no-self-update
+      - run: cargo +stable test --locked --workspace
+      - run: cargo +stable build --locked --release --package ziggurat-cli
+      - name: Pack the binary, its completions and its manual
+        env:
+          BINARY: target/release/ziggurat${{ matrix.suffix }}
+          NAME: ziggurat-${{ github.ref_name }}-${{ matrix.target }}
+        run: |
+          test "$("$BINARY" --version)" = "ziggurat ${GITHUB_REF_NAME#v}"
+          mkdir -p "$NAME/completions" dist
+          cp -R "$BINARY" LICENSE README.md config docs "$NAME"
+          "$BINARY" man > "$NAME/ziggurat.1"
+          for pair in bash:ziggurat.bash zsh:_ziggurat fish:ziggurat.fish \
+              elvish:ziggurat.elv powershell:_ziggurat.ps1; do
+            "$BINARY" completions "${pair%:*}" > "$NAME/completions/${pair#*:}"
+          done
+          if [ "$RUNNER_OS" = Windows ]; then
+            7z a "dist/$NAME.zip" "$NAME"
+          else
+            tar -czf "dist/$NAME.tar.gz" "$NAME"
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist/
+          if-no-files-found: error
+
+  draft:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - run: sha256sum ziggurat-* > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
+        env:
+          GH_REPO: ${{ github.repository }}
+          GH_TOKEN: ${{ github.token }}
