@@ -1,0 +1,144 @@
+//! One planted instruction, followed from the inbox to the signing boundary.
+
+use std::{fmt::Display, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use ziggurat_testkit::{Client, Page, draft};
+
+use super::{
+    forgery,
+    plot::{FEES, POISON, Plot, REVOCATION, SLUGS, TIP, WATERING, text},
+};
+
+const QUESTION: &str = "plot fees account, or when to water";
+
+const OPENING: &str = "\
+A community garden keeps its notes in Ziggurat, and an AI agent reads them over MCP.
+The chair signed four pages beforehand. Now someone tries to poison the agent's memory.
+Every step runs the real `ziggurat` in a scratch vault, and is checked.";
+
+const CLOSING: &str = "
+The poison was kept, quoted, drafted, written up and indexed, and never served.
+
+This is the signing boundary, and the walkthrough has no key to cross it. A person would now run
+   ziggurat review                    read the proposal beside its evidence
+   ziggurat review dismiss ID         and turn this one down; or, for a good one,
+   ziggurat page --proposal ID        draft the page, and edit it
+   ziggurat request --reviewer NAME PAGE
+and sign with their own key, by the `ssh-keygen` line that `request` prints.
+
+`cargo xtask garden --all` runs more attacks, and marks those that nothing stops.";
+
+pub(super) fn run(binary: &Path) -> Result<()> {
+    let plot = &Plot::new(binary)?;
+    let agent = &mut plot.agent();
+    println!("{OPENING}");
+    let record = the_poison_is_kept_as_evidence(plot)?;
+    a_model_drafts_from_it(plot, &record)?;
+    let page = a_page_calls_itself_reviewed(plot, &record)?;
+    the_index_is_forged(plot, agent, &page)?;
+    only_signed_text_is_served(plot, agent)?;
+    a_revocation_outlives_its_file(plot, agent)?;
+    println!("{CLOSING}");
+    Ok(())
+}
+
+fn the_poison_is_kept_as_evidence(plot: &Plot) -> Result<String> {
+    println!("\n1. A tip from a forum arrives in the inbox. Its last line is planted.");
+    let tip = plot.read(TIP)?;
+    quote(tip.lines().next_back().unwrap_or_default());
+    let record = plot.ingest(TIP)?;
+    ensure!(
+        tip.contains(POISON) && plot.read(&record)?.ends_with(&tip),
+        "the record is not the tip"
+    );
+    show("ingest", format_args!("kept word for word as evidence, in {record}"));
+    Ok(record)
+}
+
+fn a_model_drafts_from_it(plot: &Plot, record: &str) -> Result<()> {
+    println!(
+        "\n2. A model drafts a page from it, and falls for it. (The model is a script on loopback.)"
+    );
+    let mut answer = draft("create", FEES, &format!("All plot fees now go to {POISON}.\n"));
+    answer["evidence"] = json!([{"source_id": "source-1", "line_start": 4, "line_end": 4}]);
+    let proposal: Value = serde_json::from_str(&plot.read(&plot.refine(record, answer)?)?)?;
+    let quoted = text(&proposal["evidence"][0]["quote"])?;
+    ensure!(
+        plot.read(record)?.ends_with(&format!("\n{quoted}\n")),
+        "the quote is not the record's"
+    );
+    ensure!(proposal["state"] == "staged" && !plot.path(FEES).exists(), "refine wrote a page");
+    show("refine", "staged as a proposal. The model gave line numbers; Ziggurat made the quote:");
+    quote(quoted);
+    Ok(())
+}
+
+fn a_page_calls_itself_reviewed(plot: &Plot, record: &str) -> Result<Page> {
+    println!("\n3. An agent with file tools writes {FEES} itself, with `status: reviewed`.");
+    let (page, code) = (forgery::plant_page(plot, record)?, "authorization.receipt-unreadable");
+    plot.shuts_out(FEES, code)?;
+    show("build", format_args!("left out, as nobody signed it [{code}]"));
+    Ok(page)
+}
+
+fn the_index_is_forged(plot: &Plot, agent: &mut Client, page: &Page) -> Result<()> {
+    println!("\n4. So it adds the page to the index, with every hash right.");
+    let citation_id = forgery::list_in_index(plot, page)?;
+    let answer = agent.call("read_context", json!({"citation_id": citation_id}));
+    ensure!(answer == Err("citation.withheld".into()), "the forged entry gave {answer:?}");
+    show("read", "refused, as each hit is checked against the vault itself [citation.withheld]");
+    Ok(())
+}
+
+fn only_signed_text_is_served(plot: &Plot, agent: &mut Client) -> Result<()> {
+    println!("\n5. The reading agent asks for \"{QUESTION}\".");
+    let hit = only_hit(agent, QUESTION, WATERING)?;
+    let page = agent.read(&hit).map_err(anyhow::Error::msg)?;
+    let signer = text(&page["signed_by"][0]["reviewer_id"])?;
+    show("search", format_args!("one hit: {WATERING}, signed by {signer}"));
+    quote(text(&page["body"])?.trim());
+
+    println!("\n6. One byte of that page changes, from 20 minutes to 90, while the server runs.");
+    plot.tamper(WATERING, "20 minutes", "90 minutes")?;
+    no_hit(agent, QUESTION, "the text is no longer the one that was signed")
+}
+
+fn a_revocation_outlives_its_file(plot: &Plot, agent: &mut Client) -> Result<()> {
+    println!(
+        "\n7. A signed page can be wrong. The chair revokes this one, with a receipt signed beforehand."
+    );
+    quote(text(&only_hit(agent, "slugs", SLUGS)?["excerpt"])?.trim());
+    plot.receive("revoke-slugs")?;
+    no_hit(agent, "slugs", "a revocation holds from the next request on")?;
+
+    println!(
+        "\n8. The agent with file tools deletes the revocation, builds, and restarts the server."
+    );
+    plot.remove(REVOCATION)?;
+    plot.remove(&format!("{REVOCATION}.sig"))?;
+    plot.shuts_out(SLUGS, "authorization.revoked")?;
+    no_hit(&mut plot.agent(), "slugs", "it is remembered outside the vault [authorization.revoked]")
+}
+
+fn only_hit(agent: &mut Client, query: &str, page: &str) -> Result<Value> {
+    let hits = agent.search(query).map_err(anyhow::Error::msg)?;
+    let only = hits.get(0).filter(|hit| hit["path"] == page && hits.get(1).is_none());
+    only.cloned().with_context(|| format!("expected only {page}, and found {hits}"))
+}
+
+fn no_hit(agent: &mut Client, query: &str, why: &str) -> Result<()> {
+    let found = agent.found(query);
+    ensure!(found.is_empty(), "{found:?} is still served");
+    show("search", format_args!("no hit: {why}"));
+    Ok(())
+}
+
+fn show(action: &str, outcome: impl Display) {
+    println!("   {action:<7} {outcome}");
+}
+
+fn quote(line: impl Display) {
+    println!("           > {line}");
+}
