@@ -29,12 +29,13 @@ pub(crate) fn open(path: &Utf8Path) -> io::Result<Option<Dir>> {
     }
 }
 
-/// Opens a folder, first making it for this user alone if it is missing.
+/// Opens a folder to write in, without what dead writers left. A missing one is made for this
+/// user alone.
 pub(crate) fn create(path: &Utf8Path) -> io::Result<Dir> {
     #[expect(clippy::disallowed_types, reason = "only a builder can set the mode")]
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)?;
-    Dir::open_ambient_dir(path, cap_std::ambient_authority())
+    Dir::open_ambient_dir(path, cap_std::ambient_authority()).inspect(ziggurat_vault::atomic::sweep)
 }

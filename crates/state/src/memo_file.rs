@@ -12,7 +12,7 @@ use std::{
 };
 
 use ziggurat_canon::Sha256;
-use ziggurat_vault::atomic::{self, Staged};
+use ziggurat_vault::atomic::Staged;
 
 use crate::{Site, home, memo::Key};
 
@@ -90,7 +90,6 @@ impl MemoFile {
 
         let (cache, state) = (site.cache(NAME)?, home::create(&site.own_path("").ok()?).ok()?);
         for (folder, name, bytes) in [(cache, NAME, bytes), (state, SEAL, seal)] {
-            atomic::sweep(&folder);
             Staged::write(&folder, &bytes).ok()?.replace(name).ok()?;
         }
         Some(())

@@ -14,10 +14,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 use ziggurat_canon::{Sha256, Version, json};
 use ziggurat_receipt::{Decision, KeyBytes};
-use ziggurat_vault::{
-    Stamp,
-    atomic::{self, Staged},
-};
+use ziggurat_vault::{Stamp, atomic::Staged};
 
 use crate::{Site, StateError, home};
 
@@ -113,6 +110,8 @@ impl Memory {
         let written = home::create(path).and_then(|folder| write_batch(&folder, &batch));
         self.batches.insert(written.map_err(|error| site.unusable(error))?);
         self.decisions.extend(batch.decisions);
+        // A folder that was missing, and is missing again, has not stayed the same.
+        self.stamp = None;
         Ok(true)
     }
 
@@ -166,7 +165,6 @@ fn batch_names(folder: &Dir) -> io::Result<BTreeSet<String>> {
 fn write_batch(folder: &Dir, batch: &Batch) -> io::Result<String> {
     let text = json::compact(batch);
     let name = batch_name(text.as_bytes());
-    atomic::sweep(folder);
     Staged::write(folder, text.as_bytes())?.replace_durably(&name)?;
     Ok(name)
 }

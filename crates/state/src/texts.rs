@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, HashMap};
 use cap_std::fs::Dir;
 use rayon::prelude::*;
 use ziggurat_canon::{PagePath, Sha256};
-use ziggurat_vault::atomic::{self, Staged};
+use ziggurat_vault::atomic::Staged;
 
 use crate::{Site, home};
 
@@ -46,7 +46,6 @@ impl VerifiedTexts {
         text_of: impl Fn(&P) -> Option<String> + Sync,
     ) -> bool {
         let Some(folder) = &self.folder else { return false };
-        atomic::sweep(folder);
         let mut shards: HashMap<u8, Vec<&P>> = HashMap::new();
         pages.iter().for_each(|page| shards.entry(shard_of(path_of(page))).or_default().push(page));
         shards.into_par_iter().all(|(shard, pages)| {

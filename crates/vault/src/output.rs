@@ -54,6 +54,7 @@ impl Root {
                 .map_err(|cause| FileError::new(&path, cause))?,
             Err(_) => root::create_folder(&path)?,
         };
+        crate::atomic::sweep(&dir);
         Ok(OutputFolder { path, dir })
     }
 }

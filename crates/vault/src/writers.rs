@@ -1,6 +1,6 @@
 //! One writer for each folder that Ziggurat may write.
 
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use cap_std::fs::Dir;
 use uuid::Uuid;
@@ -33,7 +33,6 @@ struct Creator {
     root: Arc<Dir>,
     /// Temporary files wait here, where a sweep has few names to list.
     top: &'static str,
-    swept: Once,
 }
 
 impl Root {
@@ -58,7 +57,12 @@ impl Root {
     }
 
     fn creator(&self, top: &'static str) -> Creator {
-        Creator { root: self.dir.clone(), top, swept: Once::new() }
+        // Even if nothing is created: a dead writer's file may be a second name of an inbox
+        // file, which could then never be captured.
+        if let Ok(folder) = folder::open(&self.dir, top) {
+            atomic::sweep(&folder);
+        }
+        Creator { root: self.dir.clone(), top }
     }
 }
 
@@ -67,7 +71,6 @@ impl Creator {
         let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
         let create = || -> Result<(), Cause> {
             let top = folder::create(&self.root, self.top)?;
-            self.swept.call_once(|| atomic::sweep(&top));
             let staged = Staged::write(&top, bytes)?;
             Ok(staged.create(&folder::create(&self.root, parent)?, name)?)
         };
