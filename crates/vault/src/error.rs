@@ -29,7 +29,9 @@ pub enum Cause {
     NotRegular,
     #[error("is over {0}")]
     TooLarge(Limit),
-    #[error("has a name that is not UTF-8, or holds a backslash or a control character")]
+    #[error(
+        "has a path that is too long, is not UTF-8, or holds a backslash or a control character"
+    )]
     BadName,
     #[error("could not be used: {0}")]
     Io(String),
