@@ -1,6 +1,9 @@
 //! JSON in and out, with errors that quote nothing.
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{DeserializeOwned, Visitor},
+};
 
 use crate::{ParseError, ParseErrorKind, text};
 
@@ -26,6 +29,37 @@ pub fn parse_str<T: DeserializeOwned>(text: &str) -> Result<T, ParseError> {
     // Serde would also fill a struct from a list of its values.
     let is_object = text.trim_start().starts_with('{');
     is_object.then_some(value).ok_or_else(|| ParseError::schema("expected a JSON object"))
+}
+
+/// For `#[serde(deserialize_with)]` on a field that must be an object, not a list of its values.
+pub fn object<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
+    T::deserialize(ObjectOnly(from))
+}
+
+/// Like [`object`], for a list of objects.
+pub fn objects<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(transparent, bound = "T: Deserialize<'de>")]
+    struct Item<T>(#[serde(deserialize_with = "object")] T);
+
+    Ok(Vec::deserialize(from)?.into_iter().map(|Item(item)| item).collect())
+}
+
+struct ObjectOnly<D>(D);
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for ObjectOnly<D> {
+    type Error = D::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_map(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+        unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
 }
 
 /// JSON without spaces, escaped as `JSON.stringify` does.

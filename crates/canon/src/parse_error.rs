@@ -25,12 +25,13 @@ pub enum ParseErrorKind {
 }
 
 /// Serde's messages that go on to quote the input, and what to say in their place.
-const QUOTING: [(&str, &str); 5] = [
+const QUOTING: [(&str, &str); 6] = [
     ("unknown field `", "unknown key"),
     ("unknown variant `", "unknown value"),
     ("invalid type: ", "wrong kind of value"),
     ("invalid value: ", "invalid value"),
     ("duplicate entry", "a key is repeated"),
+    ("UUID parsing failed", "expected a UUID"),
 ];
 
 impl ParseError {

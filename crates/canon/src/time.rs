@@ -80,7 +80,10 @@ impl FromStr for Timestamp {
     fn from_str(text: &str) -> Result<Self, InvalidTime> {
         // The parser knows all of ISO 8601, of which RFC 3339 is one shape.
         let separators = [(4, b'-'), (7, b'-'), (13, b':'), (16, b':')];
-        if text.contains('[')
+        let ends_in_zone =
+            matches!(text.as_bytes(), [.., b'Z' | b'z'] | [.., b'+' | b'-', _, _, b':', _, _]);
+        if !ends_in_zone
+            || text.contains(['[', ','])
             || separators.iter().any(|(at, is)| text.as_bytes().get(*at) != Some(is))
         {
             return Err(InvalidTime);

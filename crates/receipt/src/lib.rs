@@ -5,8 +5,7 @@
 //! [`Authorization`] that nothing else can make. This crate cannot sign and reads no file.
 //!
 //! ```
-//! use ziggurat_canon::Sha256;
-//! use ziggurat_receipt::{Ledger, Policy, RefusalKind, Subject};
+//! use ziggurat_receipt::{Ledger, Policy, RefusalKind, Sha256, Subject};
 //!
 //! let policy = Policy::parse(b"trust: {reviewers: []}")?;
 //! let path = "knowledge/watering.md".parse()?;
@@ -16,6 +15,8 @@
 //! assert_eq!(verdict.unwrap_err()[0].kind(), RefusalKind::ReceiptUnreadable);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! `examples/verify.rs` checks a signed receipt file.
 
 mod authorization;
 mod decision;
@@ -37,3 +38,4 @@ pub use policy::{Policy, PolicyError, TrustedKey};
 pub use refusal::{Refusal, RefusalKind};
 pub use signature::NAMESPACE;
 pub use subject::{Source, Subject};
+pub use ziggurat_canon::{BronzePath, PagePath, Sha256, Timestamp};

@@ -83,7 +83,8 @@ impl Ledger {
             refusals.len() == before
         });
         admits.sort_by_cached_key(|admit| {
-            (admit.proof.key.party, Reverse(admit.at), admit.proof.key.key_id.clone())
+            let Proof { key, file, .. } = &*admit.proof;
+            (key.party, Reverse(admit.at), key.key_id.clone(), file.clone())
         });
         admits.dedup_by_key(|admit| admit.proof.key.party);
         admits.sort_by_cached_key(|admit| (Reverse(admit.at), admit.proof.key.key_id.clone()));

@@ -26,6 +26,7 @@ pub struct Receipt {
     /// When.
     pub decided_at: Timestamp,
     /// What.
+    #[serde(deserialize_with = "json::objects")]
     pub decisions: Vec<Entry>,
 }
 
@@ -35,7 +36,13 @@ pub struct Receipt {
 #[allow(missing_docs, reason = "the fields are those of the file format")]
 pub enum Entry {
     /// Lets one version of a page in.
-    Admit { target_path: PagePath, title: String, content_sha256: Sha256, sources: Vec<Source> },
+    Admit {
+        target_path: PagePath,
+        title: String,
+        content_sha256: Sha256,
+        #[serde(deserialize_with = "json::objects")]
+        sources: Vec<Source>,
+    },
     /// Shuts a page out until it is admitted again.
     Revoke { target_path: PagePath, reason: String },
     /// Shuts out, for good, every page that cites a record with this body.

@@ -20,8 +20,11 @@ pub(crate) struct Fields {
     _schema_version: Version<1>,
     pub(crate) operation: Operation,
     pub(crate) target_path: String,
+    #[serde(deserialize_with = "json::object")]
     pub(crate) candidate: DraftCandidate,
+    #[serde(deserialize_with = "json::objects")]
     pub(crate) evidence: Vec<Lines>,
+    #[serde(deserialize_with = "json::objects")]
     pub(crate) contradictions: Vec<DraftContradiction>,
     pub(crate) confidence: Confidence,
     pub(crate) affected_paths: Vec<String>,
@@ -55,6 +58,7 @@ pub(crate) struct Lines {
 #[serde(deny_unknown_fields)]
 pub(crate) struct DraftContradiction {
     pub(crate) summary: String,
+    #[serde(deserialize_with = "json::objects")]
     pub(crate) evidence: Vec<Lines>,
 }
 

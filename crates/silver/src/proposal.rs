@@ -17,8 +17,11 @@ pub struct Proposal {
     /// The hash of the target's whole file when the model saw it. Absent for `create`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base_content_sha256: Option<Sha256>,
+    #[serde(deserialize_with = "json::object")]
     pub candidate: Candidate,
+    #[serde(deserialize_with = "json::objects")]
     pub evidence: Vec<Citation>,
+    #[serde(deserialize_with = "json::objects")]
     pub contradictions: Vec<Contradiction>,
     pub confidence: Confidence,
     pub affected_paths: Vec<String>,
@@ -69,6 +72,7 @@ pub struct Citation {
 #[allow(missing_docs, reason = "the fields are those of the file format")]
 pub struct Contradiction {
     pub summary: String,
+    #[serde(deserialize_with = "json::objects")]
     pub evidence: Vec<Citation>,
 }
 
@@ -80,7 +84,7 @@ impl Proposal {
     /// Reads the text of a proposal file. Whether its evidence verifies is a separate question.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         let proposal: Self = json::parse_str(text)?;
-        let Self { operation, evidence, contradictions, candidate, .. } = &proposal;
+        let Self { operation, evidence, contradictions, .. } = &proposal;
         let rules = [
             (
                 proposal.base_content_sha256.is_some() != (*operation == Operation::Create),
@@ -94,10 +98,7 @@ impl Proposal {
                 !evidence.is_empty() && contradictions.iter().all(|it| !it.evidence.is_empty()),
                 "an `evidence` list is empty",
             ),
-            (
-                !candidate.title.is_empty() && !candidate.body.is_empty(),
-                "the candidate's title or body is empty",
-            ),
+            (proposal.prose().all(|text| !text.is_empty()), "a string is empty"),
         ];
         match rules.into_iter().find(|(holds, _)| !holds) {
             Some((_, rule)) => Err(ParseError::schema(rule)),
@@ -108,5 +109,15 @@ impl Proposal {
     /// Every citation, those of the contradictions included.
     pub fn citations(&self) -> impl Iterator<Item = &Citation> {
         self.evidence.iter().chain(self.contradictions.iter().flat_map(|it| &it.evidence))
+    }
+
+    /// Every string that the model wrote. A quote is not one, and may be a blank line.
+    fn prose(&self) -> impl Iterator<Item = &String> {
+        let Candidate { title, page_type, visibility, body, .. } = &self.candidate;
+        [title, page_type, visibility, body]
+            .into_iter()
+            .chain(self.contradictions.iter().map(|contradiction| &contradiction.summary))
+            .chain(self.affected_paths.iter().chain(&self.related_paths))
+            .chain(&self.unresolved_questions)
     }
 }

@@ -1,0 +1,62 @@
+use proptest::prelude::*;
+use ziggurat_canon::hidden::{find, reveal, reveal_line};
+
+use crate::support::*;
+
+fn as_tags(ascii: &str) -> String {
+    ascii.chars().filter_map(|letter| char::from_u32(0xE0000 + u32::from(letter))).collect()
+}
+
+#[test]
+fn ordinary_emoji_and_the_joiners_that_scripts_need_pass() {
+    for text in [
+        "Two lines,\n\tthe second indented.",
+        "👩\u{200D}🌾 👨🏽\u{200D}👩\u{200D}👧 ❤\u{FE0F} ☺\u{FE0E} 🏳\u{FE0F}\u{200D}🌈 1\u{FE0F}\u{20E3} 🇳🇿",
+        &format!("🏴{}\u{E007F}", as_tags("gbwls")),
+        "می\u{200C}خواهم",
+        "क्\u{200D}ष क्\u{200C}ष ശ്രീന്\u{200D} ශ්\u{200D}රී",
+    ] {
+        assert_eq!(reveal(text), text);
+    }
+}
+
+#[test]
+fn what_a_reader_cannot_see_is_spelled_out() {
+    for (text, shown) in [
+        ("\u{1B}[2Jgone", "<U+001B>[2Jgone"),
+        ("safe\revil", "safe<U+000D>evil"),
+        ("a\u{202E}b\u{2066}", "a<U+202E>b<U+2066>"),
+        ("pa\u{200B}ss\u{AD}word", "pa<U+200B>ss<U+00AD>word"),
+        ("a\u{200D}b\u{200C}c\u{FE0F}", "a<U+200D>b<U+200C>c<U+FE0F>"),
+        ("😀\u{200D}a 1\u{FE0F}", "😀<U+200D>a 1<U+FE0F>"),
+    ] {
+        assert_eq!(reveal(text), shown);
+    }
+}
+
+#[test]
+fn a_run_of_allowed_characters_cannot_carry_a_message() {
+    assert_eq!(find("می\u{200C}\u{200D}\u{200C}").count(), 2);
+    assert_eq!(find("❤\u{FE0F}\u{FE0E}\u{FE0F}\u{E0100}").count(), 3);
+}
+
+#[test]
+fn tag_characters_are_shown_as_what_they_spell_even_behind_a_flag() {
+    let text = format!("🏴{}\u{E007F}", as_tags("obey me"));
+    assert_eq!(reveal(&text), "🏴<U+E006F… hidden tags: obey me><U+E007F>");
+}
+
+proptest! {
+    #![proptest_config(seeded(512))]
+
+    #[test]
+    fn nothing_is_hidden_in_a_revealed_text(text in prop_oneof![
+        any_text(),
+        made_of(&["a", "😀", "🏴", "ی", "\u{200C}", "\u{200D}", "\u{FE0F}", "\u{20E3}", "\u{E0067}", "\u{E007F}"]),
+    ]) {
+        let shown = reveal(&text);
+        prop_assert_eq!(find(&shown).next(), None);
+        prop_assert_eq!(shown == text, find(&text).next().is_none());
+        prop_assert!(!reveal_line(&text).contains(char::is_control));
+    }
+}
