@@ -7,6 +7,9 @@ use ziggurat_vault::{Cause, Depth, FileError, Stamp, Stamps, Vault, Watch, layou
 
 use crate::Fault;
 
+/// Asking for a longer name fails as if the system had.
+const MAX_NAME_BYTES: usize = 255;
+
 /// The policy with every decision under it, from the vault's receipts and this machine's memory.
 #[derive(Debug)]
 pub struct Trust {
@@ -141,8 +144,10 @@ fn verify(
         }
         Ok(file) => file,
     };
-    let verified = match read(&format!("{path}.sig"), Limit::KEY_MATERIAL) {
-        Err(error) if error.is_io() => return Err(error),
+    let signature = format!("{path}.sig");
+    let can_exist = signature.rsplit('/').next().is_some_and(|name| name.len() <= MAX_NAME_BYTES);
+    let verified = match read(&signature, Limit::KEY_MATERIAL) {
+        Err(error) if error.is_io() && can_exist => return Err(error),
         Err(error) => {
             Err(unreadable(format!("the receipt is unsigned: its `.sig` file {}", error.cause)))
         }

@@ -1,0 +1,113 @@
+//! A process that keeps running sees each change, also to files that it had come to trust.
+
+use serde_json::json;
+use ziggurat_canon::Diagnostic;
+use ziggurat_gold::{Evidence, Fault, Monitor};
+use ziggurat_state::Site;
+use ziggurat_testkit::{Key, Page, Vault, revoke, settle};
+use ziggurat_vault::Depth;
+
+use crate::support::*;
+
+struct Running(Monitor, Site);
+
+impl Running {
+    fn on_settled(site: Site) -> Self {
+        settle();
+        let mut running = Self(Monitor::default(), site);
+        running.look().unwrap();
+        running
+    }
+
+    fn look(&mut self) -> Result<Evidence, Fault> {
+        self.0.refresh(&self.1.reopen()?, Depth::Folder)
+    }
+
+    fn codes(&mut self, page: &Page) -> Vec<&'static str> {
+        codes_of(weigh(&self.look().unwrap(), page, NOW))
+    }
+}
+
+#[test]
+fn a_changed_policy_is_taken_up_at_the_next_look() {
+    let vault = Vault::new();
+    let page = signed_page(&vault, "watering");
+    let mut running = Running::on_settled(site(&vault));
+    vault.tamper("config/trust.yaml", "chair-key", "spare-key");
+    assert_eq!(running.codes(&page), ["authorization.key-untrusted"]);
+}
+
+#[test]
+fn a_key_added_under_a_pin_is_refused_until_it_is_gone() {
+    let vault = Vault::new();
+    let page = signed_page(&vault, "watering");
+    let pin = Evidence::gather(&site(&vault)).unwrap().policy_fingerprint();
+    let mut running = Running::on_settled(site(&vault).pinned(&[pin]));
+    vault.trust(&[vault.chair.entry(), Key::of("intruder").entry()], json!({}));
+    for _ in 0..2 {
+        assert_eq!(running.look().unwrap_err().code(), "trust.pin-mismatch");
+    }
+    vault.trust(&[vault.chair.entry()], json!({}));
+    assert_eq!(running.codes(&page), ADMITTED);
+}
+
+#[test]
+fn a_half_written_revocation_takes_effect_once_it_is_whole() {
+    let vault = Vault::new();
+    let page = signed_page(&vault, "watering");
+    let receipt = vault.receipt(&vault.chair, &day(2), &[revoke(&page.path)]);
+    let path = vault.put_receipt(&receipt, b"");
+    let mut running = Running::on_settled(site(&vault));
+    assert_eq!(running.codes(&page), ADMITTED);
+    vault.write(&format!("{path}.sig"), vault.chair.sign(receipt.as_bytes()));
+    assert_eq!(running.codes(&page), ["authorization.revoked"]);
+}
+
+#[test]
+fn a_revocation_that_only_another_process_saw_takes_effect() {
+    let vault = Vault::new();
+    let page = signed_page(&vault, "watering");
+    let mut running = Running::on_settled(site(&vault));
+    let receipt = vault.decide(&vault.chair, &day(2), &[revoke(&page.path)]);
+    Evidence::gather(&site(&vault)).unwrap();
+    vault.remove(&receipt);
+    assert_eq!(running.codes(&page), ["authorization.revoked"]);
+}
+
+#[test]
+fn evidence_knows_when_a_receipt_behind_a_page_was_rewritten_in_place() {
+    let vault = Vault::new();
+    let page = page(&vault, "watering");
+    let receipt = vault.decide(&vault.chair, &day(2), &[vault.admit(&page)]);
+    let evidence = Running::on_settled(site(&vault)).look().unwrap();
+    let gold = weigh(&evidence, &page, NOW).unwrap();
+    assert!(!evidence.is_outdated_for(&gold));
+    vault.tamper(&receipt, "01-02T", "01-03T");
+    assert!(evidence.is_outdated_for(&gold));
+}
+
+#[test]
+fn g7_what_might_hide_a_contradiction_or_a_revocation_is_a_fault_of_the_whole() {
+    let vault = Vault::new();
+    let gather = || Evidence::gather(&site(&vault));
+    assert_eq!(gather().unwrap().require_valid_proposals(), Ok(()));
+    vault.write(".ziggurat/proposals/a.json", "{}");
+    assert_eq!(gather().unwrap().require_valid_proposals().unwrap_err().code(), "silver.malformed");
+
+    std::fs::remove_dir_all(vault.root.join(".ziggurat")).unwrap();
+    vault.write(".ziggurat/proposals", "not a folder");
+    assert_eq!(gather().unwrap_err().code(), "silver.malformed");
+    vault.write("authorizations/decisions", "not a folder");
+    assert_eq!(gather().unwrap_err().code(), "file.not-regular");
+}
+
+/// The name is as long as a name can be, so the system refuses to look for its `.sig`.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_receipt_with_no_room_for_a_signature_harms_no_other() {
+    let vault = Vault::new();
+    let page = signed_page(&vault, "watering");
+    vault.write(&format!("authorizations/decisions/{}.json", "a".repeat(250)), "{}");
+    assert_eq!(codes(&vault, &page), ADMITTED);
+    assert_eq!(findings(&survey(&vault))[0].1, "authorization.receipt-unreadable");
+}

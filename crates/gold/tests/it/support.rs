@@ -1,0 +1,85 @@
+use std::path::PathBuf;
+
+use camino::Utf8PathBuf;
+use proptest::test_runner::{Config, RngSeed};
+use ziggurat_canon::Timestamp;
+use ziggurat_gold::{Evidence, PageText, Survey, Verdict, admit};
+use ziggurat_state::{Home, Site};
+use ziggurat_testkit::{Page, Vault};
+use ziggurat_vault::Root;
+
+pub(crate) const REVIEWED: &str = "2026-01-01T00:00:00Z";
+pub(crate) const NOW: &str = "2026-01-20T12:00:00Z";
+/// The body of the record that [`page`] cites.
+pub(crate) const EVIDENCE: &str = "The rota says sunrise.\n";
+pub(crate) const ADMITTED: [&str; 0] = [];
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub(crate) fn time(text: &str) -> Timestamp {
+    text.parse().unwrap()
+}
+
+/// Midnight of this day of January 2026.
+pub(crate) fn day(number: u8) -> String {
+    format!("2026-01-{number:02}T00:00:00Z")
+}
+
+/// The vault as a new process sees it.
+pub(crate) fn site(vault: &Vault) -> Site {
+    let utf8 = |path: PathBuf| Utf8PathBuf::try_from(path).unwrap();
+    let home = Home::new(&utf8(vault.outside("state")), &utf8(vault.outside("cache")));
+    Site::new(Root::open(&utf8(vault.root.clone())).unwrap().reader(), home)
+}
+
+/// Writes a page that only lacks a signature, and its source.
+pub(crate) fn page(vault: &Vault, name: &str) -> Page {
+    let page = Page::new(name, "Water at sunrise.\n", &[&vault.record("rota", EVIDENCE)]);
+    let page = page.with("reviewed_at", REVIEWED).with("last_verified", REVIEWED);
+    vault.put(&page);
+    page
+}
+
+pub(crate) fn signed_page(vault: &Vault, name: &str) -> Page {
+    let page = page(vault, name);
+    vault.put_signed(&page);
+    page
+}
+
+pub(crate) fn source_of(page: &Page) -> &str {
+    page.fields["sources"][0].as_str().unwrap()
+}
+
+pub(crate) fn parsed(page: &Page) -> PageText {
+    PageText::parse(page.path.parse().unwrap(), page.text().as_bytes()).unwrap()
+}
+
+/// The verdict on the file that stands at the page's path.
+pub(crate) fn weigh(evidence: &Evidence, page: &Page, now: &str) -> Verdict {
+    let loaded = ziggurat_gold::Page::load(evidence.site(), &page.path.parse().unwrap());
+    admit(loaded.unwrap(), evidence, time(now))
+}
+
+pub(crate) fn verdict(vault: &Vault, page: &Page, now: &str) -> Verdict {
+    weigh(&Evidence::gather(&site(vault)).unwrap(), page, now)
+}
+
+pub(crate) fn codes_of(verdict: Verdict) -> Vec<&'static str> {
+    let Err(rejection) = verdict else { return Vec::new() };
+    assert!(!rejection.reasons.is_empty(), "a page is out for no reason");
+    rejection.reasons.codes()
+}
+
+pub(crate) fn codes(vault: &Vault, page: &Page) -> Vec<&'static str> {
+    codes_of(verdict(vault, page, NOW))
+}
+
+pub(crate) fn survey(vault: &Vault) -> Survey {
+    Survey::take(Evidence::gather(&site(vault)).unwrap(), time(NOW))
+}
+
+pub(crate) fn findings(survey: &Survey) -> Vec<(&str, &str)> {
+    survey.findings.iter().map(|finding| (&*finding.path, finding.code)).collect()
+}
