@@ -87,8 +87,9 @@ impl Live {
         Ok(self.ranking.insert(Arc::new(Ranking::open(&self.site, name, &wanted, &fetch)?)).clone())
     }
 
-    /// Makes the next request open the search caches again, which rebuilds a damaged one.
+    /// Makes the next request build the search cache anew.
     pub(crate) fn drop_ranking(&mut self) {
+        Ranking::discard(&self.site, self.profile.as_str());
         self.ranking = None;
     }
 

@@ -44,9 +44,8 @@ impl Ranking {
         wanted: &[DocId],
         fetch: Fetch<'_>,
     ) -> Result<Self, Error> {
-        let cached = site
-            .cache(&format!("words-{name}"))
-            .map(|folder| Index::sync(Some(&folder), wanted, fetch));
+        let cached =
+            site.cache(&words_cache(name)).map(|folder| Index::sync(Some(&folder), wanted, fetch));
         let words = match cached {
             Some(Ok(words)) => words,
             // A read-only or full disk must not stop the search.
@@ -76,6 +75,11 @@ impl Ranking {
         synced?.err().map(|cause| by_words_alone(&cause))
     }
 
+    /// Removes the words called `name`. Opening checks only checksums, which a forged cache passes.
+    pub(crate) fn discard(site: &Site, name: &str) {
+        let _ = site.cache(&words_cache(name)).map(|folder| Index::discard(&folder));
+    }
+
     /// The documents that were wanted and could not be fetched.
     pub fn missing(&self) -> &[DocId] {
         self.words.missing()
@@ -84,7 +88,13 @@ impl Ranking {
     /// The query's vector if search by meaning is on, or a notice of why there is none.
     pub fn vector_of(&self, query: &Query, now: Timestamp) -> Result<Option<Vec<f32>>, String> {
         let vector = |meaning: &Result<Meaning, String>| meaning.as_ref()?.vector_of(query, now);
-        self.meaning.as_ref().map(vector).transpose().map_err(|cause| by_words_alone(&cause))
+        // Filler alone must find nothing, and every text is close to something.
+        self.meaning
+            .as_ref()
+            .filter(|_| !query.is_empty())
+            .map(vector)
+            .transpose()
+            .map_err(|cause| by_words_alone(&cause))
     }
 
     /// The best `limit` documents, and a notice if the vector was of no use.
@@ -153,6 +163,10 @@ impl Embedder for Server {
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Box<dyn StdError + Send + Sync>> {
         Ok(ziggurat_loopback::embed(&self.endpoint, &self.model, texts, BATCH_TIMEOUT)?)
     }
+}
+
+fn words_cache(name: &str) -> String {
+    format!("words-{name}")
 }
 
 fn by_words_alone(cause: &str) -> String {
