@@ -26,6 +26,8 @@ pub struct ProposalView<'a> {
     pub diff: Option<Vec<DiffLine>>,
     /// Whether the target has changed since the model saw it.
     pub stale_base: bool,
+    /// Whether a cited source holds more than it shows, in the quoted lines or elsewhere.
+    pub source_conceals_text: bool,
     /// What the candidate rests on.
     pub evidence: Vec<QuoteView>,
     /// Where the sources disagree with the target.
@@ -51,7 +53,7 @@ pub struct ContradictionView {
 }
 
 /// A quote in its surrounding lines, as the record has them now.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct QuoteView {
     /// The record.
@@ -67,7 +69,7 @@ pub struct QuoteView {
 }
 
 /// A line of a record.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct NumberedLine {
     /// Counted from 1.
@@ -129,6 +131,7 @@ impl<'a> ProposalView<'a> {
             entry: checked.into(),
             diff: live.ok().map(|live| diff(live.body(), &body)),
             stale_base: base.map(|base| base.sha256()) != Ok(summary.base_content_sha256),
+            source_conceals_text: sources.values().any(|cited| !cited.concealed.is_empty()),
             evidence: quotes(&proposal.evidence),
             contradictions: (proposal.contradictions.iter())
                 .map(|it| ContradictionView {
@@ -152,6 +155,10 @@ impl<'a> ProposalView<'a> {
             (!self.entry.evidence_verifies, "Its evidence no longer verifies."),
             (quotes().any(|quote| quote.revoked), "It cites a revoked source."),
             (self.entry.cites_agent_note, "It cites an agent-note: text that an agent wrote."),
+            (
+                self.source_conceals_text,
+                "A source that it cites holds text that a rendered page would not show.",
+            ),
             (self.stale_base, "Its base is stale: the page changed after this was drafted."),
         ];
         (flags.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()))

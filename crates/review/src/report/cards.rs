@@ -18,7 +18,7 @@ pub(super) struct Commands {
 impl Commands {
     fn show(&self, label: &str, arguments: &str) -> Markup {
         let command = format!("ziggurat {arguments} --root {}", self.root);
-        html! { div.command { span { (label) } code { (hidden::reveal_line(&command)) } } }
+        html! { div.command { span { (label) } code { @for word in hidden::reveal_line(&command).split_inclusive(' ') { span { (word) } } } } }
     }
 
     fn draft(&self, from: &str) -> Markup {
@@ -30,7 +30,9 @@ impl Commands {
 }
 
 pub(super) fn proposal(view: &ProposalView<'_>, commands: &Commands) -> Markup {
-    let (entry, id) = (&view.entry, view.entry.proposal_id);
+    let (entry, id) = (&view.entry, view.entry.proposal_id.to_string());
+    let is_repeated =
+        |quote: &QuoteView| view.contradictions.iter().any(|it| it.evidence.contains(quote));
     let contradicts = entry.operation == Operation::Contradict;
     html! {
         article.urgent[contradicts] {
@@ -52,8 +54,8 @@ pub(super) fn proposal(view: &ProposalView<'_>, commands: &Commands) -> Markup {
                     }
                 }
                 div {
-                    h4 { "Evidence" }
-                    @for found in &view.evidence { (quote(found)) }
+                    @if !view.evidence.iter().all(is_repeated) { h4 { "Evidence" } }
+                    @for found in view.evidence.iter().filter(|it| !is_repeated(it)) { (quote(found)) }
                     @for contradiction in &view.contradictions {
                         h4 { "Contradiction" }
                         p { (line(&contradiction.summary)) }
@@ -62,8 +64,8 @@ pub(super) fn proposal(view: &ProposalView<'_>, commands: &Commands) -> Markup {
                 }
             }
             footer {
-                (commands.draft(&format!("--proposal {id}{}", if contradicts { " --resolve" } else { "" })))
-                @if !contradicts { (commands.show("Dismiss", &format!("review dismiss {id}"))) }
+                (commands.draft(&format!("--proposal {id:.13}{}", if contradicts { " --resolve" } else { "" })))
+                @if !contradicts { (commands.show("Dismiss", &format!("review dismiss {id:.13}"))) }
             }
         }
     }
