@@ -76,7 +76,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     }
     terminal
         .err
-        .line("That is your user's scope. Keep it out of a project's, which an agent can edit.");
+        .line("That is your user's scope. An agent can edit a project's, where the same name may override it.");
     terminal.err.line("");
     terminal.err.line("The pin trusts exactly these keys. Check that you know each one:");
     print_keys(terminal.err, &policy);

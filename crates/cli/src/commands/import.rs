@@ -46,22 +46,28 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     )
     .excluding(context.root.path().into());
     let inbox = Inbox::new(&context.site.clone().with_saved_memo(), context.root.inbox_writer());
-    let (mut report, mut stopped) = (Report::default(), None);
+    let mut report = Report::default();
     let progress = context.terminal.progress("{spinner} importing: {pos} so far");
 
+    let mut stopped = None;
     let mut take = |item| {
         progress.inc(1);
         let (path, reason, failed) = match item {
             Item::Skip(skip) => (skip.path, skip.reason.to_string(), skip.reason.is_failure()),
             Item::Document(document) => match inbox.deliver(&document, host::now()) {
                 Ok(Delivery::Written(path)) => {
-                    return ControlFlow::Continue(report.written.push(path));
+                    report.written.push(path);
+                    return ControlFlow::Continue(());
                 }
+
                 Ok(Delivery::Unchanged) => {
                     (document.origin, "already imported, and unchanged".into(), false)
                 }
                 // An inbox that cannot take one file will not take the next.
-                Err(error) => return ControlFlow::Break(stopped = Some(error)),
+                Err(error) => {
+                    stopped = Some(error);
+                    return ControlFlow::Break(());
+                }
             },
         };
         report.skipped.push(Skipped { path, reason, failed });

@@ -1,6 +1,6 @@
 use serde::Serialize;
 use ziggurat_bronze::{CaptureStatus, Captured, Ingest, Kind, Labels, Origin};
-use ziggurat_canon::{InboxPath, Pii, Sensitivity};
+use ziggurat_canon::{BronzePath, InboxPath, Pii, Sensitivity, Sha256};
 use ziggurat_vault::{InboxWriter, layout};
 
 use crate::{
@@ -40,16 +40,9 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Row {
-    Done {
-        #[serde(flatten)]
-        captured: Captured,
-        file: String,
-    },
-    Failed {
-        status: &'static str,
-        file: String,
-        error: Failure,
-    },
+    // Not the `Captured` itself, which holds the whole file.
+    Done { status: CaptureStatus, source_path: BronzePath, sha256: Sha256, file: String },
+    Failed { status: &'static str, file: String, error: Failure },
 }
 
 struct Run {
@@ -69,7 +62,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     let Some(file) = file else { return all(context, run) };
 
     let captured = run.capture(&file, false)?;
-    context.terminal.result(&captured, |out| print(out, &captured));
+    context.terminal.result(&captured, |out| print(out, captured.status, &captured.source_path));
     Ok(Outcome::Success)
 }
 
@@ -82,7 +75,9 @@ fn all(context: &Context, mut run: Run) -> Result {
     progress.set_length(tree.files.len() as u64);
     for file in tree.files.iter().filter_map(|file| file.as_str().parse::<InboxPath>().ok()) {
         rows.push(match run.capture(&file, true) {
-            Ok(captured) => Row::Done { captured, file: file.to_string() },
+            Ok(Captured { status, source_path, sha256, .. }) => {
+                Row::Done { status, source_path, sha256, file: file.to_string() }
+            }
             Err(error) => failed(file.to_string(), error),
         });
         progress.inc(1);
@@ -93,7 +88,7 @@ fn all(context: &Context, mut run: Run) -> Result {
     terminal.result(&rows, |out| {
         for row in &rows {
             match row {
-                Row::Done { captured, .. } => print(out, captured),
+                Row::Done { status, source_path, .. } => print(out, *status, source_path),
                 Row::Failed { error, .. } => terminal.fail(error),
             }
         }
@@ -128,7 +123,10 @@ impl Run {
     }
 }
 
-fn print(out: Stream, captured: &Captured) {
-    let style = if captured.status == CaptureStatus::Created { GOOD } else { FAINT };
-    out.labelled(style, captured.status.as_str(), &captured.source_path);
+fn print(out: Stream, status: CaptureStatus, record: &BronzePath) {
+    out.labelled(
+        if status == CaptureStatus::Created { GOOD } else { FAINT },
+        status.as_str(),
+        record,
+    );
 }

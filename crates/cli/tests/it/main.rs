@@ -1,7 +1,9 @@
 //! Tests of the real binary, in scratch vaults.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::print_stdout, reason = "the long runs report their counts")]
 
 mod auditing;
+mod boundary;
 mod capturing;
 mod connecting;
 mod guarantees;

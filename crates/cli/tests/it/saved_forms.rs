@@ -4,7 +4,9 @@ use ziggurat_testkit::{Output, Vault};
 
 use crate::setup;
 
-const FORMS: [(&str, fn(&str) -> Vec<u8>); 4] = [
+type Form = fn(&str) -> Vec<u8>;
+
+const FORMS: [(&str, Form); 4] = [
     ("CRLF", |text| text.replace('\n', "\r\n").into()),
     ("a byte-order mark", |text| format!("\u{FEFF}{text}").into()),
     ("PowerShell's UTF-16", |text| {
