@@ -13,17 +13,20 @@ const NEW_PAGE: &str = r"^knowledge/[a-z0-9][a-z0-9-]{0,59}\.md$";
 const MAX_CITATIONS: usize = 12;
 
 pub(crate) fn draft_schema(reference: &Reference) -> Value {
-    let page = json!({"type": "string", "pattern": NEW_PAGE});
     let (operations, target_path) = match &reference.target {
         Some(target) if target.text().is_some() => {
             (&[Operation::Amend, Operation::Contradict][..], one_of(&[target.path()]))
         }
         Some(free) => (&[Operation::Create][..], one_of(&[free.path()])),
-        None => (&[Operation::Create][..], page.clone()),
+        None => (&[Operation::Create][..], json!({"type": "string", "pattern": NEW_PAGE})),
     };
     let lines: usize = reference.sources.iter().map(|it| text::lines(it.body()).count()).sum();
     let evidence = list(citation(reference), 1, lines.clamp(1, MAX_CITATIONS));
     let contradiction = object([("summary", line(300)), ("evidence", evidence.clone())]);
+    // A lone source has nothing to disagree with, unless a page is there already.
+    let can_disagree = reference.sources.len() > 1 || operations.contains(&Operation::Contradict);
+    // The model is shown no other page, so any path that it listed would be invented.
+    let no_paths = list(json!({"type": "string"}), 0, 0);
     let candidate = object([
         ("title", line(120)),
         ("type", line(40)),
@@ -40,10 +43,10 @@ pub(crate) fn draft_schema(reference: &Reference) -> Value {
         ("target_path", target_path),
         ("candidate", candidate),
         ("evidence", evidence),
-        ("contradictions", list(contradiction, 0, 4)),
+        ("contradictions", list(contradiction, 0, if can_disagree { 4 } else { 0 })),
         ("confidence", one_of(Confidence::ALL)),
-        ("affected_paths", list(page.clone(), 0, 4)),
-        ("related_paths", list(page, 0, 4)),
+        ("affected_paths", no_paths.clone()),
+        ("related_paths", no_paths),
         ("unresolved_questions", list(line(300), 0, 4)),
     ])
 }
