@@ -59,7 +59,7 @@ def main() -> None:
         vault = Vault.create(home)
         records = capture_readmes(vault)
         records.sort(key=lambda record: -(vault.root / record).stat().st_size)
-        # From the longest, which is read in parts, evenly down to the short ones.
+        # Evenly from the longest down, as a long page is read in parts.
         chosen = records[:: len(records) // PAGES][:PAGES]
         drafts = vault.draft(*chosen)
         unsigned = shutil.move(min(drafts.iterdir()), vault.root / "knowledge")

@@ -10,7 +10,7 @@ from .host import background, free_port, is_listening, say, scratch, tool, wait_
 from .server import Endpoint
 from .vault import Vault
 
-MAX_TOKENS = "768"
+MAX_TOKENS = "512"
 # What a weak model can cause by keeping to the schema. Any other code is a fault of the protocol.
 MODEL_FAULTS = {"truncation", "line-range", "draft-schema"}
 SOURCES = {
@@ -86,8 +86,10 @@ def main() -> None:
         vault.write("config/adapters.yaml", f"adapters:\n  model_endpoint: {url}\n")
         # One thread, as several spin against each other on a busy machine.
         options = f"--host 127.0.0.1 --port {port} --ctx-size 2048 --parallel 1 --threads 1"
-        command = [tool("llamaserver"), "--model", tool("model"), *options.split()]
-        with background([str(word) for word in command], home / "llama-server.log"):
+        # A portable build has no instructions for 16-bit floats, and is slow with them.
+        options += " --flash-attn off --cache-type-k f32 --cache-type-v f32"
+        command = [str(tool("llamaserver")), "--model", str(tool("model")), *options.split()]
+        with background(command, home / "llama-server.log", {"MKL_NUM_THREADS": "1"}):
             wait_for("llama-server", lambda: is_listening(port))
             wait_for("the model", lambda: Endpoint(port).ask("/health").status == 200)
             draft_from_sources(vault, "--all-sources" in sys.argv)
