@@ -1,4 +1,5 @@
 //! The boundary under strain: hostile vaults, races, crashes, full disks and limits.
+#![allow(clippy::print_stdout, reason = "long runs report their counts")]
 
 #[cfg(unix)]
 mod capped;
