@@ -12,3 +12,4 @@ mod support;
 mod thresholds;
 mod v1;
 mod v2;
+mod vectors;
