@@ -1,0 +1,97 @@
+use proptest::prelude::*;
+use serde_json::json;
+use ziggurat_index::GoldReader;
+use ziggurat_testkit::{Key, revoke, settle};
+
+use crate::support::*;
+
+const NAMES: [&str; 3] = ["beans", "leeks", "plums"];
+
+#[derive(Clone, Copy, Debug)]
+enum Edit {
+    Sign,
+    SignAnotherText,
+    TamperWithPage,
+    TamperWithSource,
+    MakeSourcePrivate,
+    DeletePage,
+    DeleteReceipt,
+    Propose(&'static str),
+    Revoke,
+    ReplaceKey,
+}
+
+fn edit() -> impl Strategy<Value = (Edit, &'static str)> {
+    use Edit::*;
+    let edits = [
+        Sign,
+        SignAnotherText,
+        TamperWithPage,
+        TamperWithSource,
+        MakeSourcePrivate,
+        DeletePage,
+        DeleteReceipt,
+        Propose("amend"),
+        Propose("contradict"),
+        Revoke,
+        ReplaceKey,
+    ];
+    (prop::sample::select(edits.to_vec()), prop::sample::select(&NAMES[..]))
+}
+
+fn apply(garden: &Garden, edit: Edit, name: &str) {
+    let (page, source) =
+        (format!("knowledge/{name}.md"), format!("bronze/article/2026-01-02-{name}.md"));
+    let tamper = |path: &str, from, to| {
+        if garden.exists(path) && garden.read(path).contains(from) {
+            garden.tamper(path, from, to);
+        }
+    };
+    let delete = |path: &str| drop(std::fs::remove_file(garden.root.join(path)));
+    match edit {
+        Edit::Sign => {
+            garden.trust(&[garden.chair.entry()], json!({}));
+            garden.signed(name);
+        }
+        Edit::SignAnotherText => {
+            garden.put_signed(&garden.draft(name).with_body("Water, water.\n"))
+        }
+        Edit::TamperWithPage => tamper(&page, "Water", "WATER"),
+        Edit::TamperWithSource => tamper(&source, "Evidence", "EVIDENCE"),
+        Edit::MakeSourcePrivate => tamper(&source, "\"false\"", "\"true\" "),
+        Edit::DeletePage => delete(&page),
+        Edit::DeleteReceipt => delete(&format!("authorizations/{name}.md.authorization.json")),
+        Edit::Propose(operation) => drop(garden.proposal(operation, &page, &source, "Water.\n")),
+        Edit::Revoke => drop(garden.decide(&garden.chair, &day(2), &[revoke(&page)])),
+        Edit::ReplaceKey => {
+            let mut entry = garden.chair.entry();
+            entry["public_key_pem"] = Key::of("successor").entry()["public_key_pem"].take();
+            garden.trust(&[entry], json!({}));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn a_rebuild_after_any_edits_gives_the_bytes_and_answers_of_a_cold_build(
+        rounds in prop::collection::vec((prop::collection::vec(edit(), 1..4), any::<bool>()), 3),
+    ) {
+        let garden = Garden::new();
+        NAMES.iter().for_each(|name| drop(garden.signed(name)));
+        let running = garden.serve(Age::Settled);
+        for (round, (edits, settles)) in rounds.into_iter().enumerate() {
+            edits.into_iter().for_each(|(edit, name)| apply(&garden, edit, name));
+            settles.then(settle);
+            garden.build();
+            let rebuilt = garden.files(".ziggurat");
+
+            let new_machine = garden.site_on(&format!("cold-{round}")).without_caches();
+            garden.build_on(&new_machine).unwrap();
+            prop_assert!(garden.files(".ziggurat") == rebuilt);
+            let answer = |reader: &GoldReader| json!(reader.search("water", 10, now()).unwrap().hits);
+            prop_assert_eq!(answer(&running), answer(&GoldReader::new(new_machine)));
+        }
+    }
+}
