@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{
-    BronzePath, Limit, Pii, Sensitivity, Sha256, Timestamp, Version, frontmatter, text,
+    BronzePath, Limit, Pii, Sensitivity, Sha256, Timestamp, frontmatter, text, yaml::SchemaVersion,
 };
 use ziggurat_state::Site;
 use ziggurat_vault::{Cause, FileError, Vault};
@@ -29,7 +29,7 @@ struct Facts {
 #[serde(deny_unknown_fields)]
 struct Fields {
     #[serde(rename = "schema_version")]
-    _schema_version: Version<1>,
+    _schema_version: SchemaVersion,
     source_id: Box<str>,
     source_kind: Box<str>,
     captured_at: Timestamp,

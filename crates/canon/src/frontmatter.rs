@@ -27,6 +27,8 @@ pub fn split(text: &str) -> Result<Split<'_>, ParseError> {
     let Some(opening) = lines.next().filter(|line| is_fence(line)) else {
         return Err(missing(if text.trim_start().starts_with("---\n") {
             "blank space stands above the frontmatter; make `---` the very first line"
+        } else if text.starts_with("---\r") {
+            "the lines end in a lone CR; save the file with LF or CRLF line ends"
         } else {
             "there is no frontmatter; make `---` the very first line"
         }));

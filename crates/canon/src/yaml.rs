@@ -1,8 +1,11 @@
 //! YAML in and out. This is the only module that calls `serde_yaml`.
 
-use std::fmt::Write;
+use std::{fmt::Write, num::ParseIntError, str::FromStr};
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
 use crate::{Limit, ParseError, ParseErrorKind, hidden};
 
@@ -11,6 +14,29 @@ const MAX_BRACKETS: usize = 2_000;
 /// Each alias may repeat the rest of the document.
 const MAX_ALIASES: usize = 100;
 
+/// A number, with or without the quotes that an editor may put around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Number<T>(pub T);
+
+impl<'de, T: FromStr<Err = ParseIntError>> Deserialize<'de> for Number<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        crate::words::deserialize_parsed(deserializer)
+    }
+}
+
+impl<T: FromStr<Err = ParseIntError>> FromStr for Number<T> {
+    type Err = &'static str;
+
+    fn from_str(digits: &str) -> Result<Self, Self::Err> {
+        digits.parse().map(Self).map_err(|_| "expected a whole number from 1 up")
+    }
+}
+
+crate::words! {
+    /// The `schema_version` of a YAML file, with or without quotes.
+    pub enum SchemaVersion { One = "1" }
+}
+
 /// Parses one YAML document of at most `limit` bytes.
 pub fn parse<T: DeserializeOwned>(text: &str, limit: Limit) -> Result<T, ParseError> {
     check_limits(text, limit)?;
@@ -18,7 +44,7 @@ pub fn parse<T: DeserializeOwned>(text: &str, limit: Limit) -> Result<T, ParseEr
         // A syntax error can surface as a wrong type first, so ask about the syntax alone.
         match serde_yaml::from_str::<IgnoredAny>(text) {
             Err(syntax) => placed(syntax_error(&syntax.to_string()), &syntax),
-            Ok(_) => placed(ParseError::from_serde(&error.to_string()), &error),
+            Ok(_) => schema_error(text, &error),
         }
     })
 }
@@ -71,6 +97,20 @@ fn syntax_error(message: &str) -> ParseError {
     };
     let cause = cause.rsplit(": ").next().unwrap_or(cause);
     ParseError::new(ParseErrorKind::Syntax, format!("invalid YAML: {cause}{fix}"))
+}
+
+/// The parser places a repeated key at the start of its mapping, so look for the repeat.
+fn schema_error(text: &str, source: &serde_yaml::Error) -> ParseError {
+    let error = placed(ParseError::from_serde(&source.to_string()), source);
+    let repeat = error.message().split_once("duplicate key `").and_then(|(_, key)| {
+        let start = format!("{}:", key.trim_end_matches('`'));
+        let lines = text.lines().zip(1..).skip(error.line()? - 1);
+        lines.filter(|(line, _)| line.trim_start_matches([' ', '-']).starts_with(&start)).nth(1)
+    });
+    match repeat {
+        Some((_, line)) => error.on_line(line),
+        None => error,
+    }
 }
 
 fn placed(error: ParseError, source: &serde_yaml::Error) -> ParseError {

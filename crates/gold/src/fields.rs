@@ -2,8 +2,9 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use ziggurat_canon::{
-    Confidence, Egress, ParseError, Pii, Sensitivity, Status, Truth, Version, frontmatter::Split,
-    yaml::quote,
+    Confidence, Egress, ParseError, Pii, Sensitivity, Status, Truth, Version,
+    frontmatter::Split,
+    yaml::{SchemaVersion, quote},
 };
 
 /// The signed fields of a page, in the order of its digest. Times are as the page spells them.
@@ -56,10 +57,6 @@ struct Written {
     tags: Option<IgnoredAny>,
     aliases: Option<IgnoredAny>,
     cssclasses: Option<IgnoredAny>,
-}
-
-ziggurat_canon::words! {
-    enum SchemaVersion { One = "1" }
 }
 
 impl PageFields {

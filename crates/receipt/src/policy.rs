@@ -2,7 +2,10 @@ use std::num::NonZeroU32;
 
 use serde::Deserialize;
 use uuid::Uuid;
-use ziggurat_canon::{Diagnostic, Limit, ParseError, Sha256, Timestamp, Truth, json, text, yaml};
+use ziggurat_canon::{
+    Diagnostic, Limit, ParseError, Sha256, Timestamp, Truth, json, text,
+    yaml::{self, Number},
+};
 
 use crate::{KeyError, PublicKey};
 
@@ -59,9 +62,9 @@ struct File {
 struct Trust {
     reviewers: Option<Vec<Entry>>,
     vault_id: Option<String>,
-    threshold: Option<NonZeroU32>,
-    max_verification_age_days: Option<NonZeroU32>,
-    min_receipt_version: Option<u8>,
+    threshold: Option<Number<NonZeroU32>>,
+    max_verification_age_days: Option<Number<NonZeroU32>>,
+    min_receipt_version: Option<Number<u8>>,
     require_user_presence: Option<Truth>,
 }
 
@@ -85,7 +88,7 @@ impl Policy {
     /// Reads the bytes of a `trust.yaml`.
     pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
         let File { trust } = yaml::parse(&text::decode(bytes)?, Limit::CONFIG)?;
-        let min_receipt_version = trust.min_receipt_version.unwrap_or(1);
+        let min_receipt_version = trust.min_receipt_version.map_or(1, |it| it.0);
         if !(1..=2).contains(&min_receipt_version) {
             return Err(ParseError::schema("`min_receipt_version` is 1 or 2").into());
         }
@@ -97,10 +100,10 @@ impl Policy {
         Ok(Self {
             keys,
             vault_id: vault_id.map_err(|_| ParseError::schema("`vault_id` is not a UUID"))?,
-            threshold: trust.threshold.map_or(1, u32::from),
+            threshold: trust.threshold.map_or(1, |it| it.0.get()),
             max_verification_age_days: trust
                 .max_verification_age_days
-                .map_or(DEFAULT_MAX_AGE_DAYS, u32::from),
+                .map_or(DEFAULT_MAX_AGE_DAYS, |it| it.0.get()),
             min_receipt_version,
             require_user_presence: trust.require_user_presence == Some(Truth::True),
         })

@@ -2,7 +2,8 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, de::DeserializeOwned};
 use ziggurat_canon::{
-    Diagnostic, Limit, ParseError, Pii, Sensitivity, Sha256, Version, text, yaml,
+    Diagnostic, Limit, ParseError, Pii, Sensitivity, Sha256, text,
+    yaml::{self, Number, SchemaVersion},
 };
 use ziggurat_receipt::{Policy, PolicyError};
 
@@ -58,14 +59,14 @@ pub enum ConfigError {
 #[serde(deny_unknown_fields)]
 struct General {
     #[serde(rename = "schema_version")]
-    _schema_version: Version<1>,
+    _schema_version: SchemaVersion,
     lifecycle: Option<Lifecycle>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Lifecycle {
-    review_queue_limit: NonZeroUsize,
+    review_queue_limit: Number<NonZeroUsize>,
 }
 
 #[derive(Deserialize)]
@@ -118,7 +119,7 @@ impl Vault {
         let adapters = self.section::<AdaptersFile>("config/adapters.yaml")?;
         Ok(Config {
             review_queue_limit: lifecycle
-                .map_or(DEFAULT_QUEUE_LIMIT, |it| it.review_queue_limit.get()),
+                .map_or(DEFAULT_QUEUE_LIMIT, |it| it.review_queue_limit.0.get()),
             page_types,
             tags,
             adapters: adapters.and_then(|file| file.adapters).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! Files as people and their editors save them give the same result as clean ones.
 
+use serde_json::json;
 use ziggurat_testkit::{Output, Vault};
 
 use crate::setup;
@@ -93,6 +94,37 @@ fn an_editors_frontmatter_saves_and_leftovers_change_nothing() {
     assert_eq!(ziggurat.query("water"), [page.path]);
     ziggurat.run(&["build", "--strict"]).ok();
     assert_eq!(indexes(&vault), expected);
+}
+
+#[test]
+fn numbers_in_quotes_are_the_same_settings() {
+    let (vault, ziggurat) = setup();
+    let fingerprint = |settings| {
+        vault.trust(&[vault.chair.entry()], settings);
+        ziggurat.json(&["trust", "show"])["fingerprint"].take()
+    };
+    let plain = json!({"threshold": 2, "max_verification_age_days": 30, "min_receipt_version": 2});
+    let quoted =
+        json!({"threshold": "2", "max_verification_age_days": "30", "min_receipt_version": "2"});
+    assert_eq!(fingerprint(quoted), fingerprint(plain));
+
+    vault.write(
+        "config/ziggurat.yaml",
+        "schema_version: '1'\nlifecycle: {review_queue_limit: '1'}\n",
+    );
+    for name in ["one", "two"] {
+        vault.record_with(name, name, json!({"schema_version": "1"}));
+    }
+    let notes = ziggurat.json(&["review", "--notes"]);
+    assert_eq!((notes["entries"].as_array().unwrap().len(), &notes["total_count"]), (1, &json!(2)));
+}
+
+#[test]
+fn a_page_saved_with_lone_carriage_returns_is_told_so() {
+    let (vault, ziggurat) = setup();
+    let page = vault.signed_page("watering", "Water.\n");
+    vault.write(&page.path, page.text().replace('\n', "\r"));
+    assert!(ziggurat.run(&["build"]).ok().stdout.contains("the lines end in a lone CR"));
 }
 
 #[cfg(unix)]
