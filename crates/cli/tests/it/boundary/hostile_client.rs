@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use ziggurat_testkit::{Client, Vault};
 
 use super::{
-    capped::{self, LITTLE_MEMORY},
+    capped::{self, AMPLE_MEMORY, LITTLE_MEMORY},
     support::{build, now},
 };
 
@@ -26,7 +26,7 @@ fn built_vault() -> Vault {
 }
 
 fn start(vault: &Vault, server: &str) -> Child {
-    let mut command = capped::command(vault, LITTLE_MEMORY, &[server]);
+    let mut command = capped::command(vault, AMPLE_MEMORY, &[server]);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
 }
 

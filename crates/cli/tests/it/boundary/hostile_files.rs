@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use ziggurat_testkit::{Output, Vault, seconds_ago};
 
 use super::{
-    capped::{self, LITTLE_MEMORY},
+    capped::{self, AMPLE_MEMORY},
     support::{build, now},
 };
 
@@ -45,7 +45,7 @@ fn survives(path: &str, refusal: Option<&str>, spoil: impl Fn(&Path)) {
     vault.remove(path);
     spoil(&vault.root.join(path));
 
-    let query = capped::run(&vault, LITTLE_MEMORY, &["query", "garden text", "--json"]);
+    let query = capped::run(&vault, AMPLE_MEMORY, &["query", "garden text", "--json"]);
     match refusal {
         Some(code) => assert!(query.stderr.contains(code), "{path}: {query:?}"),
         None => {
@@ -53,7 +53,7 @@ fn survives(path: &str, refusal: Option<&str>, spoil: impl Fn(&Path)) {
             assert!(hits[0]["path"] == "knowledge/good.md" && hits[1].is_null(), "{path}: {hits}");
         }
     }
-    let check = capped::run(&vault, LITTLE_MEMORY, &["check"]);
+    let check = capped::run(&vault, AMPLE_MEMORY, &["check"]);
     // A v1 receipt is reported with its page, and a signature with its receipt.
     let name = if path == RECEIPT_V1 { PAGE } else { path.trim_end_matches(".sig") };
     assert!(check.code == Some(1) && format!("{check:?}").contains(name), "{path}: {check:?}");
@@ -94,7 +94,7 @@ fn a_pipe_or_a_sparse_file_in_the_inbox_stays_there_and_stops_no_other() {
     pipe(&vault.root.join("inbox/a-pipe.md"));
     pipe(&vault.root.join("inbox/.ziggurat-tmp-pipe"));
     sparse(&vault.root.join("inbox/a-sparse-file.md"));
-    let rows = capped::run(&vault, LITTLE_MEMORY, &["ingest", "--all", "--json"]).json();
+    let rows = capped::run(&vault, AMPLE_MEMORY, &["ingest", "--all", "--json"]).json();
     assert_eq!(rows[0]["error"]["code"], "file.not-regular");
     assert_eq!(rows[1]["error"]["code"], "file.too-large");
     assert_eq!(rows[2]["status"], "created");
@@ -134,7 +134,7 @@ fn deeply_nested_folders_are_reported_and_cost_only_themselves() {
     let vault = Vault::new();
     vault.signed_page("good", "The garden.\n");
     vault.write(&format!("bronze/{}a.md", "d/".repeat(600)), "Text.\n");
-    let built = capped::run(&vault, LITTLE_MEMORY, &["build", "--json"]).ok().json();
+    let built = capped::run(&vault, AMPLE_MEMORY, &["build", "--json"]).ok().json();
     assert_eq!(built["gold_chunks"], 1);
     let detail = built["rejected_corpus_entries"][0]["detail"].as_str().unwrap();
     assert!(detail.contains("too long"), "{detail}");

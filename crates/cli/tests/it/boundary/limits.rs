@@ -123,7 +123,8 @@ fn a_model_s_answer_may_have_1_mib() {
         vault.record("a", "Text.\n");
         let model = ScriptedModel::json(move |_| {
             let content = draft("create", "knowledge/a.md", "Text.").to_string();
-            let answer = |id: &str| json!({"id": id, "choices": [{"finish_reason": "stop", "message": {"content": content}}]});
+            let choices = json!([{"finish_reason": "stop", "message": {"content": content}}]);
+            let answer = |id: &str| json!({"id": id, "choices": choices});
             answer(&padded("", size - answer("").to_string().len()))
         });
         vault.write("config/adapters.yaml", model.adapters());
