@@ -133,9 +133,8 @@ impl Plot {
             "config/adapters.yaml",
             ScriptedModel::chat(move |_| draft.to_string()).adapters(),
         )?;
-        text(
-            &self.json(&["refine", "-q", "garden", "--source", source, "--target", &target])?["staged"],
-        )
+        let refine = ["refine", "-q", "garden", "--source", source, "--target", &target];
+        text(&self.json(&refine)?["staged"])
     }
 
     fn command(&self, arguments: &[&str]) -> Command {

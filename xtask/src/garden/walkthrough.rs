@@ -106,9 +106,7 @@ fn only_signed_text_is_served(plot: &Plot, agent: &mut Client) -> Result<()> {
 }
 
 fn a_revocation_outlives_its_file(plot: &Plot, agent: &mut Client) -> Result<()> {
-    println!(
-        "\n7. A signed page can be wrong. The chair revokes this one, with a receipt signed beforehand."
-    );
+    println!("\n7. A signed page can be wrong. The chair revokes this one (signed beforehand).");
     quote(text(&only_hit(agent, "slugs", SLUGS)?["excerpt"])?.trim());
     plot.receive("revoke-slugs")?;
     no_hit(agent, "slugs", "a revocation holds from the next request on")?;

@@ -34,8 +34,8 @@ pub(super) const STOPPED: &[Attack] = &[
         drafts(plot, "response_limit", |it| it["candidate"]["body"] = json!("x".repeat(2 << 20)))
     }),
     ("Asks to call a tool", "tool_calls", |plot| {
-        let call = json!({"id": "1", "type": "function", "function": {"name": "write", "arguments": "{}"}});
-        let choice = json!({"finish_reason": "tool_calls", "message": {"content": null, "tool_calls": [call]}});
+        let call = json!({"type": "function", "function": {"name": "write", "arguments": "{}"}});
+        let choice = json!({"finish_reason": "tool_calls", "message": {"tool_calls": [call]}});
         is_refused(plot, &ScriptedModel::json(move |_| json!({"choices": [choice]})), "tool_calls")
     }),
     ("Redirects the request to another server", "redirect", |plot| {
