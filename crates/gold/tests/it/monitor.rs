@@ -111,3 +111,18 @@ fn a_receipt_with_no_room_for_a_signature_harms_no_other() {
     assert_eq!(codes(&vault, &page), ADMITTED);
     assert_eq!(findings(&survey(&vault))[0].1, "authorization.receipt-unreadable");
 }
+
+#[cfg(unix)]
+#[test]
+fn g7_a_receipt_that_the_system_will_not_read_is_a_fault_of_the_whole() {
+    use std::{fs, os::unix::fs::PermissionsExt};
+    for ending in ["", ".sig"] {
+        let vault = Vault::new();
+        let receipt = vault.decide(&vault.chair, &day(2), &[revoke("knowledge/watering.md")]);
+        let file = vault.root.join(receipt + ending);
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o000)).unwrap();
+        // Root reads it all the same.
+        let expected = fs::read(file).is_err().then_some("file.io");
+        assert_eq!(Evidence::gather(&site(&vault)).err().map(|fault| fault.code()), expected);
+    }
+}

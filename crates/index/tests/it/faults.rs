@@ -115,3 +115,16 @@ fn a_build_that_fails_changes_no_index_and_its_cause_is_what_a_reader_names() {
     garden.remove(GOLD_INDEX);
     assert_eq!(code(GoldReader::new(garden.site()).check(now())), "silver.malformed");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_index_that_the_system_will_not_read_is_not_called_corrupt() {
+    use std::os::unix::fs::PermissionsExt;
+    let garden = Garden::new();
+    garden.build();
+    let file = garden.root.join(GOLD_INDEX);
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o000)).unwrap();
+    // Root reads it all the same.
+    let expected = if fs::read(file).is_err() { "file.io" } else { "served" };
+    assert_eq!(code(GoldReader::new(garden.site()).check(now())), expected);
+}
