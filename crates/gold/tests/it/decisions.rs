@@ -44,7 +44,7 @@ fn a_bad_v2_receipt_is_reported_by_name_and_harms_no_other() {
     vault.remove(&format!("{unsigned}.sig"));
     vault.write("authorizations/decisions/folder.json/inside", "");
     vault.write("authorizations/decisions/.draft.json", "ignored");
-    let mut expected = vec![
+    let mut expected = [
         (unsigned, "authorization.receipt-unreadable"),
         ("authorizations/decisions/folder.json".into(), "authorization.receipt-unreadable"),
         (vault.put_receipt(&ours[..40], &[0; 64]), "authorization.receipt-schema-invalid"),

@@ -27,7 +27,8 @@ fn g4_staging_adds_one_whole_file_and_touches_no_other() {
 #[test]
 fn nothing_is_stored_if_what_the_model_was_shown_has_changed() {
     const UNCITED: &str = "bronze/article/2026-01-02-y.md";
-    let changes: [(fn(&Vault), &str); 6] = [
+    type Change = fn(&Vault);
+    let changes: [(Change, &str); 6] = [
         (|vault| vault.tamper(PAGE, "page", "PAGE"), "target-changed"),
         (|vault| vault.remove(PAGE), "target-changed"),
         (|vault| vault.tamper(UNCITED, "Uncited", "UNCITED"), "evidence-changed"),
