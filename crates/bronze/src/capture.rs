@@ -149,7 +149,7 @@ impl New<'_> {
 
     fn record(&self) -> String {
         let Self { now, sha256, body, labels: Labels { origin, sensitivity, pii, .. }, .. } = self;
-        let (id, kind) = (quote(self.file.stem()), quote(self.kind()));
+        let (id, kind) = (quote(self.file.stem()), self.kind());
         let origin =
             origin.as_ref().map(|url| format!("origin: {}\n", quote(&url.0))).unwrap_or_default();
         format!(

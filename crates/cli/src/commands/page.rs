@@ -25,7 +25,7 @@ pub(crate) struct Args {
     #[arg(long, group = "from")]
     uncited: bool,
     /// Draft one page for each record
-    #[arg(long, requires = "out", conflicts_with = "proposal")]
+    #[arg(long, conflicts_with = "proposal")]
     each: bool,
     /// Add the contradiction to the page's resolved_proposals
     #[arg(long, conflicts_with_all = ["source", "uncited"])]
@@ -60,7 +60,8 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     match (&args.out, &drafts[..], &failures[..]) {
         (_, [], [first, ..]) => return Err((*first).clone()),
         (Some(folder), ..) => write(context, args, folder, &drafts, &failures)?,
-        (None, ..) => drafts.iter().for_each(|draft| print(context, draft)),
+        (None, [only], []) => print(context, only),
+        (None, ..) => return Err(Failure::usage("several drafts need a folder: add --out DIR")),
     }
     if args.reviewer.is_none() {
         terminal.note(

@@ -55,7 +55,7 @@ fn only_the_operators_flags_set_a_records_fields() {
         "https://example.org/a?b=1",
     ];
     let labelled = record(&[&["ingest", "--file", "inbox/agent/note.md"], &flags[..]].concat());
-    assert!(labelled.contains("source_kind: \"agent-note\"\n"), "{labelled}");
+    assert!(labelled.contains("source_kind: agent-note\n"), "{labelled}");
     assert!(labelled.contains(
         "origin: \"https://example.org/a?b=1\"\nsensitivity: internal\npii: \"false\"\n"
     ));
