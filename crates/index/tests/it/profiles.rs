@@ -1,5 +1,5 @@
 use serde_json::json;
-use ziggurat_index::{GoldReader, Profile, Reader};
+use ziggurat_index::{GoldReader, Profile, Reader, record_document};
 
 use crate::support::*;
 
@@ -77,4 +77,13 @@ fn an_unsigned_text_that_changed_or_became_private_is_withheld() {
         garden.record("letter", "Water the weeds.\n");
         assert_eq!(found(&evidence), ["beans"]);
     }
+}
+
+#[test]
+fn a_record_is_searched_by_its_name_and_its_body() {
+    let garden = Garden::new();
+    let path = garden.record("letter", "Water.\n").parse().unwrap();
+    let (record, body) = ziggurat_bronze::read(garden.site().vault(), &path).unwrap();
+    let document = record_document(record, body);
+    assert_eq!((&*document.title, &*document.body), ("letter", "Water.\n"));
 }
