@@ -22,6 +22,7 @@ use crate::verify;
 const LIST: &str = "list";
 const FOLDERS: &str = "folders";
 
+#[derive(Debug)]
 pub(crate) struct Bodies {
     /// With the lock that makes concurrent ingests take turns.
     cache: Option<(Dir, File)>,

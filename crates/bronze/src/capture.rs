@@ -9,6 +9,7 @@ use ziggurat_vault::{BronzeWriter, Cause, FileError, InboxWriter, layout};
 use crate::{AGENT_NOTE, Fault, Labels, bodies::Bodies, read};
 
 /// Captures inbox files. Ingests of one vault on one machine take turns.
+#[derive(Debug)]
 pub struct Ingest {
     site: Site,
     writer: BronzeWriter,

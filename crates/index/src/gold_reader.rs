@@ -6,6 +6,7 @@ use ziggurat_state::Site;
 use crate::{Answer, Error, Profile, Reader, Served};
 
 /// The reader to put before an agent: it has no way to Bronze or Silver text.
+#[derive(Debug)]
 pub struct GoldReader(Reader);
 
 impl GoldReader {

@@ -39,6 +39,6 @@ pub use error::Error;
 pub use file::IndexFile;
 pub use gold_reader::GoldReader;
 pub use hit::{Answer, CONTENT_ROLE, Hit, INSTRUCTION_AUTHORITY};
-pub use ranking::Ranking;
+pub use ranking::{Question, Ranking};
 pub use reader::{MAX_QUERY_CHARS, Reader};
 pub use served::{Served, record_document};

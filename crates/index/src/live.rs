@@ -11,6 +11,7 @@ use ziggurat_vault::{Depth, IndexWriter, Stamp};
 
 use crate::{Chunk, Error, IndexFile, Profile, Ranking, Served, file};
 
+#[derive(Debug)]
 pub(crate) struct Live {
     site: Site,
     profile: Profile,
@@ -21,6 +22,7 @@ pub(crate) struct Live {
 }
 
 /// An index, with its chunks sorted by ID.
+#[derive(Debug)]
 struct Listed {
     file_sha256: Sha256,
     policy: Sha256,

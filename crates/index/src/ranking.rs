@@ -25,6 +25,13 @@ pub struct Ranking {
     meaning: Option<Result<Meaning, String>>,
 }
 
+/// A query that is ready to be ranked, as often as needed.
+#[derive(Debug)]
+pub struct Question {
+    pub(crate) query: Query,
+    vector: Option<Result<Vec<f32>, String>>,
+}
+
 struct Meaning {
     server: Server,
     vectors: Vectors,
@@ -85,37 +92,31 @@ impl Ranking {
         self.words.missing()
     }
 
-    /// The query's vector if search by meaning is on, or a notice of why there is none.
-    pub fn vector_of(&self, query: &Query, now: Timestamp) -> Result<Option<Vec<f32>>, String> {
-        let vector = |meaning: &Result<Meaning, String>| meaning.as_ref()?.vector_of(query, now);
+    /// Reads a query, and asks for its vector if search by meaning is on.
+    pub fn question(&self, text: &str, now: Timestamp) -> Question {
+        let query = Query::new(text);
         // Filler alone must find nothing, and every text is close to something.
-        self.meaning
-            .as_ref()
-            .filter(|_| !query.is_empty())
-            .map(vector)
-            .transpose()
-            .map_err(|cause| by_words_alone(&cause))
+        let meaning = self.meaning.as_ref().filter(|_| !query.is_empty());
+        Question { vector: meaning.map(|meaning| meaning.as_ref()?.vector_of(&query, now)), query }
     }
 
-    /// The best `limit` documents, and a notice if the vector was of no use.
+    /// The best `limit` documents, and a notice if search by meaning, though on, took no part.
     pub fn rank(
         &self,
-        query: &Query,
-        vector: Option<&[f32]>,
+        question: &Question,
         limit: usize,
     ) -> Result<(Vec<Hit>, Option<String>), Error> {
-        let fused = match (&self.meaning, vector) {
-            (Some(Ok(meaning)), Some(vector)) => {
-                self.words.search_fused(query, &meaning.vectors, vector, limit)
+        let cause = match (&self.meaning, &question.vector) {
+            (Some(Ok(meaning)), Some(Ok(vector))) => {
+                match self.words.search_fused(&question.query, &meaning.vectors, vector, limit) {
+                    Ok(hits) => return Ok((hits, None)),
+                    Err(cause) => Some(cause.to_string()),
+                }
             }
-            _ => return Ok((self.words.search(query, limit)?, None)),
+            (_, Some(Err(cause))) => Some(cause.clone()),
+            _ => None,
         };
-        match fused {
-            Ok(hits) => Ok((hits, None)),
-            Err(cause) => {
-                Ok((self.words.search(query, limit)?, Some(by_words_alone(&cause.to_string()))))
-            }
-        }
+        Ok((self.words.search(&question.query, limit)?, cause.as_deref().map(by_words_alone)))
     }
 }
 
@@ -171,4 +172,10 @@ fn words_cache(name: &str) -> String {
 
 fn by_words_alone(cause: &str) -> String {
     format!("search is by words alone: {cause}")
+}
+
+impl std::fmt::Debug for Ranking {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ranking").finish_non_exhaustive()
+    }
 }

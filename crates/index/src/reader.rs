@@ -3,7 +3,6 @@ use std::collections::HashSet;
 use parking_lot::Mutex;
 use uuid::Uuid;
 use ziggurat_canon::Timestamp;
-use ziggurat_search::Query;
 use ziggurat_state::Site;
 use ziggurat_vault::Depth;
 
@@ -19,6 +18,7 @@ pub const MAX_QUERY_CHARS: usize = 1024;
 ///
 /// The review and evidence profiles hold text that nobody signed. Give an agent a
 /// [`GoldReader`](crate::GoldReader).
+#[derive(Debug)]
 pub struct Reader {
     live: Mutex<Live>,
 }
@@ -50,13 +50,12 @@ impl Reader {
         if query.chars().nth(MAX_QUERY_CHARS).is_some() {
             return Err(Error::QueryTooLong);
         }
-        let query = Query::new(query);
         let look = |depth| {
             let mut live = self.live.lock();
             let view = live.view(depth, now)?;
             let ranking = live.ranking(&view)?;
             drop(live);
-            find(&view, &ranking, &query, limit, now).map(|found| (view, found))
+            find(&view, &ranking, query, limit, now).map(|found| (view, found))
         };
         let (view, found) = match look(Depth::Folder) {
             Ok((_, found)) if found.outdated => look(Depth::Files),
@@ -94,17 +93,16 @@ impl Reader {
 fn find(
     view: &View,
     ranking: &Ranking,
-    query: &Query,
+    query: &str,
     limit: usize,
     now: Timestamp,
 ) -> Result<Found, Error> {
     let (mut found, mut seen) = (Found::default(), HashSet::new());
-    let vector = ranking.vector_of(query, now);
+    let question = ranking.question(query, now);
     let mut wanted = limit;
     loop {
-        let (ranked, notice) =
-            ranking.rank(query, vector.as_ref().ok().and_then(Option::as_deref), wanted)?;
-        found.answer.notice = notice.or(vector.as_ref().err().cloned());
+        let ranked;
+        (ranked, found.answer.notice) = ranking.rank(&question, wanted)?;
         let unseen = ranked.iter().filter(|hit| seen.insert(hit.id));
         for (hit, chunk) in unseen.filter_map(|hit| Some((hit, view.chunk(&hit.id)?))) {
             if found.served.len() == limit {
@@ -114,7 +112,10 @@ fn find(
                 Some(served) if is_outdated(view, &served) => found.outdated = true,
                 Some(served) => {
                     let notice = found.answer.notice.clone();
-                    found.answer.hits.push(Hit { notice, ..Hit::new(chunk, &served, hit, query) });
+                    found
+                        .answer
+                        .hits
+                        .push(Hit { notice, ..Hit::new(chunk, &served, hit, &question.query) });
                     found.served.push(served);
                 }
                 None => found.answer.withheld.push(chunk.path.clone()),

@@ -96,3 +96,9 @@ impl ServerHandler for IntakeServer {
         Ok(tool::result(self.submit(request.arguments)).into())
     }
 }
+
+impl std::fmt::Debug for IntakeServer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("IntakeServer").finish_non_exhaustive()
+    }
+}

@@ -184,3 +184,9 @@ impl ServerHandler for MemoryServer {
             .map(Into::into)
     }
 }
+
+impl std::fmt::Debug for MemoryServer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("MemoryServer").finish_non_exhaustive()
+    }
+}

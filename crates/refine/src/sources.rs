@@ -6,7 +6,7 @@ use serde::Serialize;
 use ziggurat_bronze::{Catalog, Record};
 use ziggurat_canon::{BronzePath, Sha256, Timestamp};
 use ziggurat_index::{Ranking, record_document};
-use ziggurat_search::{DocId, Query};
+use ziggurat_search::DocId;
 use ziggurat_silver::SourceText;
 use ziggurat_state::Site;
 
@@ -77,16 +77,10 @@ impl Selection {
         };
 
         let unembedded = Ranking::embed(site, CACHE, &wanted, &fetch, &|_, _| ());
-        let (ranking, query) = (Ranking::open(site, CACHE, &wanted, &fetch)?, Query::new(query));
-        let vector = ranking.vector_of(&query, now);
-        let (hits, unfused) = ranking.rank(
-            &query,
-            vector.as_ref().ok().and_then(Option::as_deref),
-            MATCHES_CONSIDERED,
-        )?;
+        let ranking = Ranking::open(site, CACHE, &wanted, &fetch)?;
+        let (hits, unfused) = ranking.rank(&ranking.question(query, now), MATCHES_CONSIDERED)?;
 
-        let mut selection =
-            Self { notice: unembedded.or(vector.err()).or(unfused), ..Self::default() };
+        let mut selection = Self { notice: unembedded.or(unfused), ..Self::default() };
         for record in hits.iter().filter_map(|hit| records.get(&hit.id)) {
             selection.offer(site, record.path(), Record::is_policy_safe);
         }

@@ -9,6 +9,7 @@ use ziggurat_silver::Operation;
 use crate::{Error, note_text::NoteText};
 
 /// Writes pages for a person to read, edit and sign. It puts nothing into the vault.
+#[derive(Debug)]
 pub struct Drafter<'a> {
     survey: &'a Survey,
     page_type: String,

@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// What waits for this reviewer.
+#[derive(Debug)]
 pub struct Queue<'a> {
     survey: &'a Survey,
     dismissals: Dismissals,

@@ -10,7 +10,7 @@ const HARDWARE: &[u8] = b"sk-ssh-ed25519@openssh.com";
 const APPLICATION: &[u8] = b"ssh:";
 
 /// A reviewer's throwaway key.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Key {
     /// Whose it is.
     pub reviewer_id: String,

@@ -7,6 +7,7 @@ use std::{
 use serde_json::{Value, json};
 
 /// A small MCP client over stdio. Dropping it ends the server.
+#[derive(Debug)]
 pub struct Client {
     server: Child,
     answers: BufReader<ChildStdout>,

@@ -7,6 +7,7 @@ use std::{
 use serde_json::{Value, json};
 
 /// A loopback server that stands in for a model, and answers from a script.
+#[derive(Debug)]
 pub struct ScriptedModel {
     /// Where it listens.
     pub url: String,

@@ -11,6 +11,7 @@ use uuid::Uuid;
 use crate::{Key, Page, page::with_frontmatter, seconds_ago, sha256};
 
 /// A vault in a scratch folder, with a state and a cache folder beside it.
+#[derive(Debug)]
 pub struct Vault {
     /// The vault.
     pub root: PathBuf,

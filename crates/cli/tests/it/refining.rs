@@ -58,6 +58,9 @@ fn the_schema_allows_only_what_is_possible() {
     assert_eq!(schema(&[])["operation"]["enum"], json!(["create"]));
     let amending = schema(&["--target", &page.path]);
     assert_eq!(amending["operation"]["enum"], json!(["amend", "contradict"]));
+    let most =
+        ["evidence", "related_paths", "contradictions"].map(|list| &amending[list]["maxItems"]);
+    assert_eq!(most, [4, 0, 4]);
     assert_eq!(amending["target_path"]["enum"], json!([page.path]));
     let citations = amending["evidence"]["items"]["anyOf"]
         .as_array()

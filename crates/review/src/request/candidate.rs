@@ -23,6 +23,7 @@ pub struct Candidate {
 }
 
 /// Makes [`Candidate`]s for one reviewer.
+#[derive(Debug)]
 pub struct Examiner<'a> {
     evidence: &'a Evidence,
     key: Option<&'a TrustedKey>,
