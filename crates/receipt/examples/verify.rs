@@ -3,9 +3,16 @@
 //! `cargo run -p ziggurat-receipt --example verify -- TRUST.yaml RECEIPT.json…`
 //!
 //! With no arguments it shows three of the test vectors, the last of which is refused.
-#![allow(clippy::disallowed_methods, clippy::print_stdout, reason = "the caller does the I/O")]
+#![allow(clippy::disallowed_methods, reason = "the caller does the I/O")]
 
-use std::{env, error::Error, fs, process::ExitCode, time::SystemTime};
+use std::{
+    env,
+    error::Error,
+    fs,
+    io::{self, Write},
+    process::ExitCode,
+    time::SystemTime,
+};
 
 use ziggurat_receipt::{Ledger, Policy, Refusal, Subject, Timestamp, v2};
 
@@ -18,13 +25,13 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let paths = if given.is_empty() { &vectors[..] } else { &given };
 
     let policy = Policy::parse(&fs::read(&paths[0])?)?;
-    let mut all_verify = true;
+    let (mut out, mut all_verify) = (io::stdout(), true);
     for path in &paths[1..] {
         let (file, signature) = (fs::read(path)?, fs::read(format!("{path}.sig"))?);
         match decisions(&file, &signature, &policy, SystemTime::now().into()) {
-            Ok(lines) => println!("{path}\n  {}", lines.join("\n  ")),
+            Ok(lines) => writeln!(out, "{path}\n  {}", lines.join("\n  "))?,
             Err(refusal) => {
-                println!("{path}\n  refused: {refusal} [{}]", refusal.kind());
+                writeln!(out, "{path}\n  refused: {refusal} [{}]", refusal.kind())?;
                 all_verify = false;
             }
         }
