@@ -91,7 +91,7 @@ fn each_common_slip_gets_its_kind_and_its_fix() {
         ("inner:\n\tpii: false", Syntax, 3, "indent with spaces"),
         ("title: A\npii: no", Schema, 3, "expected `true` or `false` or `unknown`"),
         ("schema_version: 2", Schema, 2, "reads `schema_version` 1 only"),
-        ("title: A\ntitle: B", Schema, 2, "duplicate key `title`"),
+        ("title: A\ntitle: B", Schema, 3, "duplicate key `title`"),
     ] {
         let error = in_frontmatter(yaml);
         assert_eq!((error.kind(), error.line()), (kind, Some(line)), "{error}");
