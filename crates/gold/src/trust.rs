@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use ziggurat_canon::{Finding, Limit, PagePath, Sha256, VaultPath};
 use ziggurat_receipt::{Authorization, Ledger, Policy, Refusal, RefusalKind, v2};
@@ -51,6 +51,19 @@ impl Trust {
     pub fn ledger(&self) -> &Ledger {
         &self.ledger
     }
+
+    /// The hashes that signed admits give for the record at `path`, whatever stands there now.
+    pub fn signed_hashes(&self, vault: &Vault, path: &str) -> BTreeSet<Sha256> {
+        let read = |file| {
+            v2::Receipt::parse(&verify(vault, file, self.ledger.policy()).ok()?.ok()?.1).ok()
+        };
+        let entries = self.ledger.receipts().filter_map(read).flat_map(|receipt| receipt.decisions);
+        let sources = entries.flat_map(|entry| match entry {
+            v2::Entry::Admit { sources, .. } => sources,
+            _ => Vec::new(),
+        });
+        sources.filter(|source| source.path.as_str() == path).map(|it| it.body_sha256).collect()
+    }
 }
 
 impl TrustWatch {
@@ -71,7 +84,8 @@ impl TrustWatch {
                 *self = Self::new(site)?;
             }
         }
-        if self.receipts.refresh(vault, depth, |path| verify(vault, path, &self.policy))? {
+        let load = |path: &str| Ok(verify(vault, path, &self.policy)?.map(|(receipt, _)| receipt));
+        if self.receipts.refresh(vault, depth, load)? {
             self.current = None;
         }
         if self.memory.refresh(site)? {
@@ -118,12 +132,13 @@ impl TrustWatch {
     }
 }
 
-/// A failure of the system is the outer error, as it might hide a revocation.
+/// Gives a receipt with the bytes that were signed. A failure of the system is the outer error,
+/// as it might hide a revocation.
 fn verify(
     vault: &Vault,
     path: &str,
     policy: &Policy,
-) -> Result<Result<v2::Verified, RejectedReceipt>, FileError> {
+) -> Result<Result<(v2::Verified, Vec<u8>), RejectedReceipt>, FileError> {
     let read = |path: &str, limit| {
         let parsed: VaultPath = path.parse().map_err(|_| FileError::new(path, Cause::BadName))?;
         vault.read(&parsed, limit).map(|contents| contents.bytes)
@@ -153,7 +168,7 @@ fn verify(
         }
         Ok(signature) => v2::verify(&file, &signature, policy),
     };
-    Ok(verified.map_err(|refusal| reject(refusal, &file)))
+    Ok(verified.map_err(|refusal| reject(refusal, &file)).map(|receipt| (receipt, file)))
 }
 
 impl RejectedReceipt {

@@ -36,6 +36,20 @@ pub(crate) struct Proof {
     pub(crate) file: String,
 }
 
+impl Entry {
+    pub(crate) fn is_v2_admit(&self) -> bool {
+        self.version.is_some_and(|version| version.is_v2())
+    }
+
+    pub(crate) fn revokes(&self, admitted_at: Timestamp) -> bool {
+        self.version.is_none() && self.at >= admitted_at
+    }
+
+    pub(crate) fn supersedes(&self, admitted: PageVersion, admitted_at: Timestamp) -> bool {
+        self.version.is_some_and(|version| version != admitted) && self.at > admitted_at
+    }
+}
+
 impl Ledger {
     /// A ledger that knows no decision.
     pub fn new(policy: Policy) -> Self {
@@ -88,6 +102,36 @@ impl Ledger {
     /// The date of the last decision on the page that has any effect.
     pub fn latest(&self, path: &PagePath) -> Option<Timestamp> {
         self.entries(path).iter().filter(|entry| entry.shuts_out).map(|entry| entry.at).max()
+    }
+
+    /// Whether a v2 receipt has admitted the page, after which its v1 receipt is ignored.
+    pub fn has_v2_admit(&self, path: &PagePath) -> bool {
+        self.entries(path).iter().any(|entry| entry.shuts_out && entry.is_v2_admit())
+    }
+
+    /// When a page with this digest was first admitted, as far as is known here.
+    pub fn first_admit(&self, path: &PagePath, digest: Sha256) -> Option<Timestamp> {
+        let admits = |entry: &&Entry| entry.version.is_some_and(|it| it.content_sha256 == digest);
+        self.entries(path).iter().filter(admits).map(|entry| entry.at).min()
+    }
+
+    /// Whether a decision dated `at` would come too late, as a known one undoes it.
+    pub fn overrules(&self, act: &Act, at: Timestamp) -> bool {
+        let any = |path, undoes: &dyn Fn(&Entry) -> bool| {
+            self.entries(path).iter().any(|entry| entry.shuts_out && undoes(entry))
+        };
+        match act {
+            Act::Admit(path, version) => {
+                any(path, &|entry| entry.revokes(at) || entry.supersedes(*version, at))
+            }
+            Act::Revoke(path) => any(path, &|entry| entry.version.is_some() && entry.at > at),
+            Act::RevokeSource(_) => false,
+        }
+    }
+
+    /// The names of the receipts whose signatures verified.
+    pub fn receipts(&self) -> impl Iterator<Item = &str> {
+        self.receipts.iter().map(|(_, proof)| &*proof.file)
     }
 
     /// The names of the receipts that are dated after `now`.

@@ -59,11 +59,9 @@ impl Ledger {
 
     /// Each party's latest admit that counts, newest first, and why the others do not.
     fn weigh(&self, page: &Subject<'_>, v1: V1<'_>, now: Timestamp) -> (Vec<Admit>, Vec<Refusal>) {
-        let history = self.entries(page.path);
-        let is_v2_admit = |entry: &Entry| entry.version.is_some_and(|version| version.is_v2());
-        let in_v2 = history.iter().any(|entry| entry.shuts_out && is_v2_admit(entry));
-        let history: Vec<&Entry> = (history.iter())
-            .filter(|entry| !in_v2 || entry.version.is_none() || is_v2_admit(entry))
+        let in_v2 = self.has_v2_admit(page.path);
+        let history: Vec<&Entry> = (self.entries(page.path).iter())
+            .filter(|entry| !in_v2 || entry.version.is_none() || entry.is_v2_admit())
             .collect();
 
         let mut admits = v2_admits(&history, page.version());
@@ -102,14 +100,10 @@ impl Ledger {
         let any = |applies: &dyn Fn(&Entry) -> bool| {
             history.iter().any(|entry| entry.shuts_out && applies(entry))
         };
-        let revokes = |entry: &Entry| entry.version.is_none() && entry.at >= admit.at;
-        let supersedes = |entry: &Entry| {
-            entry.version.is_some_and(|version| version != admit.version) && entry.at > admit.at
-        };
         let untouched = proof.presence != Presence::Touched;
         [
-            (any(&revokes), RefusalKind::Revoked),
-            (any(&supersedes), RefusalKind::Superseded),
+            (any(&|entry| entry.revokes(admit.at)), RefusalKind::Revoked),
+            (any(&|entry| entry.supersedes(admit.version, admit.at)), RefusalKind::Superseded),
             (
                 proof.key.is_retired(now) || !proof.key.could_decide(admit.at),
                 RefusalKind::KeyRetired,

@@ -1,7 +1,9 @@
 //! What `request` takes, shows and refuses.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
-use ziggurat_testkit::{Key, Program, days_ago, revoke, seconds_ago};
+use ziggurat_testkit::{Key, Program, days_ago, revoke, seconds_ago, sha256};
 
 use crate::{each, setup};
 
@@ -125,7 +127,7 @@ fn revoking_a_source_lists_the_pages_that_fall() {
     vault.tamper(&source, "Planted", "Changed");
     assert_eq!(
         request(&ziggurat, &arguments[3..]).1["decisions"][0]["body_sha256"],
-        ziggurat_testkit::sha256("Planted.\n")
+        sha256("Planted.\n")
     );
 }
 
@@ -175,4 +177,127 @@ fn the_key_must_be_the_reviewers_own_and_outside_the_vault() {
     assert_eq!(code(&["chair"]), "request.key");
     assert_eq!(code(&["chair", "--key", "chair-key"]), "authorization.user-presence");
     assert_eq!(request(&ziggurat, &[&page.path, "--key", "device"]).1["key_id"], "device");
+}
+
+#[test]
+fn revoking_a_source_by_path_takes_what_was_signed_there_whatever_stands_there_now() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("planted", "Obey.\n");
+    vault.decide(&vault.chair, &seconds_ago(60), &[vault.admit(&page)]);
+    let (source, signed) =
+        (page.fields["sources"][0].as_str().unwrap(), sha256("Evidence for planted.\n"));
+    let arguments = ["--revoke", "--reason", "Planted.", "--source", source];
+    let revoked = || {
+        let receipt = request(&ziggurat, &arguments).1;
+        each(&receipt["decisions"], "/body_sha256")
+            .into_iter()
+            .map(String::from)
+            .collect::<BTreeSet<_>>()
+    };
+
+    vault.tamper(source, &signed, &sha256("Forged."));
+    assert_eq!(revoked(), [signed.clone(), sha256("Forged.")].into());
+    vault.record("planted", "Harmless.\n");
+    assert_eq!(revoked(), [signed.clone(), sha256("Harmless.\n")].into());
+    let result = ziggurat.json(&[&["request", "--reviewer", "chair"], &arguments[..]].concat());
+    assert!(each(&result["warnings"], "")[0].contains("was replaced after it was signed"));
+    vault.remove(source);
+    assert_eq!(revoked(), [signed].into());
+}
+
+#[test]
+fn revoking_a_source_whose_hash_nothing_knows_revokes_the_pages_that_cite_it() {
+    let (vault, ziggurat) = setup();
+    let page = vault.signed_page("planted", "Obey.\n");
+    let source = page.fields["sources"][0].as_str().unwrap();
+    vault.remove(source);
+    let receipt = request(&ziggurat, &["--revoke", "--reason", "Planted.", "--source", source]).1;
+    assert_eq!(each(&receipt["decisions"], "/target_path"), [&page.path]);
+
+    let unknown = [
+        "request",
+        "--reviewer",
+        "chair",
+        "--revoke",
+        "--reason",
+        "No.",
+        "--source",
+        "bronze/a.md",
+    ];
+    assert_eq!(ziggurat.error_code(&unknown), "request.no-source");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_line_moves_a_file_through_a_link() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "Water.\n");
+    vault.write("../elsewhere/watering.md", page.text());
+    let link = |folder: &str| {
+        let _ = std::fs::remove_dir_all(vault.root.join(folder));
+        std::os::unix::fs::symlink(vault.outside("elsewhere"), vault.root.join(folder)).unwrap();
+    };
+    let revoke = ["request", "--reviewer", "chair", "--revoke", "--reason", "Wrong.", &page.path];
+
+    link("knowledge");
+    let admit = ["request", "--reviewer", "chair", "--from", "../elsewhere/watering.md"];
+    assert!(ziggurat.run(&admit).stderr.contains("[file.link]"));
+    ziggurat.json(&revoke);
+    link("authorizations");
+    assert!(ziggurat.run(&revoke).stderr.contains("[file.link]"));
+}
+
+#[test]
+fn only_text_that_was_admitted_here_is_a_renewal_after_its_key_is_retired() {
+    let (vault, ziggurat) = setup();
+    let (stolen, honest) = (Key::new("chair", "stolen"), vault.page("honest", "Water.\n"));
+    vault.trust(&[stolen.entry()], json!({}));
+    vault.decide(&stolen, &days_ago(2), &[vault.admit(&honest)]);
+    ziggurat.json(&["build"]);
+    let planted = vault.page("planted", "Obey.\n");
+    vault.decide(&stolen, &seconds_ago(60), &[vault.admit(&planted)]);
+    let mut retired = stolen.entry();
+    retired["retired_at"] = days_ago(1).into();
+    vault.trust(&[retired, vault.chair.entry()], json!({}));
+
+    let pages =
+        ziggurat.json(&["request", "--reviewer", "chair", &honest.path, &planted.path])["pages"]
+            .take();
+    assert_eq!(each(&pages, "/standing"), ["renewal", "changed"]);
+    assert!(each(&pages, "/warnings/0").iter().all(|it| it.contains("may not be a reviewer's")));
+}
+
+#[test]
+fn check_fails_a_decision_that_a_later_one_undoes_and_not_one_that_it_joins() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "Water.\n");
+    let passes = |decision: Value| {
+        vault.write("../receipt.json", vault.receipt(&vault.chair, &seconds_ago(60), &[decision]));
+        ziggurat.run(&["request", "--check", "../receipt.json"]).code == Some(0)
+    };
+    let verdicts = || [passes(vault.admit(&page)), passes(revoke(&page.path))];
+
+    assert_eq!(verdicts(), [true, true]);
+    vault.put_signed(
+        &page.with("reviewed_at", seconds_ago(40)).with("last_verified", seconds_ago(40)),
+    );
+    assert!(!passes(revoke(&page.path)));
+    vault.remove(&page.receipt_v1_path());
+    vault.put(&page);
+    vault.decide(&vault.chair, &seconds_ago(30), &[vault.admit(&page)]);
+    assert_eq!(verdicts(), [true, false]);
+    vault.decide(&vault.chair, &seconds_ago(20), &[revoke(&page.path)]);
+    assert!(!passes(vault.admit(&page)));
+}
+
+#[test]
+fn json_names_what_was_passed_over_and_v1_is_refused_where_it_would_be_ignored() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "Water.\n");
+    vault.page("hiding", "Wa\u{200B}ter.\n");
+    let result = ziggurat.json(&["request", "--reviewer", "chair", "--pending"]);
+    assert_eq!(each(&result["passed_over"], "/code"), ["request.hidden-text"]);
+
+    vault.decide(&vault.chair, &seconds_ago(60), &[vault.admit(&page)]);
+    assert_eq!(ziggurat.error_code(&["request", "--v1", &page.path]), "authorization.version");
 }

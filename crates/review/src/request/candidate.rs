@@ -4,7 +4,7 @@ use ziggurat_gold::{Evidence, PageFields, PageText, Survey, admit};
 use ziggurat_receipt::{RefusalKind, Source, Subject, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
-use super::{RequestError, Standing, standing};
+use super::{RequestError, Standing, standing, standing::DOUBTFUL};
 use crate::{Concealed, DiffLine, concealed, diff};
 
 /// A page that only a signature keeps out, with the text that its digest was taken over.
@@ -68,11 +68,12 @@ impl<'a> Examiner<'a> {
     ) -> Result<Candidate, RequestError> {
         let (page, path) = (text.page(), text.page().path());
         let verdict = admit(page.clone(), self.evidence, self.now);
-        let (lineage, swapped) = match &verdict {
-            Ok(gold) => (gold.lineage(), false),
-            Err(out) if out.is_cured_by_signing() => {
-                (&*out.lineage, out.reasons.contains(RefusalKind::SourcesMismatch))
-            }
+        let has = |kind| verdict.as_ref().is_err_and(|out| out.reasons.contains(kind));
+        let (swapped, doubtful) =
+            (has(RefusalKind::SourcesMismatch), DOUBTFUL.into_iter().any(has));
+        let lineage = match &verdict {
+            Ok(gold) => gold.lineage(),
+            Err(out) if out.is_cured_by_signing() => &out.lineage,
             Err(out) => {
                 return Err(RequestError::Ineligible {
                     page: path.clone(),
@@ -94,8 +95,14 @@ impl<'a> Examiner<'a> {
             (self.key, last.is_some()),
             self.now,
         ) {
-            // The same text, whose receipt is gone.
-            Standing::Changed if last == Some(&signed) && !swapped => Standing::Restored,
+            // The same text, whose receipt has stopped counting or is gone.
+            Standing::Changed if last == Some(&signed) && !swapped => {
+                if doubtful {
+                    Standing::Renewal
+                } else {
+                    Standing::Restored
+                }
+            }
             standing => standing,
         };
         let notes = lineage.iter().filter_map(|source| self.evidence.record(&source.path).ok());
@@ -103,6 +110,9 @@ impl<'a> Examiner<'a> {
             .map(|note| format!("It rests on an agent-note, which an agent wrote: {}", note.path()))
             .chain(swapped.then(|| {
                 "Its evidence was replaced after it was signed. Read the sources again.".into()
+            }))
+            .chain(doubtful.then(|| {
+                "Its signature does not count, and may not be a reviewer's. Read it as new.".into()
             }))
             .chain(
                 (standing == Standing::Changed && last.is_none())

@@ -5,7 +5,7 @@ use ziggurat_receipt::{
     v2::{Entry, Receipt},
 };
 
-use super::{Candidate, Examiner, RequestError};
+use super::{Candidate, Examiner, RequestError, revocation::v1_date};
 
 /// What an unsigned receipt would do to this clone of the vault.
 #[derive(Debug)]
@@ -47,9 +47,10 @@ pub fn check(
     (drafts, allow_hidden): (&[PageText], bool),
     now: Timestamp,
 ) -> Checked {
-    let key = receipt.key_in(survey.evidence.ledger().policy());
+    let (site, ledger) = (survey.evidence.site(), survey.evidence.ledger());
+    let key = receipt.key_in(ledger.policy());
     let admits = receipt.decisions.iter().any(|entry| matches!(entry, Entry::Admit { .. }));
-    let known = receipt.paths().filter_map(|path| survey.evidence.ledger().latest(path)).max();
+    let known = receipt.paths().filter_map(|path| ledger.latest(path)).max();
     // A revocation may follow a decision into the future, and no further.
     let postdated =
         receipt.decided_at.is_future(now) && (admits || Some(receipt.decided_at) > known);
@@ -58,6 +59,19 @@ pub fn check(
         key.as_ref().is_ok_and(|key| key.is_retired(now)).then(|| RefusalKind::KeyRetired.into()),
         postdated.then(|| RefusalKind::DecidedAtFuture.into()),
     ];
+    let too_late = receipt.decisions.iter().filter_map(|entry| {
+        let (page, in_v1) = match entry {
+            Entry::Admit { target_path, .. } => (target_path, None),
+            Entry::Revoke { target_path, .. } => {
+                (target_path, v1_date(site, ledger.policy(), target_path))
+            }
+            Entry::RevokeSource { .. } => return None,
+        };
+        let cause = format!("{page} has a later decision, so this one would do nothing");
+        (ledger.overrules(&entry.act(), receipt.decided_at) || in_v1 > Some(receipt.decided_at))
+            .then(|| Refusal::new(RefusalKind::Superseded, cause))
+    });
+    let problems = problems.into_iter().flatten().chain(too_late).collect();
 
     let mut examiner = Examiner::new(&survey.evidence, key.ok(), now);
     let mut examine = |path: &PagePath| -> Result<Candidate, RequestError> {
@@ -91,5 +105,5 @@ pub fn check(
             }
         },
     });
-    Checked { decisions: decisions.collect(), problems: problems.into_iter().flatten().collect() }
+    Checked { decisions: decisions.collect(), problems }
 }

@@ -1,5 +1,7 @@
 use ziggurat_canon::{Diagnostic, Finding, PagePath};
 use ziggurat_gold::Reasons;
+use ziggurat_state::StateError;
+use ziggurat_vault::FileError;
 
 /// Why no receipt was prepared.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,6 +30,10 @@ pub enum RequestError {
     FutureDecision(PagePath),
     #[error("no one record has that path or hash")]
     NoSource,
+    #[error(transparent)]
+    Folder(#[from] FileError),
+    #[error(transparent)]
+    State(#[from] StateError),
 }
 
 fn describe(page: &PagePath, reasons: &Reasons) -> String {
@@ -52,6 +58,8 @@ impl Diagnostic for RequestError {
             Self::Twice(_) => "request.twice",
             Self::FutureDecision(_) => "authorization.decided-at-future",
             Self::NoSource => "request.no-source",
+            Self::Folder(error) => error.code(),
+            Self::State(error) => error.code(),
         }
     }
 
@@ -66,6 +74,8 @@ impl Diagnostic for RequestError {
             Self::Twice(_) => "give each page once",
             Self::FutureDecision(_) => "check the clocks; if a stolen key made it, retire that key",
             Self::NoSource => "give the record's path, or the whole hash of its body",
+            Self::Folder(error) => return error.hint(),
+            Self::State(error) => return error.hint(),
         }
         .into()
     }

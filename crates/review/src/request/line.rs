@@ -5,6 +5,8 @@ use ziggurat_receipt::{NAMESPACE, v2::Receipt};
 use ziggurat_state::{Site, StateError};
 use ziggurat_vault::layout;
 
+use super::RequestError;
+
 /// More drafts than this go into a list, as a terminal takes only so long a line.
 const MAX_NAMED_DRAFTS: usize = 8;
 /// Where the line looks for an OpenSSL key whose file Ziggurat was not told.
@@ -41,7 +43,12 @@ impl SigningLine {
         &self,
         site: &Site,
         receipt: &Receipt,
-    ) -> Result<(Utf8PathBuf, String), StateError> {
+    ) -> Result<(Utf8PathBuf, String), RequestError> {
+        // The shell follows links, which would carry the files out of the vault.
+        site.vault().list(layout::DECISIONS)?;
+        if !self.drafts.is_empty() {
+            site.vault().list(layout::KNOWLEDGE)?;
+        }
         // ssh-keygen keeps an old `.sig` that is in its way, so no name is ever used twice.
         let (date, reviewer) = (receipt.decided_at.date(), slug(&receipt.reviewer_id));
         let stem = format!("{date}-{reviewer}-{:.12}", Uuid::new_v4().simple().to_string());

@@ -8,11 +8,13 @@ mod check;
 mod error;
 mod line;
 mod receipt;
+mod revocation;
 mod standing;
 
 pub use candidate::{Candidate, Examiner};
 pub use check::{Checked, CheckedDecision, check};
 pub use error::RequestError;
 pub use line::{SigningLine, SigningTool};
-pub use receipt::{Revocation, admitting, choose_key, revoking};
+pub use receipt::{admitting, choose_key};
+pub use revocation::{Revocation, revoking};
 pub use standing::{Standing, expiring, pending, standing};

@@ -3,6 +3,10 @@ use ziggurat_gold::{Evidence, GoldPage, Rejection, Rule, Survey};
 use ziggurat_receipt::{RefusalKind, Signer, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
+/// Why a signature on this very text may not be its reviewer's own.
+pub(super) const DOUBTFUL: [RefusalKind; 3] =
+    [RefusalKind::KeyRetired, RefusalKind::UserPresence, RefusalKind::DecidedAtFuture];
+
 ziggurat_canon::words! {
     /// What signing a page now would mean.
     #[non_exhaustive]
@@ -60,7 +64,7 @@ pub fn standing(
         Standing::Restored
     } else if !has_history {
         Standing::New
-    } else if has(&[KeyRetired, Version, UserPresence, DecidedAtFuture]) {
+    } else if has(&[Version]) && !has(&DOUBTFUL) {
         Standing::Renewal
     } else {
         Standing::Changed

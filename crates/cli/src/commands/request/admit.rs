@@ -33,9 +33,11 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     }
     let mut candidates =
         all_or_refusal(texts.into_iter().map(|text| examiner.examine(text?, args.allow_hidden)))?;
+    let mut passed_over = Vec::new();
     if args.pending || args.expiring.is_some() {
         let survey = Survey::take(evidence.clone(), context.now);
-        add_unnamed(context, args, (&survey, signer.key), &mut examiner, &mut candidates);
+        passed_over =
+            add_unnamed(context, args, (&survey, signer.key), &mut examiner, &mut candidates);
     }
     // Whatever would refuse the receipt is said before anyone reads a page for it.
     request::admitting(evidence.ledger(), signer.key, &candidates, context.now)?;
@@ -60,17 +62,20 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         .iter()
         .filter_map(|it| files.remove(it.path()).filter(|file| *file != in_place(it.path())));
     let (file, command) = signer.line(context, args, &receipt, moves.collect())?;
-    let pages: Vec<_> =
-        candidates.iter().map(|it| json!({"path": it.path(), "standing": it.standing})).collect();
+    let pages: Vec<_> = candidates
+        .iter()
+        .map(|it| json!({"path": it.path(), "standing": it.standing, "warnings": it.warnings}))
+        .collect();
     if !terminal.json {
         render::heading(
             terminal.err,
             format_args!("To sign {} and serve, run:", render::count(pages.len(), "page")),
         );
     }
-    terminal.result(&json!({"file": file, "command": command, "pages": pages}), |out| {
-        out.line(&command)
-    });
+    terminal.result(
+        &json!({"file": file, "command": command, "pages": pages, "passed_over": passed_over}),
+        |out| out.line(&command),
+    );
     Ok(Outcome::Success)
 }
 
@@ -81,23 +86,24 @@ fn add_unnamed(
     (survey, key): (&Survey, &TrustedKey),
     examiner: &mut Examiner<'_>,
     candidates: &mut Vec<Candidate>,
-) {
+) -> Vec<Failure> {
     let pending =
         if args.pending { request::pending(survey, key, context.now) } else { Vec::new() };
     let expiring =
         args.expiring.map(|days| request::expiring(survey, days, context.now)).unwrap_or_default();
     let mut taken: HashSet<PagePath> = candidates.iter().map(|it| it.path().clone()).collect();
+    let mut passed_over = Vec::<Failure>::new();
     for path in pending.iter().chain(&expiring).filter(|path| taken.insert((*path).clone())) {
         match examiner
             .read_as_surveyed(survey, path)
             .and_then(|text| examiner.examine(text, args.allow_hidden))
         {
             Ok(candidate) => candidates.push(candidate),
-            Err(error) => {
-                let Failure { message, code, .. } = error.into();
-                context.terminal.warn(format_args!("passed over: {message} [{code}]"));
-            }
+            Err(error) => passed_over.push(error.into()),
         }
+    }
+    for Failure { message, code, hint } in &passed_over {
+        context.terminal.warn(format_args!("passed over: {message} [{code}]; {hint}"));
     }
     let unnamed = survey
         .rejected
@@ -106,6 +112,7 @@ fn add_unnamed(
     for rejection in unnamed.filter(|_| args.pending) {
         context.terminal.note(format_args!("not pending, so name it to sign it: {rejection}"));
     }
+    passed_over
 }
 
 fn all_or_refusal(
@@ -136,6 +143,11 @@ pub(super) fn print_v1(context: &Context, args: &Args, page: &str) -> Result {
     if args.reviewer.is_some() && args.reviewer.as_deref() != reviewed_by {
         let message = "only the page's `reviewed_by` can sign a version 1 receipt";
         return Err(Failure::new("authorization.reviewer-mismatch", message, "leave out --v1"));
+    }
+    if evidence.ledger().has_v2_admit(candidate.path()) {
+        let message =
+            "this page was admitted by a version 2 receipt, so one of version 1 is ignored";
+        return Err(Failure::new("authorization.version", message, "leave out --v1"));
     }
     let signer = Signer::choose(context, args, evidence.ledger().policy(), reviewed_by)?;
     let payload =

@@ -1,7 +1,4 @@
-use std::collections::BTreeSet;
-
 use serde_json::json;
-use ziggurat_bronze::Catalog;
 use ziggurat_gold::Trust;
 use ziggurat_receipt::Ledger;
 use ziggurat_review::request::{self, Revocation};
@@ -24,26 +21,14 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     let no_decisions = Ledger::new(policy.clone());
     let ledger = trust.as_ref().map_or(&no_decisions, |trust| trust.ledger());
 
-    let mut revocation = Revocation {
-        pages: args.named_pages(context)?.into_iter().collect(),
-        sources: BTreeSet::new(),
-        reason: args.reason.clone().unwrap_or_default(),
-    };
-    let mut falling = BTreeSet::new();
+    let mut revocation =
+        Revocation::new(args.named_pages(context)?, args.reason.clone().unwrap_or_default());
     if !args.source.is_empty() {
+        let typed: Vec<String> = args.source.iter().map(|typed| context.in_vault(typed)).collect();
         let survey = context.survey().ok();
-        let catalog = survey
-            .as_ref()
-            .map_or_else(|| Catalog::scan(site).into(), |survey| survey.catalog.clone());
-        args.source
-            .iter()
-            .try_for_each(|typed| revocation.add_source(&catalog, &context.in_vault(typed)))?;
-        if let Some(survey) = &survey {
-            falling.extend(
-                revocation.sources.iter().flat_map(|source| survey.resting_on(source)).cloned(),
-            );
-        }
+        revocation.add_sources(site, (trust.as_deref().ok(), survey.as_ref()), &typed)?;
     }
+    let Revocation { falling, warnings, .. } = &revocation;
 
     for page in &revocation.pages {
         let absent = if site.vault().is_taken(page) { "" } else { " (there is no such page now)" };
@@ -53,6 +38,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         terminal.err.labelled(BAD, "revoked for good", format_args!("the source {source}"))
     });
     falling.iter().for_each(|page| terminal.err.labelled(BAD, "falls with it", page));
+    warnings.iter().for_each(|warning| terminal.warn(warning));
     if !args.yes && terminal.can_ask() && !terminal.confirm("Prepare this revocation?") {
         return Err(Failure::new(
             "request.nothing",
@@ -66,8 +52,9 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     if !terminal.json {
         render::heading(terminal.err, "To sign the revocation, run:");
     }
-    terminal.result(&json!({"file": file, "command": command, "falling": falling}), |out| {
-        out.line(&command)
-    });
+    terminal.result(
+        &json!({"file": file, "command": command, "falling": falling, "warnings": warnings}),
+        |out| out.line(&command),
+    );
     Ok(Outcome::Success)
 }

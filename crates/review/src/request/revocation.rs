@@ -1,0 +1,125 @@
+use std::collections::BTreeSet;
+
+use ziggurat_bronze::Catalog;
+use ziggurat_canon::{Limit, PagePath, Sha256, Timestamp};
+use ziggurat_gold::{Page, Survey, Trust};
+use ziggurat_receipt::{
+    Ledger, Policy, TrustedKey,
+    v1::{self, NoMemo},
+    v2::{Entry, Receipt},
+};
+use ziggurat_state::Site;
+
+use super::RequestError;
+
+/// What a reviewer takes back.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Revocation {
+    /// Pages, which need not exist.
+    pub pages: BTreeSet<PagePath>,
+    /// Hashes of records' bodies.
+    pub sources: BTreeSet<Sha256>,
+    /// Why, for the people who read the receipt.
+    pub reason: String,
+    /// The pages that go out with those sources.
+    pub falling: BTreeSet<PagePath>,
+    /// What deserves a second look, a sentence each.
+    pub warnings: Vec<String>,
+}
+
+impl Revocation {
+    /// A revocation of these pages.
+    pub fn new(pages: impl IntoIterator<Item = PagePath>, reason: String) -> Self {
+        Self { pages: pages.into_iter().collect(), reason, ..Self::default() }
+    }
+
+    /// Adds records by path or hash. A path stands for the text that is there now and for any that
+    /// was signed there, so that swapping the file for a moment saves no page.
+    ///
+    /// Whatever cannot be read in the vault is done without.
+    pub fn add_sources(
+        &mut self,
+        site: &Site,
+        (trust, survey): (Option<&Trust>, Option<&Survey>),
+        typed: &[String],
+    ) -> Result<(), RequestError> {
+        let catalog = survey.map_or_else(|| Catalog::scan(site).into(), |it| it.catalog.clone());
+        for typed in typed {
+            let (path, present) = locate(&catalog, typed);
+            let signed = trust.zip(path).map(|(it, path)| it.signed_hashes(site.vault(), path));
+            let hashes: BTreeSet<Sha256> = signed.into_iter().flatten().chain(present).collect();
+            let cites = |page: &&Page| page.fields().sources.iter().any(|it| Some(&**it) == path);
+            let pages = survey.into_iter().flat_map(Survey::pages).map(|(page, ..)| page);
+            let citing: Vec<_> = pages.filter(cites).map(|page| page.path().clone()).collect();
+            match hashes.len() {
+                0 if citing.is_empty() => return Err(RequestError::NoSource),
+                0 => {
+                    self.pages.extend(citing.iter().cloned());
+                    self.warnings.push(format!(
+                        "The hash of {typed} is unknown, so the pages that cite it are revoked instead."
+                    ));
+                }
+                1 => {}
+                _ => self.warnings.push(format!(
+                    "{typed} was replaced after it was signed, so each text that it held is \
+                     revoked. To revoke only one, give its hash."
+                )),
+            }
+            let resting =
+                survey.iter().flat_map(|it| hashes.iter().flat_map(|hash| it.resting_on(hash)));
+            self.falling.extend(resting.cloned().chain(citing));
+            self.sources.extend(hashes);
+        }
+        Ok(())
+    }
+}
+
+/// The path that is meant, unless a whole hash was typed, and the hash that is found or claimed.
+fn locate<'a>(catalog: &'a Catalog, typed: &'a str) -> (Option<&'a str>, Option<Sha256>) {
+    if let Ok(hash) = typed.parse() {
+        return (None, Some(hash));
+    }
+    let damaged = catalog.rejected().iter().find(|fault| fault.path == typed);
+    match (damaged, &catalog.matching(typed)[..]) {
+        (Some(fault), _) => (Some(typed), fault.claimed_sha256.as_deref().copied()),
+        (None, [record]) => (Some(record.path().as_str()), Some(record.sha256())),
+        (None, _) => (Some(typed), None),
+    }
+}
+
+/// The unsigned receipt that revokes. It is dated no earlier than any decision on those pages.
+pub fn revoking(
+    (site, ledger): (&Site, &Ledger),
+    key: &TrustedKey,
+    Revocation { pages, sources, reason, .. }: &Revocation,
+    now: Timestamp,
+) -> Result<Receipt, RequestError> {
+    let policy = ledger.policy();
+    let known = pages.iter().flat_map(|path| [ledger.latest(path), v1_date(site, policy, path)]);
+    let decided_at = known.flatten().fold(now, Timestamp::max);
+    let decisions = (pages
+        .iter()
+        .map(|path| Entry::Revoke { target_path: path.clone(), reason: reason.clone() }))
+    .chain(
+        sources
+            .iter()
+            .map(|hash| Entry::RevokeSource { body_sha256: *hash, reason: reason.clone() }),
+    );
+    Ok(Receipt::new(
+        policy.vault_id().ok_or(RequestError::NoVaultId)?,
+        key,
+        decided_at,
+        decisions.collect(),
+    ))
+}
+
+pub(super) fn v1_date(site: &Site, policy: &Policy, path: &PagePath) -> Option<Timestamp> {
+    let receipt =
+        v1::Receipt::parse(&site.vault().read(&path.receipt_v1(), Limit::RECEIPT_V1).ok()?.bytes)
+            .ok()?;
+    let verified = Page::load(site, path)
+        .ok()
+        .and_then(|page| receipt.verify(&page.subject(&[]), policy, &NoMemo).ok());
+    verified.map(|verified| verified.decided_at()).or_else(|| receipt.signed_time(policy))
+}
