@@ -18,6 +18,7 @@ ziggurat_canon::words! {
         Html = "raw HTML, which can hide text",
         LinkDefinition = "a link definition, which is not rendered",
         LinkTitle = "a link's title or an image's text, which is not rendered",
+        LinkAddress = "a link with no text, or with words in its address",
         FenceInfo = "words after a code fence, which are not rendered",
         ExtraCells = "table cells past the last column, which are not rendered",
         LongBlank = "text after a long run of blanks",
@@ -38,7 +39,7 @@ pub fn concealed(markdown: &str) -> Vec<Concealed> {
     use ConcealedKind::*;
     let mut found: Vec<_> =
         hidden::find(markdown).map(|(at, _)| (at, InvisibleCharacters)).collect();
-    found.extend(markdown.match_indices(&" ".repeat(LONG_BLANK)).map(|(at, _)| (at, LongBlank)));
+    found.extend(long_blanks(markdown).map(|at| (at, LongBlank)));
 
     let parser = Parser::new_ext(markdown, Options::ENABLE_TABLES);
     // Whatever no event covers is not rendered. That is how repeated definitions are found too.
@@ -63,12 +64,19 @@ pub fn concealed(markdown: &str) -> Vec<Concealed> {
             Event::Start(Tag::HtmlBlock) => Html,
             Event::InlineHtml(_) if !source.starts_with("</") => Html,
             Event::Start(Tag::Image { .. })
-                if !source.starts_with("![]") || source.contains(' ') =>
+                if !source.starts_with("![]") || source.contains(char::is_whitespace) =>
             {
                 LinkTitle
             }
             Event::Start(Tag::Link { title, .. }) if !title.is_empty() => LinkTitle,
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.contains(' ') => {
+            Event::Start(Tag::Link { dest_url, .. })
+                if source.starts_with("[]") || dest_url.contains(char::is_whitespace) =>
+            {
+                LinkAddress
+            }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+                if info.contains(char::is_whitespace) =>
+            {
                 FenceInfo
             }
             Event::Start(Tag::TableCell) => {
@@ -96,6 +104,20 @@ pub fn concealed(markdown: &str) -> Vec<Concealed> {
         .into_iter()
         .map(|(at, kind)| Concealed { line: line_ends.partition_point(|end| *end < at) + 1, kind });
     placed.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// Where each run of blanks passes [`LONG_BLANK`] columns.
+fn long_blanks(text: &str) -> impl Iterator<Item = usize> {
+    let mut columns = 0;
+    text.char_indices().filter_map(move |(at, character)| {
+        let before = columns;
+        columns = match character {
+            '\t' => columns + 8,
+            _ if character.is_whitespace() && character != '\n' => columns + 1,
+            _ => 0,
+        };
+        (before < LONG_BLANK && columns >= LONG_BLANK).then_some(at)
+    })
 }
 
 impl Concealed {

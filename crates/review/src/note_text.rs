@@ -24,8 +24,8 @@ struct Properties {
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Aliases {
-    One(String),
     Many(Vec<Alias>),
+    One(Alias),
 }
 
 #[derive(Deserialize)]
@@ -79,7 +79,7 @@ impl NoteText {
 impl Aliases {
     fn joined(self) -> String {
         let names = match self {
-            Self::One(name) => vec![Alias::Text(name)],
+            Self::One(name) => vec![name],
             Self::Many(names) => names,
         };
         let names = names.into_iter().filter_map(|alias| match alias {
@@ -94,14 +94,18 @@ impl Aliases {
 /// Frontmatter goes even if it is invalid. Prose between two rules is no frontmatter, and stays.
 fn without_frontmatter(text: &str) -> (Properties, &str) {
     let Ok(split) = frontmatter::split(text) else { return (Properties::default(), text) };
-    let first = split.yaml.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
-    let has_keys = first.is_some_and(|line| {
-        line.split_once(':').is_some_and(|(key, _)| key.split(' ').count() <= 3)
-    });
-    if has_keys || split.yaml.trim().is_empty() {
-        (yaml::parse(split.yaml, Limit::FRONTMATTER).unwrap_or_default(), split.body)
-    } else {
-        (Properties::default(), text)
+    let mut lines =
+        split.yaml.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let has_key =
+        |line: &str| line.split_once(':').is_some_and(|(key, _)| key.split(' ').count() <= 3);
+    let continues = |line: &str| line.starts_with([' ', '\t', '-', ']', '}']);
+    let begins_well = lines.next().map_or(split.yaml.trim().is_empty(), has_key);
+    match yaml::parse(split.yaml, Limit::FRONTMATTER) {
+        Ok(properties) if begins_well => (properties, split.body),
+        _ if begins_well && lines.all(|line| has_key(line) || continues(line)) => {
+            (Properties::default(), split.body)
+        }
+        _ => (Properties::default(), text),
     }
 }
 

@@ -145,8 +145,9 @@ impl<'a> Queue<'a> {
             return page.resolves(proposal.path.stem());
         }
         // A renewal of the text that the model already saw is no answer.
-        let signed_since =
-            authorization.signers().iter().any(|it| !proposal.staged_at.is_future(it.decided_at));
+        let first = self.survey.evidence.ledger().first_admit(page.path(), page.digest());
+        let mut signed = authorization.signers().iter().map(|it| it.decided_at).chain(first);
+        let signed_since = signed.all(|at| at >= proposal.staged_at);
         Some(page.file_sha256()) != proposal.base_content_sha256
             && (signed_since || page.body_sha256() == proposal.body_sha256)
     }

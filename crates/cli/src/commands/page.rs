@@ -3,7 +3,7 @@ use serde_json::json;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Limit, Sensitivity, Shell, hidden};
 use ziggurat_gold::Survey;
-use ziggurat_review::{Approval, Drafter, PageDraft, ProposalView, Queue};
+use ziggurat_review::{Approval, Drafter, PageDraft, Queue};
 use ziggurat_silver::Operation;
 
 use crate::{
@@ -81,10 +81,7 @@ fn draft(
     if let Some(id) = &args.proposal {
         let proposal = queue.proposal(id)?;
         let draft = drafter.from_proposal(proposal, args.resolve)?;
-        ProposalView::new(proposal, &survey.evidence)?
-            .warnings()
-            .iter()
-            .for_each(|it| context.terminal.warn(it));
+        draft.warnings.iter().for_each(|warning| context.terminal.warn(warning));
         if proposal.summary.operation == Operation::Contradict && !args.resolve {
             context
                 .terminal
@@ -159,10 +156,14 @@ fn write(
         args.reviewer.as_ref().map_or_else(|| context.reviewer(), |id| Shell::NATIVE.quote(id));
     let next = (!written.is_empty())
         .then(|| context.command(format_args!("request --reviewer {reviewer} --from {from}")));
-    terminal.result(&json!({"written": written, "failed": failures, "next": next}), |out| {
-        failures.iter().for_each(|failure| terminal.fail(failure));
-        written.iter().for_each(|file| out.line(file));
-    });
+    let warnings: Vec<_> = drafts.iter().flat_map(|draft| &draft.warnings).collect();
+    terminal.result(
+        &json!({"written": written, "failed": failures, "warnings": warnings, "next": next}),
+        |out| {
+            failures.iter().for_each(|failure| terminal.fail(failure));
+            written.iter().for_each(|file| out.line(file));
+        },
+    );
     terminal.note(format_args!("wrote {}", render::count(written.len(), "draft")));
     next.iter().for_each(|command| terminal.next(command));
     Ok(())
