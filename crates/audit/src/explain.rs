@@ -1,6 +1,6 @@
 use serde::Serialize;
-use ziggurat_canon::{Diagnostic, Finding, PagePath, Shell, Timestamp};
-use ziggurat_gold::{Evidence, Page, Reason, Rejection, admit};
+use ziggurat_canon::{Finding, PagePath, Shell, Timestamp};
+use ziggurat_gold::{Evidence, Page, Reason, admit};
 use ziggurat_index::{Chunk, IndexFile, Profile};
 
 use crate::Error;
@@ -38,7 +38,9 @@ pub struct Explanation {
     pub rules: Vec<RuleOutcome>,
     /// When time alone will shut it out.
     pub expires_at: Option<Timestamp>,
-    /// What to do next.
+    /// What to do before the next command.
+    pub advice: Option<&'static str>,
+    /// The command to run next.
     pub next: Option<String>,
 }
 
@@ -63,6 +65,7 @@ pub fn explain(evidence: &Evidence, path: &str, now: Timestamp) -> Result<Explan
         unparsed: None,
         rules: Vec::new(),
         expires_at: None,
+        advice: None,
         next: None,
     };
     let parsed =
@@ -91,18 +94,19 @@ pub fn explain(evidence: &Evidence, path: &str, now: Timestamp) -> Result<Explan
                     && index.chunks.contains(&Chunk::of_page(Profile::Gold, gold))
             });
             (explanation.eligible, explanation.expires_at) = (true, Some(gold.expires_at()));
-            explanation.next =
-                (!explanation.served).then(|| ziggurat_index::Error::Missing(Profile::Gold).hint());
+            explanation.next = (!explanation.served).then(|| "ziggurat build".into());
         }
-        Err(rejection) => explanation.next = Some(way_in(rejection, evidence)),
+        Err(rejection) => {
+            let reviewer =
+                Shell::NATIVE.quote(evidence.ledger().policy().sole_reviewer().unwrap_or("NAME"));
+            explanation.advice = Some(if rejection.is_cured_by_signing() {
+                "Read the page again before you sign it."
+            } else {
+                "Mend what failed, then sign it."
+            });
+            explanation.next =
+                Some(format!("ziggurat request --reviewer {reviewer} {}", rejection.page.path()));
+        }
     }
     Ok(explanation)
-}
-
-fn way_in(rejection: &Rejection, evidence: &Evidence) -> String {
-    let reviewer =
-        Shell::NATIVE.quote(evidence.ledger().policy().sole_reviewer().unwrap_or("NAME"));
-    let first =
-        if rejection.is_cured_by_signing() { "read the page again" } else { "mend what failed" };
-    format!("{first}, then run `ziggurat request --reviewer {reviewer} {}`", rejection.page.path())
 }

@@ -22,6 +22,7 @@ mod check;
 mod drift;
 mod error;
 mod explain;
+mod imports;
 mod private_keys;
 mod quality;
 mod status;

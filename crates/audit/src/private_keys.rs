@@ -1,9 +1,11 @@
 use memchr::memmem;
 use rayon::prelude::*;
 use ziggurat_canon::{Finding, Limit, text};
-use ziggurat_vault::Vault;
+use ziggurat_vault::{Cause, Vault};
 
 /// Private keys anywhere in the vault, known by their labels alone. None is parsed or repeated.
+///
+/// A name that cannot be opened could hide one, so it is a finding too.
 pub(crate) fn find(vault: &Vault) -> Vec<Finding> {
     let tree = vault.walk("", |name| name == ".git", |_| true);
     let found = tree.files.par_iter().filter_map(|path| {
@@ -17,5 +19,7 @@ pub(crate) fn find(vault: &Vault) -> Vec<Finding> {
         let line = memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1;
         Some(Finding::new(path, "private-key", detail).on_line(Some(line)))
     });
-    found.collect()
+    let unnamed = tree.refused.iter().filter(|error| error.cause == Cause::BadName);
+    let unchecked = unnamed.map(|error| Finding::from(error.clone()));
+    found.collect::<Vec<_>>().into_iter().chain(unchecked).collect()
 }

@@ -12,7 +12,7 @@ use ziggurat_silver::Operation;
 use ziggurat_state::VerifiedTexts;
 use ziggurat_vault::layout;
 
-use crate::{Error, drift::Drift};
+use crate::{Error, drift::Drift, imports};
 
 const NEAR_EXPIRY_DAYS: i64 = 14;
 
@@ -31,8 +31,9 @@ ziggurat_canon::words! {
         ChangedSinceBuild = "changed-since-build",
         Unsigned = "unsigned",
         Blocked = "blocked",
-        NewerImport = "newer-import",
         Inbox = "inbox",
+        NewerImport = "newer-import",
+        OlderImport = "older-import",
         Notes = "notes",
         Proposals = "proposals",
         Revoked = "revoked",
@@ -79,12 +80,9 @@ pub fn status(survey: &Survey, now: Timestamp) -> Result<Status, Error> {
 
     policy.keys().is_empty().then(|| add(Topic::NoReviewer, &layout::TRUST));
     survey.findings.iter().for_each(|finding| add(Topic::Faults, &finding.path));
-    site.vault()
-        .markdown_below(layout::INBOX)
-        .files
-        .iter()
-        .for_each(|file| add(Topic::Inbox, file));
-    queue.notes().iter().for_each(|record| add(Topic::Notes, record.path()));
+    let (inbox, notes) = (site.vault().markdown_below(layout::INBOX).files, queue.notes());
+    inbox.iter().for_each(|file| add(Topic::Inbox, file));
+    notes.iter().for_each(|record| add(Topic::Notes, record.path()));
     for proposal in queue.proposals(Order::Priority).iter().map(|checked| &checked.summary) {
         let contradicts = proposal.operation == Operation::Contradict;
         add(
@@ -104,12 +102,7 @@ pub fn status(survey: &Survey, now: Timestamp) -> Result<Status, Error> {
             gold.page().path(),
         );
     }
-    for (page, lineage, _) in survey.pages() {
-        let mut records = lineage.iter().filter_map(|source| survey.catalog.get(&source.path));
-        records
-            .any(|it| survey.catalog.newer_import(it).is_some())
-            .then(|| add(Topic::NewerImport, page.path()));
-    }
+    imports::outdated(survey, &inbox, &notes).iter().for_each(|(topic, page)| add(*topic, page));
 
     let served = match Drift::of(survey, Profile::Gold) {
         Ok(Drift { unverified, unlisted }) => {
@@ -183,6 +176,10 @@ fn advice(topic: Topic, reviewer: &str, page: &str) -> (&'static str, String) {
         Topic::NewerImport => (
             "Pages whose source has a newer import",
             format!("page --uncited --each --reviewer {reviewer} --share internal --out ~/drafts"),
+        ),
+        Topic::OlderImport => (
+            "Pages on text that a newer import replaced or dropped, to rewrite or revoke",
+            format!("{request} --revoke --reason Outdated. {page}"),
         ),
         Topic::Inbox => ("Files in the inbox", "ingest --all".into()),
         Topic::Notes => ("Notes that nothing cites", "review --notes".into()),

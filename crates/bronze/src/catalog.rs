@@ -13,6 +13,8 @@ pub struct Catalog {
     records: Vec<Record>,
     rejected: Vec<Fault>,
     newest_imports: HashMap<Sha256, usize>,
+    /// How many parts each imported document has now.
+    parts: HashMap<Sha256, usize>,
 }
 
 impl Catalog {
@@ -34,9 +36,13 @@ impl Catalog {
             .collect();
         // The header's own time only breaks ties within one ingest, as anyone can write a header.
         imports.sort_by_key(|(captured_at, mark, index)| (*captured_at, mark.imported_at, *index));
-        let newest_imports =
-            imports.into_iter().map(|(_, mark, index)| (mark.identity, index)).collect();
-        Self { records, rejected, newest_imports }
+        let parts: HashMap<_, _> =
+            imports.iter().map(|(_, it, _)| (it.document, it.parts)).collect();
+        let newest_imports = (imports.into_iter())
+            .filter(|(_, mark, _)| parts.get(&mark.document) >= Some(&mark.part))
+            .map(|(_, mark, index)| (mark.identity, index))
+            .collect();
+        Self { records, rejected, newest_imports, parts }
     }
 
     /// The records that verify, by path.
@@ -69,7 +75,12 @@ impl Catalog {
         self.records.iter().filter(|_| !typed.is_empty()).filter(matches).collect()
     }
 
-    /// The latest record of an imported document.
+    /// How many parts a document had at its latest import.
+    pub fn parts_of(&self, document: &Sha256) -> Option<usize> {
+        self.parts.get(document).copied()
+    }
+
+    /// The latest record of one part of an imported document, if it still has that part.
     pub fn newest_import(&self, identity: &Sha256) -> Option<&Record> {
         self.newest_imports.get(identity).map(|at| &self.records[*at])
     }

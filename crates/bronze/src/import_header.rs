@@ -20,6 +20,9 @@ pub struct ImportHeader {
     pub title: String,
     /// Which part of a split document this is, from 1.
     pub part: usize,
+    /// How many parts the document then had.
+    #[serde(default)]
+    pub parts: usize,
 }
 
 /// What is needed to order the imports of one document.
@@ -28,6 +31,12 @@ pub struct ImportHeader {
 pub struct ImportMark {
     /// The same for every version of one part of one document.
     pub identity: Sha256,
+    /// The same for every part of one document.
+    pub document: Sha256,
+    /// Which part this is, from 1.
+    pub part: usize,
+    /// How many parts the document then had.
+    pub parts: usize,
     /// The hash of the text below the header.
     pub text_sha256: Sha256,
     /// When it was imported.
@@ -43,11 +52,11 @@ impl ImportHeader {
 
     /// The text under this header.
     pub fn above(&self, text: &str) -> String {
-        let Self { imported_from, imported_at, name, title, part } = self;
+        let Self { imported_from, imported_at, name, title, part, parts } = self;
         let (imported_from, name, title) = (quote(imported_from), quote(name), quote(title));
         format!(
             "{OPENING}{imported_from}\nimported_at: {imported_at}\nname: {name}\ntitle: {title}\n\
-             part: {part}\n---\n{text}"
+             part: {part}\nparts: {parts}\n---\n{text}"
         )
     }
 
@@ -55,6 +64,9 @@ impl ImportHeader {
     pub fn mark(&self, text: &str) -> ImportMark {
         ImportMark {
             identity: Sha256::of_parts([&self.imported_from, &self.part.to_string()]),
+            document: Sha256::of(&self.imported_from),
+            part: self.part,
+            parts: self.parts.max(self.part),
             text_sha256: Sha256::of(text),
             imported_at: self.imported_at,
         }

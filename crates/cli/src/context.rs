@@ -1,6 +1,6 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_canon::{PathError, Shell, Timestamp};
-use ziggurat_gold::{Evidence, Survey};
+use ziggurat_gold::{Evidence, Survey, Trust};
 use ziggurat_state::{Home, Site};
 use ziggurat_vault::{Config, Root};
 
@@ -45,7 +45,8 @@ impl Context {
         if !global.trust_pin.is_empty() {
             context.site.vault().policy(&global.trust_pin)?;
         }
-        context.config()?;
+        // A broken setting must not keep a revocation out of the memory.
+        context.config().inspect_err(|_| drop(Trust::load(&context.site)))?;
         Ok(context)
     }
 
@@ -70,12 +71,15 @@ impl Context {
 
     /// A command on this vault, as a person would type it.
     pub(crate) fn command(&self, arguments: impl std::fmt::Display) -> String {
-        match self.root_was_given {
-            true => format!(
-                "ziggurat {arguments} --root {}",
-                Shell::NATIVE.quote(self.root.path().as_str())
-            ),
-            false => format!("ziggurat {arguments}"),
+        let mut command = format!("ziggurat {arguments}");
+        self.aim(&mut command);
+        command
+    }
+
+    /// Makes sure that a printed command finds this vault.
+    pub(crate) fn aim(&self, command: &mut String) {
+        if self.root_was_given {
+            command.extend([" --root ", &Shell::NATIVE.quote(self.root.path().as_str())]);
         }
     }
 

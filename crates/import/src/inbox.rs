@@ -32,20 +32,24 @@ impl Inbox {
 
     /// Writes a document, unless it is the newest import of its origin or already waits.
     pub fn deliver(&self, document: &Document, now: Timestamp) -> Result<Delivery, FileError> {
-        let Document { origin, name, title, part, text, .. } = document;
+        let Document { origin, name, title, part, parts, text, .. } = document;
         let header = ImportHeader {
             imported_from: origin.clone(),
             imported_at: now,
             name: slug(name),
             title: title.clone(),
             part: *part,
+            parts: *parts,
         };
         let mark = header.mark(text);
         let newest = self.catalog.newest_import(&mark.identity).and_then(Record::import);
-        let version = Sha256::of_parts([mark.identity, mark.text_sha256]).short();
+        // Only its new last part can say that a document has lost some.
+        let shrank = part == parts && self.catalog.parts_of(&mark.document) > Some(*parts);
+        let ending = Sha256::of([u8::from(part == parts)]);
+        let version = Sha256::of_parts([mark.identity, mark.text_sha256, ending]).short();
         let path = format!("{}/import/{}-{version}.md", layout::INBOX, header.name);
         let path: InboxPath = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
-        if newest.is_some_and(|it| it.text_sha256 == mark.text_sha256)
+        if newest.is_some_and(|it| it.text_sha256 == mark.text_sha256) && !shrank
             || self.vault.size(&path).is_some()
         {
             return Ok(Delivery::Unchanged);

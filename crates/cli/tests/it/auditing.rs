@@ -104,3 +104,28 @@ fn trace_finds_what_rests_on_a_source_even_after_it_is_gone() {
     }
     assert_eq!(ziggurat.error_code(&["trace", "bronze/article/never.md"]), "audit.not-found");
 }
+
+#[cfg(unix)]
+#[test]
+fn check_reports_a_name_that_could_hide_a_key() {
+    let (vault, ziggurat) = setup();
+    vault.write("a\\b/id", "-----BEGIN OPENSSH PRIVATE KEY-----\n");
+    assert_eq!(each(&ziggurat.run(&["check", "--json"]).json()["findings"], "/path"), ["a\\b"]);
+}
+
+#[test]
+fn a_printed_command_finds_the_vault_that_was_named() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "Water.\n");
+    for (arguments, pointer) in [
+        (vec!["status"], "/attention/0/next"),
+        (vec!["explain", &page.path], "/next"),
+        (vec!["trace", page.fields["sources"][0].as_str().unwrap()], "/revoke"),
+    ] {
+        let result = ziggurat.json(&[&arguments[..], &["--root", "."]].concat());
+        assert!(
+            result.pointer(pointer).unwrap().as_str().unwrap().contains(" --root "),
+            "{result}"
+        );
+    }
+}

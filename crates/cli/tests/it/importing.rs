@@ -69,6 +69,7 @@ fn three_hundred_notes_take_five_commands_and_an_edit_renews_one_page() {
         let before = vault.files("knowledge");
         write(7, text);
         assert_eq!(ziggurat.json(&["import", "../notes"])["written"].as_array().unwrap().len(), 1);
+        assert_eq!(topics(ziggurat), ["inbox", "newer-import"]);
         ziggurat.json(&["ingest", "--all"]);
         let attention = ziggurat.json(&["status"])["attention"].take();
         assert_eq!(each(&attention, "/topic"), ["newer-import", "notes"]);
@@ -86,4 +87,58 @@ fn three_hundred_notes_take_five_commands_and_an_edit_renews_one_page() {
         assert_eq!(ziggurat.query("zucchini").len(), usize::from(text == "Zucchini."));
         assert_eq!(ziggurat.json(&["status"])["served"], 300);
     }
+}
+
+#[cfg(unix)]
+fn topics(ziggurat: &ziggurat_testkit::Program) -> Vec<String> {
+    each(&ziggurat.json(&["status"])["attention"], "/topic").into_iter().map(String::from).collect()
+}
+
+#[cfg(unix)]
+fn move_in(desk: &crate::signing::Desk, note: &str) -> usize {
+    desk.vault.write("../notes/rota.md", note);
+    desk.ziggurat.json(&["import", "../notes"]);
+    desk.ziggurat.json(&["ingest", "--all"]);
+    desk.approve_notes()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_import_renews_its_page_even_if_renamed_and_never_a_persons_own() {
+    let desk = crate::signing::Desk::new();
+    let (vault, ziggurat) = (&desk.vault, &desk.ziggurat);
+    move_in(&desk, "Water on Monday.\n");
+    let made = ziggurat.query("monday").remove(0);
+    let text = vault.read(&made);
+    vault.write("knowledge/summary.md", text.replace("Water on Monday.", "My summary."));
+    vault.write("knowledge/renamed.md", text);
+    vault.remove(&made);
+    desk.sign(&["--pending"]);
+
+    move_in(&desk, "Water on Friday.\n");
+    assert_eq!(ziggurat.query("friday"), ["knowledge/renamed.md"]);
+    assert_eq!(ziggurat.query("summary"), ["knowledge/summary.md"]);
+    assert_eq!(topics(ziggurat), ["older-import"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_pages_of_parts_that_a_document_lost_are_named_until_they_return() {
+    let desk = crate::signing::Desk::new();
+    let sections = |count| {
+        (0..count)
+            .map(|at| format!("# Bed {at}\n\n{}", "Beans.\n\n".repeat(3_000)))
+            .collect::<String>()
+    };
+    assert_eq!(move_in(&desk, &sections(3)), 3);
+    // The part that is left has not changed by a byte.
+    assert_eq!(move_in(&desk, &sections(1)), 1);
+    let attention = desk.ziggurat.json(&["status"])["attention"].take();
+    assert_eq!(
+        (each(&attention, "/topic"), &attention[0]["count"]),
+        (vec!["older-import"], &2.into())
+    );
+
+    assert_eq!(move_in(&desk, &sections(3)), 2);
+    assert_eq!(topics(&desk.ziggurat), [""; 0]);
 }

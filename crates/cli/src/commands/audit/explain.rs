@@ -7,11 +7,12 @@ use crate::{
 };
 
 pub(crate) fn explain(context: &Context, subject: &Subject) -> Result {
-    let explanation = ziggurat_audit::explain(
+    let mut explanation = ziggurat_audit::explain(
         &context.evidence()?,
         &context.in_vault(&subject.path),
         context.now,
     )?;
+    explanation.next.iter_mut().for_each(|next| context.aim(next));
     context.terminal.result(&explanation, |out| {
         let verdict = match (explanation.eligible, explanation.served) {
             (true, true) => "is served",
@@ -32,6 +33,7 @@ pub(crate) fn explain(context: &Context, subject: &Subject) -> Result {
             .expires_at
             .iter()
             .for_each(|at| out.line(format_args!("It expires on {}.", at.date())));
+        explanation.advice.iter().for_each(|advice| out.line(advice));
     });
     explanation.next.iter().for_each(|next| context.terminal.next(next));
     Ok(Outcome::Success)

@@ -8,7 +8,8 @@ use crate::{
 const EXAMPLES: usize = 3;
 
 pub(crate) fn status(context: &Context) -> Result {
-    let status = ziggurat_audit::status(&context.survey()?, context.now)?;
+    let mut status = ziggurat_audit::status(&context.survey()?, context.now)?;
+    status.attention.iter_mut().for_each(|item| context.aim(&mut item.next));
     context.terminal.result(&status, |out| {
         let (pages, records) =
             (render::count(status.pages, "page"), render::count(status.records, "record"));

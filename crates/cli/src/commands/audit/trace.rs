@@ -8,8 +8,11 @@ use crate::{
 };
 
 pub(crate) fn trace(context: &Context, subject: &Subject) -> Result {
-    let trace =
+    let mut trace =
         ziggurat_audit::trace(&context.survey()?, &context.in_vault(&subject.path), context.now)?;
+    if let Trace::Source(traced) = &mut trace {
+        context.aim(&mut traced.revoke);
+    }
     context.terminal.result(&trace, |out| match &trace {
         Trace::Page(page) => {
             out.styled(&[(STRONG, &describe_page(page))]);

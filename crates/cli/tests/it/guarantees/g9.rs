@@ -79,3 +79,18 @@ fn g9_looking_at_a_newer_version_supersedes_nothing() {
     vault.put_signed(&old);
     assert_eq!(ziggurat.query("noon"), [old.path]);
 }
+
+#[test]
+fn g9_a_build_that_stops_at_a_broken_file_still_keeps_the_revocation() {
+    for broken in ["config/domain.yaml", "config/adapters.yaml", ".ziggurat/proposals/junk.json"] {
+        let (vault, ziggurat) = setup();
+        let page = vault.signed_page("watering", "Water at noon.\n");
+        vault.write(broken, "broken: [");
+        let revocation = vault.decide(&vault.chair, &seconds_ago(0), &[revoke(&page.path)]);
+        assert_eq!(ziggurat.run(&["build"]).code, Some(1));
+
+        vault.remove(&revocation);
+        vault.remove(broken);
+        assert_eq!(ziggurat.reasons(&page.path), ["authorization.revoked"]);
+    }
+}
