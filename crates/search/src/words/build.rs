@@ -3,12 +3,10 @@
 use pulldown_cmark::{Event, Parser, Tag};
 use rayon::prelude::*;
 use tantivy::directory::RamDirectory;
-use tantivy::tokenizer::TokenizerManager;
-use tantivy::{IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
 
-use super::analyzer::{Analyzer, TermTokenizer};
+use super::analyzer::Analyzer;
 use super::merge::MAX_SMALL_SEGMENTS;
-use super::segment::{FIELD, Segment, TOKENIZER, Table, pack, schema};
+use super::segment::{Segment, Table, pack};
 use crate::text::passages::passages;
 use crate::{DocId, Document, Error, Fetch};
 
@@ -16,10 +14,8 @@ use crate::{DocId, Document, Error, Fetch};
 const PASSAGE_BYTES: usize = 2_800;
 /// Fewer documents than this are not worth a thread and a segment.
 const MIN_SHARE: usize = 128;
-/// A segment is closed when its writer holds this much.
-const MAX_WRITER_BYTES: usize = 48 << 20;
-/// Sizes the writer's first hash table, which grows as needed.
-const INITIAL_WRITER_BYTES: usize = 2 << 20;
+/// A segment is closed at this many terms, which take about 100 MB to sort.
+const MAX_OCCURRENCES: usize = 5_000_000;
 
 /// Stores a payload, and opens it.
 pub(super) type Store<'a> = &'a (dyn Fn(Vec<u8>) -> Result<Segment, Error> + Sync);
@@ -46,35 +42,18 @@ fn build_share(ids: &[DocId], fetch: Fetch, store: Store) -> Result<Vec<Segment>
 
 /// Takes documents until they run out or the segment is full.
 fn fill_segment(documents: impl Iterator<Item = (DocId, Document)>) -> tantivy::Result<Vec<u8>> {
-    let files = RamDirectory::create();
-    let mut writer = writer(&files)?;
     let (mut analyzer, mut table) = (Analyzer::default(), Table::default());
     for (id, Document { title, body }) in documents {
         let headings = headings(&body);
         let passages = passages(&body, PASSAGE_BYTES).map(|range| &body[range]);
-        let mut lengths = Vec::new();
-        for text in [title.as_str(), &headings].into_iter().chain(passages) {
-            let row = analyzer.row(text);
-            let mut stored = TantivyDocument::with_capacity(row.terms.len() + 8);
-            stored.add_text(FIELD, &row.terms);
-            writer.add_document(stored)?;
-            lengths.push(row.positions);
-        }
-        table.push(id, &lengths);
-        if writer.mem_usage() > MAX_WRITER_BYTES {
+        let rows = [title.as_str(), &headings].into_iter().chain(passages);
+        table.push(id, &rows.map(|text| analyzer.row(text)).collect::<Vec<_>>());
+        if analyzer.inverter.occurrences() > MAX_OCCURRENCES {
             break;
         }
     }
-    pack(&writer.finalize()?, &files, table)
-}
-
-fn writer(files: &RamDirectory) -> tantivy::Result<SingleSegmentIndexWriter> {
-    let tokenizers = TokenizerManager::new();
-    tokenizers.register(TOKENIZER, TermTokenizer::default());
-    let settings =
-        IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
-    let builder = tantivy::Index::builder().schema(schema()).settings(settings);
-    builder.tokenizers(tokenizers).single_segment_index_writer(files.clone(), INITIAL_WRITER_BYTES)
+    let files = RamDirectory::create();
+    pack(&analyzer.inverter.write(&files)?, &files, table)
 }
 
 fn headings(body: &str) -> String {

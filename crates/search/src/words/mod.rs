@@ -8,6 +8,7 @@ mod build;
 mod contenders;
 mod directory;
 mod index;
+mod inverter;
 mod layout;
 mod merge;
 mod postings;

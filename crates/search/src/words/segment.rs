@@ -15,15 +15,13 @@ use super::directory::ReadOnlyDirectory;
 use crate::{DocId, Error};
 
 /// Change this with the layout or with the terms that any text yields.
-pub(super) const FORMAT: &[u8; 16] = b"ziggurat-words-1";
+pub(super) const FORMAT: &[u8; 16] = b"ziggurat-words-2";
 pub(super) const FIELD: Field = Field::from_field_id(0);
-pub(super) const TOKENIZER: &str = "terms";
 /// The title and the headings come before a document's passages.
 pub(super) const LABEL_ROWS: usize = 2;
 
 pub(super) fn schema() -> Schema {
     let indexing = TextFieldIndexing::default()
-        .set_tokenizer(TOKENIZER)
         .set_fieldnorms(false)
         .set_index_option(IndexRecordOption::WithFreqsAndPositions);
     let mut schema = Schema::builder();
