@@ -36,4 +36,4 @@ pub use catalog::Catalog;
 pub use fault::{Fault, FaultKind};
 pub use import_header::{ImportHeader, ImportMark};
 pub use labels::{AGENT_NOTE, InvalidLabel, Kind, Labels, Origin};
-pub use record::{Record, read, verify};
+pub use record::{Record, read, read_and_note, verify};

@@ -7,6 +7,8 @@ use ziggurat_vault::{Cause, FileError, Vault};
 
 use crate::{AGENT_NOTE, Fault, FaultKind, ImportHeader, ImportMark, Origin};
 
+const TOPIC: &str = "record";
+
 /// A record whose body matched its hash.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
@@ -43,13 +45,21 @@ struct Fields {
 /// Verifies a record, without reading it again if it has not changed.
 pub fn verify(site: &Site, path: &BronzePath) -> Result<Record, Fault> {
     let check = |bytes: &[u8]| check(path, bytes, |_| ()).map(|(facts, ())| facts);
-    let facts = site.memo().of_file(site.vault(), ("record", Limit::RECORD), path, check)??;
+    let facts = site.memo().of_file(site.vault(), (TOPIC, Limit::RECORD), path, check)??;
     Ok(Record { path: path.clone(), facts })
 }
 
 /// Reads and verifies a record, and returns it with the very body that was hashed.
 pub fn read(vault: &Vault, path: &BronzePath) -> Result<(Record, String), Fault> {
     let (facts, body) = check(path, &vault.read(path, Limit::RECORD)?.bytes, str::to_owned)?;
+    Ok((Record { path: path.clone(), facts }, body))
+}
+
+/// Like [`read`], and spares a later [`verify`] its own read.
+pub fn read_and_note(site: &Site, path: &BronzePath) -> Result<(Record, String), Fault> {
+    let contents = site.vault().read(path, Limit::RECORD)?;
+    let (facts, body) = check(path, &contents.bytes, str::to_owned)?;
+    site.memo().note_file(TOPIC, path, &contents, &facts);
     Ok((Record { path: path.clone(), facts }, body))
 }
 

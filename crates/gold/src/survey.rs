@@ -60,8 +60,12 @@ impl Survey {
     /// Verifies every record, page and proposal. One bad file costs only itself.
     pub fn take(mut evidence: Evidence, now: Timestamp) -> Self {
         let site = &evidence.site().clone();
-        let (catalog, (pages, mut findings)) =
-            rayon::join(|| Arc::new(Catalog::scan(site)), || load_pages(&evidence));
+        let scan = || {
+            // Quotes need their records' bodies, so they go first and the scan reuses those reads.
+            evidence.proposals().par_iter().for_each(|summary| _ = summary.quotes_hold(site));
+            Arc::new(Catalog::scan(site))
+        };
+        let (catalog, (pages, mut findings)) = rayon::join(scan, || load_pages(&evidence));
         evidence.catalog = Some(catalog.clone());
 
         let (gold, rejected) =

@@ -116,29 +116,35 @@ impl Summary {
         let records: Option<Vec<Record>> = self.sources.iter().map(cited).collect();
         let records = records.ok_or_else(|| fault("a cited record is gone or has changed"))?;
 
-        // The file names its records by hash, so its own hash fixes the answer.
-        let check = Sha256::of_parts([b"quotes", self.content_sha256.as_ref()]);
-        if !site.memo().has_passed(check) {
-            let (summary, proposal) = read(site.vault(), &self.path)?;
-            if summary != *self || !quotes_hold(site.vault(), &proposal) {
-                return Err(fault(
-                    "a quote or the list of sources does not match the cited records",
-                ));
-            }
-            site.memo().pass(check);
+        if !self.quotes_hold(site)? {
+            return Err(fault("a quote or the list of sources does not match the cited records"));
         }
         Ok(records)
     }
+
+    /// Whether each quote was found in the text that the proposal names by hash.
+    pub fn quotes_hold(&self, site: &Site) -> Result<bool, Finding> {
+        // The file names its records by hash, so its own hash fixes the answer.
+        let check = Sha256::of_parts([b"quotes", self.content_sha256.as_ref()]);
+        if site.memo().has_passed(check) {
+            return Ok(true);
+        }
+        let (summary, proposal) = read(site.vault(), &self.path)?;
+        let hold = summary == *self && are_in_the_records(site, &proposal);
+        hold.then(|| site.memo().pass(check));
+        Ok(hold)
+    }
 }
 
-fn quotes_hold(vault: &Vault, proposal: &Proposal) -> bool {
+fn are_in_the_records(site: &Site, proposal: &Proposal) -> bool {
     let mut by_source: BTreeMap<&String, Vec<_>> = BTreeMap::new();
     proposal.citations().for_each(|it| by_source.entry(&it.source_path).or_default().push(it));
     let listed: BTreeSet<&String> = proposal.candidate.sources.iter().collect();
 
     by_source.keys().eq(&listed)
         && by_source.iter().all(|(path, citations)| {
-            let found = path.parse().ok().and_then(|path| ziggurat_bronze::read(vault, &path).ok());
+            let found =
+                path.parse().ok().and_then(|path| ziggurat_bronze::read_and_note(site, &path).ok());
             let Some((record, body)) = found else { return false };
             let last_cited = citations.iter().map(|it| it.line_end).max().unwrap_or(0);
             let lines: Vec<&str> = text::lines(&body).take(last_cited).collect();

@@ -4,7 +4,7 @@ use parking_lot::RwLock;
 use serde::{Serialize, de::DeserializeOwned};
 use ziggurat_canon::{Limit, Sha256, VaultPath};
 use ziggurat_receipt::v1::SignatureMemo;
-use ziggurat_vault::{FileError, Stamp, Vault};
+use ziggurat_vault::{Contents, FileError, Stamp, Vault};
 
 use crate::{Site, memo_file::MemoFile};
 
@@ -35,18 +35,26 @@ impl Memo {
         path: &VaultPath,
         derive: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<Result<T, E>, FileError> {
-        let key = Sha256::of_parts([topic, path.as_str()]).first_half();
-        if let Some((then, value)) = self.get::<(Stamp, T)>(&key)
+        if let Some((then, value)) = self.get::<(Stamp, T)>(&file_key(topic, path))
             && vault.stamp(path.as_str()) == Some(then)
         {
             return Ok(Ok(value));
         }
         let contents = vault.read(path, limit)?;
-        let derived = derive(&contents.bytes);
-        if let (Some(stamp), Ok(value)) = (contents.stamp, &derived) {
-            self.put(key, &(stamp, value));
+        Ok(derive(&contents.bytes).inspect(|value| self.note_file(topic, path, &contents, value)))
+    }
+
+    /// Keeps what was derived from a file that had to be read anyway, for [`of_file`](Self::of_file).
+    pub fn note_file(
+        &self,
+        topic: &str,
+        path: &VaultPath,
+        read: &Contents,
+        value: &impl Serialize,
+    ) {
+        if let Some(stamp) = read.stamp {
+            self.put(file_key(topic, path), &(stamp, value));
         }
-        Ok(derived)
     }
 
     /// Whether a check, named by a hash of all that it depends on, has passed before.
@@ -76,6 +84,10 @@ impl Memo {
             self.learned.write().insert(key, bytes.into());
         }
     }
+}
+
+fn file_key(topic: &str, path: &VaultPath) -> Key {
+    Sha256::of_parts([topic, path.as_str()]).first_half()
 }
 
 impl SignatureMemo for Memo {
