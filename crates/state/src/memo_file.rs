@@ -2,9 +2,10 @@
 //!
 //! The file is a sorted table followed by the values. The table has each value's hash, and the
 //! state folder has the table's, so a forged or damaged cache can only ever be a miss. Values
-//! are read when asked for, which keeps a server small.
+//! of a large memo are read when asked for, which keeps a server small.
 
 use std::{
+    borrow::Cow,
     collections::HashMap,
     fs::File,
     io::Read,
@@ -20,6 +21,8 @@ use crate::{Site, home, memo::Key};
 const FORMAT: &str = concat!("ziggurat-memo-1-", env!("CARGO_PKG_VERSION"));
 const NAME: &str = "memo";
 const SEAL: &str = "memo-seal";
+/// Up to about 25,000 facts, their values take a few MiB and are read at once.
+const SMALL_TABLE_BYTES: usize = 1 << 20;
 
 /// A key, the first half of its value's hash, and the value's offset and length.
 type Row = [[u8; 8]; 5];
@@ -29,6 +32,7 @@ pub(crate) struct MemoFile {
     file: File,
     table: Vec<u8>,
     used: Vec<AtomicBool>,
+    values: Option<Vec<u8>>,
 }
 
 impl MemoFile {
@@ -40,15 +44,20 @@ impl MemoFile {
         table.try_reserve_exact(table_length).ok()?;
         (&file).take(table_length as u64).read_to_end(&mut table).ok()?;
         let used = (0..table.len() / size_of::<Row>()).map(|_| AtomicBool::new(false)).collect();
-        (seal_of(&table) == seal).then_some(Self { file, table, used })
+        let memo = (seal_of(&table) == seal).then_some(Self { file, table, used, values: None })?;
+        let values = (table_length <= SMALL_TABLE_BYTES).then(|| memo.all_values()).flatten();
+        Some(Self { values, ..memo })
     }
 
-    pub(crate) fn get(&self, key: &Key) -> Option<Vec<u8>> {
-        let rows = self.rows();
-        let index = rows.binary_search_by(|row| row[..2].as_flattened().cmp(key)).ok()?;
+    pub(crate) fn get(&self, key: &Key) -> Option<Cow<'_, [u8]>> {
+        let (rows, halves) = (self.rows(), key.as_chunks().0);
+        let number = |key: &[[u8; 8]]| [key[0], key[1]].map(u64::from_be_bytes);
+        let index = rows.binary_search_by_key(&number(halves), |row| number(row)).ok()?;
         let (start, length) = place(&rows[index]);
-        let mut value = vec![0; length];
-        self.read_values(start, &mut value)?;
+        let value = match &self.values {
+            Some(values) => Cow::Borrowed(values.get(start..start + length)?),
+            None => Cow::Owned(self.read_values(start, length)?),
+        };
         let intact = Sha256::of(&value).first_half() == rows[index][2..4].as_flattened();
         self.used[index].store(intact, Relaxed);
         intact.then_some(value)
@@ -101,20 +110,16 @@ impl MemoFile {
 
     fn all_values(&self) -> Option<Vec<u8>> {
         let (start, length) = place(self.rows().last()?);
-        let mut values = vec![0; start + length];
-        self.read_values(0, &mut values).map(|()| values)
+        self.read_values(0, start + length)
     }
 
-    fn read_values(&self, start: usize, into: &mut [u8]) -> Option<()> {
-        let offset = (self.table.len() + start) as u64;
-        if into.is_empty() {
-            return Some(());
-        }
+    fn read_values(&self, start: usize, length: usize) -> Option<Vec<u8>> {
+        let (offset, mut values) = ((self.table.len() + start) as u64, vec![0; length]);
         #[cfg(unix)]
-        let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, into, offset);
+        let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut values, offset);
         #[cfg(windows)]
-        let read = std::os::windows::fs::FileExt::seek_read(&self.file, into, offset).map(drop);
-        read.ok()
+        let read = std::os::windows::fs::FileExt::seek_read(&self.file, &mut values, offset);
+        read.is_ok().then_some(values)
     }
 }
 
