@@ -30,7 +30,7 @@ jobs:
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo +stable test --locked --workspace
       - run: cargo +stable build --locked --release --package ziggurat-cli
-      - name: Pack the binary, its completions and its manual
+      - name: Pack the binary, its completions, its manual and the licence of each dependency
         env:
           BINARY: target/release/ziggurat${{ matrix.suffix }}
           NAME: ziggurat-${{ github.ref_name }}-${{ matrix.target }}
@@ -38,6 +38,8 @@ jobs:
           test "$("$BINARY" --version)" = "ziggurat ${GITHUB_REF_NAME#v}"
           mkdir -p "$NAME/completions" dist
           cp -R "$BINARY" LICENSE README.md config docs "$NAME"
+          cargo +stable tree --locked --package ziggurat-cli --edges normal --prefix none \
+            --format '{p}: {l}, {r}' --no-dedupe | grep -v '^ziggurat' | sort -u > "$NAME/DEPENDENCIES.txt"
           "$BINARY" man > "$NAME/ziggurat.1"
           for pair in bash:ziggurat.bash zsh:_ziggurat fish:ziggurat.fish \
               elvish:ziggurat.elv powershell:_ziggurat.ps1; do

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use ziggurat_gold::{Evidence, Trust};
-use ziggurat_testkit::{Key, Vault, revoke};
+use ziggurat_testkit::{Key, Vault, revoke, sha256};
 
 use crate::support::*;
 
@@ -106,4 +106,24 @@ fn a_body_that_changed_since_its_verdict_is_not_handed_over() {
     let gold = verdict(&vault, &page, NOW).unwrap();
     vault.tamper(&page.path, "sunrise", "sundown");
     assert!(gold.text(site(&vault).vault()).is_none());
+}
+
+#[test]
+fn only_a_receipt_that_still_verifies_says_which_hash_was_signed_at_a_path() {
+    let vault = Vault::new();
+    let page = page(&vault, "watering");
+    let receipt =
+        vault.decide(&vault.chair, &day(2), &[vault.admit(&page), revoke("knowledge/old.md")]);
+    vault.decide(&Key::of("stranger"), &day(2), &[page.admit(|_| sha256("Forged."))]);
+    vault.record("rota", "Swapped.\n");
+    let site = site(&vault);
+    let trust = Trust::load(&site).unwrap();
+    let signed = |path| -> Vec<_> {
+        trust.signed_hashes(site.vault(), path).iter().map(ToString::to_string).collect()
+    };
+
+    assert_eq!(signed(source_of(&page)), [sha256(EVIDENCE)]);
+    assert_eq!(signed("bronze/other.md"), [""; 0]);
+    vault.tamper(&receipt, &sha256(EVIDENCE), &sha256("Forged."));
+    assert_eq!(signed(source_of(&page)), [""; 0]);
 }

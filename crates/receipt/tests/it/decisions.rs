@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use ziggurat_canon::Sha256;
-use ziggurat_receipt::{Decision, Ledger, RefusalKind::*};
+use ziggurat_receipt::{Decision, Ledger, RefusalKind::*, v2};
 use ziggurat_testkit::{Key, revoke_source};
 
 use crate::support::*;
@@ -137,4 +137,35 @@ fn a_ledger_knows_only_the_pages_that_a_decision_names() {
     let text = Text::new("A");
     assert!(by_chair([(2, text.revoke())]).knows(&text.path));
     assert!(!by_chair([(2, revoke_source(EVIDENCE))]).knows(&text.path));
+}
+
+#[test]
+fn a_decision_is_overruled_by_just_what_would_undo_it() {
+    let (text, other) = (Text::new("A"), Text::new("B"));
+    let act = |decision| serde_json::from_value::<v2::Entry>(decision).unwrap().act();
+    let (admit, revoke) = (act(text.admit()), act(text.revoke()));
+    // Whether a decision of day 4, 5 and 6 is overruled by a known one of day 5.
+    for (known, new, expected) in [
+        (text.revoke(), &admit, [true, true, false]),
+        (other.admit(), &admit, [true, false, false]),
+        (text.admit(), &admit, [false; 3]),
+        (text.admit(), &revoke, [true, false, false]),
+        (text.revoke(), &revoke, [false; 3]),
+        (text.admit(), &act(revoke_source(EVIDENCE)), [false; 3]),
+    ] {
+        let ledger = by_chair([(5, known)]);
+        assert_eq!([4, 5, 6].map(|on| ledger.overrules(new, day(on))), expected, "{new:?}");
+    }
+}
+
+#[test]
+fn the_first_admit_of_a_text_is_not_moved_by_a_renewal() {
+    let (text, other) = (Text::new("A"), Text::new("B"));
+    let ledger = by_chair([(2, other.admit()), (5, text.admit()), (3, text.admit())]);
+    assert_eq!(ledger.first_admit(&text.path, text.page.digest().parse().unwrap()), Some(day(3)));
+    assert_eq!(ledger.first_admit(&text.path, Sha256::of("never signed")), None);
+    assert_eq!(
+        ledger.receipts().collect::<Vec<_>>(),
+        ["chair-key-2.json", "chair-key-5.json", "chair-key-3.json"]
+    );
 }
