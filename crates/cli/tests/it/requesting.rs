@@ -301,3 +301,70 @@ fn json_names_what_was_passed_over_and_v1_is_refused_where_it_would_be_ignored()
     vault.decide(&vault.chair, &seconds_ago(60), &[vault.admit(&page)]);
     assert_eq!(ziggurat.error_code(&["request", "--v1", &page.path]), "authorization.version");
 }
+
+#[test]
+fn pending_takes_no_page_that_lost_a_signature_with_a_retired_key() {
+    let (vault, ziggurat) = setup();
+    let (stolen, treasurer, page) =
+        (Key::new("chair", "stolen"), Key::of("treasurer"), vault.page("watering", "Water.\n"));
+    [&stolen, &treasurer]
+        .iter()
+        .for_each(|key| _ = vault.decide(key, &days_ago(2), &[vault.admit(&page)]));
+    let mut retired = stolen.entry();
+    retired["retired_at"] = days_ago(1).into();
+    vault.trust(&[retired, vault.chair.entry(), treasurer.entry()], json!({"threshold": 2}));
+
+    assert_eq!(
+        ziggurat.error_code(&["request", "--reviewer", "chair", "--pending"]),
+        "request.nothing"
+    );
+    assert_eq!(request(&ziggurat, &[&page.path]).0, ["knowledge/watering.md changed"]);
+}
+
+#[test]
+fn a_folder_of_drafts_brings_no_revoked_page_back() {
+    let (vault, ziggurat) = setup();
+    for name in ["new", "wrong"] {
+        let page = vault.page(name, "Water.\n");
+        vault.write(&format!("../drafts/{name}.md"), page.text());
+        vault.remove(&page.path);
+    }
+    vault.decide(&vault.chair, &seconds_ago(60), &[revoke("knowledge/wrong.md")]);
+
+    assert_eq!(request(&ziggurat, &["--from", "../drafts"]).0, ["knowledge/new.md new"]);
+    assert_eq!(
+        request(&ziggurat, &["--from", "../drafts/wrong.md"]).0,
+        ["knowledge/wrong.md revoked"]
+    );
+}
+
+#[test]
+fn revoking_a_name_that_no_page_has_suggests_the_page_that_was_meant() {
+    let (vault, ziggurat) = setup();
+    vault.signed_page("watering-a5887dcc", "Water.\n");
+    let revoke = [
+        "request",
+        "--reviewer",
+        "chair",
+        "--revoke",
+        "--reason",
+        "Wrong.",
+        "knowledge/watering.md",
+    ];
+    assert!(
+        each(&ziggurat.json(&revoke)["warnings"], "")[0]
+            .ends_with("knowledge/watering-a5887dcc.md?")
+    );
+}
+
+#[test]
+fn the_public_half_beside_a_key_file_picks_one_of_several_keys() {
+    let (vault, ziggurat) = setup();
+    let (page, other) = (vault.page("watering", "Water.\n"), Key::new("chair", "other"));
+    vault.trust(&[vault.chair.entry(), other.entry()], json!({}));
+    vault.write("../review.pub.pem", other.entry()["public_key_pem"].as_str().unwrap());
+    assert_eq!(
+        request(&ziggurat, &[&page.path, "--key-file", "../review.pem"]).1["key_id"],
+        "other"
+    );
+}

@@ -111,6 +111,10 @@ impl<'a> Examiner<'a> {
             .chain(swapped.then(|| {
                 "Its evidence was replaced after it was signed. Read the sources again.".into()
             }))
+            .chain(
+                (standing == Standing::Revoked)
+                    .then(|| "It was revoked. Signing serves it again.".into()),
+            )
             .chain(doubtful.then(|| {
                 "Its signature does not count, and may not be a reviewer's. Read it as new.".into()
             }))

@@ -24,6 +24,8 @@ pub enum RequestError {
     Hidden(PagePath),
     #[error("{0} changed while the request was being prepared")]
     Changed(PagePath),
+    #[error("{0} was revoked, so a folder of drafts does not bring it back")]
+    Unnamed(PagePath),
     #[error("{0} is named twice")]
     Twice(PagePath),
     #[error("{0} has a decision dated in the future, which an admit made now cannot undo")]
@@ -55,6 +57,7 @@ impl Diagnostic for RequestError {
             Self::Ineligible { .. } => "request.ineligible",
             Self::Hidden(_) => "request.hidden-text",
             Self::Changed(_) => "request.changed",
+            Self::Unnamed(_) => "authorization.revoked",
             Self::Twice(_) => "request.twice",
             Self::FutureDecision(_) => "authorization.decided-at-future",
             Self::NoSource => "request.no-source",
@@ -71,6 +74,7 @@ impl Diagnostic for RequestError {
             Self::Unreadable(_) | Self::Ineligible { .. } => "mend the page, then ask again",
             Self::Hidden(_) => "remove them, or pass --allow-hidden to see them spelled out and sign anyway",
             Self::Changed(_) => "find out what changed it, then ask again",
+            Self::Unnamed(_) => "name that draft after --from, or dismiss its note",
             Self::Twice(_) => "give each page once",
             Self::FutureDecision(_) => "check the clocks; if a stolen key made it, retire that key",
             Self::NoSource => "give the record's path, or the whole hash of its body",

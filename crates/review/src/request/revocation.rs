@@ -9,6 +9,7 @@ use ziggurat_receipt::{
     v2::{Entry, Receipt},
 };
 use ziggurat_state::Site;
+use ziggurat_vault::{Vault, layout};
 
 use super::RequestError;
 
@@ -29,9 +30,17 @@ pub struct Revocation {
 }
 
 impl Revocation {
-    /// A revocation of these pages.
-    pub fn new(pages: impl IntoIterator<Item = PagePath>, reason: String) -> Self {
-        Self { pages: pages.into_iter().collect(), reason, ..Self::default() }
+    /// A revocation of these pages, with a warning for each that is not there.
+    pub fn new(vault: &Vault, pages: impl IntoIterator<Item = PagePath>, reason: String) -> Self {
+        let pages: BTreeSet<PagePath> = pages.into_iter().collect();
+        let warnings = pages.iter().filter(|page| !vault.is_taken(page)).map(|page| {
+            let names = vault.list(layout::KNOWLEDGE).unwrap_or_default();
+            let near = names.iter().find(|entry| entry.name().starts_with(page.stem()));
+            let guess =
+                near.map(|entry| format!(" Did you mean {}?", entry.path)).unwrap_or_default();
+            format!("There is no page at {page}, so revoking it takes nothing offline.{guess}")
+        });
+        Self { warnings: warnings.collect(), pages, reason, ..Self::default() }
     }
 
     /// Adds records by path or hash. A path stands for the text that is there now and for any that

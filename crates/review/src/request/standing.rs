@@ -57,7 +57,10 @@ pub fn standing(
     if authorization.is_some() && reasons.contains(Rule::LastVerifiedStale) {
         Standing::Renewal
     } else if !signers.is_empty() {
-        joining(&signers)
+        match joining(&signers) {
+            Standing::CoSignature if has(&DOUBTFUL) => Standing::Changed,
+            standing => standing,
+        }
     } else if has(&[Revoked]) {
         Standing::Revoked
     } else if has(&[Superseded]) {

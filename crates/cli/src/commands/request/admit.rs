@@ -5,7 +5,7 @@ use serde_json::json;
 use ziggurat_canon::PagePath;
 use ziggurat_gold::Survey;
 use ziggurat_receipt::{TrustedKey, v1::Payload};
-use ziggurat_review::request::{self, Candidate, Examiner, RequestError};
+use ziggurat_review::request::{self, Candidate, Examiner, RequestError, Standing};
 
 use super::{Args, Draft, show, signer::Signer};
 use crate::{
@@ -27,17 +27,31 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     let (named, drafts) = (args.named_pages(context)?, args.drafts()?);
     let mut files: HashMap<PagePath, Utf8PathBuf> = HashMap::new();
     let mut texts: Vec<_> = named.iter().map(|path| examiner.read(path)).collect();
-    for Draft { file, text } in drafts {
+    let mut in_folders = HashSet::new();
+    for Draft { file, text, is_named } in drafts {
+        in_folders.extend((!is_named).then(|| text.page().path().clone()));
         files.insert(text.page().path().clone(), file);
         texts.push(Ok(text));
     }
     let mut candidates =
         all_or_refusal(texts.into_iter().map(|text| examiner.examine(text?, args.allow_hidden)))?;
-    let mut passed_over = Vec::new();
+    let is_barred =
+        |it: &mut Candidate| it.standing == Standing::Revoked && in_folders.contains(it.path());
+    let barred = candidates.extract_if(.., is_barred);
+    let mut passed_over: Vec<Failure> =
+        barred.map(|it| RequestError::Unnamed(it.path().clone()).into()).collect();
     if args.pending || args.expiring.is_some() {
         let survey = Survey::take(evidence.clone(), context.now);
-        passed_over =
-            add_unnamed(context, args, (&survey, signer.key), &mut examiner, &mut candidates);
+        passed_over.extend(add_unnamed(
+            context,
+            args,
+            (&survey, signer.key),
+            &mut examiner,
+            &mut candidates,
+        ));
+    }
+    for Failure { message, code, hint } in &passed_over {
+        terminal.warn(format_args!("passed over: {message} [{code}]; {hint}"));
     }
     // Whatever would refuse the receipt is said before anyone reads a page for it.
     request::admitting(evidence.ledger(), signer.key, &candidates, context.now)?;
@@ -69,7 +83,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     if !terminal.json {
         render::heading(
             terminal.err,
-            format_args!("To sign {} and serve, run:", render::count(pages.len(), "page")),
+            format_args!("To sign {} and build, run:", render::count(pages.len(), "page")),
         );
     }
     terminal.result(
@@ -101,9 +115,6 @@ fn add_unnamed(
             Ok(candidate) => candidates.push(candidate),
             Err(error) => passed_over.push(error.into()),
         }
-    }
-    for Failure { message, code, hint } in &passed_over {
-        context.terminal.warn(format_args!("passed over: {message} [{code}]; {hint}"));
     }
     let unnamed = survey
         .rejected

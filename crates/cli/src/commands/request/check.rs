@@ -57,7 +57,12 @@ fn print(out: Stream, receipt: &Receipt, checked: &Checked) {
         match decision {
             CheckedDecision::Admit(page) => show(out, page),
             CheckedDecision::Mismatch { page, code, detail } => {
-                out.labelled(BAD, "mismatch", format_args!("{page}: {detail} [{code}]"))
+                let named = if detail.starts_with(page.as_str()) {
+                    String::new()
+                } else {
+                    format!("{page}: ")
+                };
+                out.labelled(BAD, "mismatch", format_args!("{named}{detail} [{code}]"))
             }
             CheckedDecision::Revoke { page, reason } => {
                 out.labelled(WARN, "revokes", format_args!("{page}: {reason}"))

@@ -71,6 +71,8 @@ pub(crate) struct Args {
 struct Draft {
     file: Utf8PathBuf,
     text: PageText,
+    /// False if only its folder was given.
+    is_named: bool,
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> Result {
@@ -99,11 +101,14 @@ impl Args {
                 false => files.push(path.clone()),
             }
         }
-        files.iter().map(|file| read_draft(&host::resolve(file)?)).collect()
+        files
+            .iter()
+            .map(|file| read_draft(&host::resolve(file)?, self.from.contains(file)))
+            .collect()
     }
 }
 
-fn read_draft(file: &Utf8Path) -> Result<Draft> {
+fn read_draft(file: &Utf8Path, is_named: bool) -> Result<Draft> {
     let invalid = |code, cause: String, hint| Failure::new(code, format!("{file}: {cause}"), hint);
     let path = format!("{}/{}", layout::KNOWLEDGE, file.file_name().unwrap_or_default()).parse();
     let path =
@@ -114,7 +119,7 @@ fn read_draft(file: &Utf8Path) -> Result<Draft> {
     let text = PageText::parse(path, &host::read(file, Limit::PAGE)?);
     let text =
         text.map_err(|error| invalid("page.schema-invalid", error.to_string(), "mend the draft"))?;
-    Ok(Draft { file: file.into(), text })
+    Ok(Draft { file: file.into(), text, is_named })
 }
 
 /// Shows the very text that was hashed, then what changed in it.

@@ -21,8 +21,11 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     let no_decisions = Ledger::new(policy.clone());
     let ledger = trust.as_ref().map_or(&no_decisions, |trust| trust.ledger());
 
-    let mut revocation =
-        Revocation::new(args.named_pages(context)?, args.reason.clone().unwrap_or_default());
+    let mut revocation = Revocation::new(
+        site.vault(),
+        args.named_pages(context)?,
+        args.reason.clone().unwrap_or_default(),
+    );
     if !args.source.is_empty() {
         let typed: Vec<String> = args.source.iter().map(|typed| context.in_vault(typed)).collect();
         let survey = context.survey().ok();
@@ -30,12 +33,9 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     }
     let Revocation { falling, warnings, .. } = &revocation;
 
-    for page in &revocation.pages {
-        let absent = if site.vault().is_taken(page) { "" } else { " (there is no such page now)" };
-        terminal.err.labelled(BAD, "revoked", format_args!("{page}{absent}"));
-    }
+    revocation.pages.iter().for_each(|page| terminal.err.labelled(BAD, "revokes", page));
     revocation.sources.iter().for_each(|source| {
-        terminal.err.labelled(BAD, "revoked for good", format_args!("the source {source}"))
+        terminal.err.labelled(BAD, "revokes for good", format_args!("the source {source}"))
     });
     falling.iter().for_each(|page| terminal.err.labelled(BAD, "falls with it", page));
     warnings.iter().for_each(|warning| terminal.warn(warning));

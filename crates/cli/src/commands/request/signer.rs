@@ -103,12 +103,12 @@ impl<'p> Signer<'p> {
 }
 
 fn public_half(file: &Utf8Path) -> Option<PublicKey> {
-    let public = if file.extension() == Some("pub") {
-        file.into()
-    } else {
-        Utf8PathBuf::from(format!("{file}.pub"))
+    let beside = [format!("{file}.pub").into(), file.with_extension("pub.pem")];
+    let names = if file.extension() == Some("pub") { &[file.into()][..] } else { &beside };
+    let read = |name: &Utf8PathBuf| {
+        PublicKey::parse(&host::read_text(name, Limit::KEY_MATERIAL).ok()?).ok()
     };
-    PublicKey::parse(&host::read_text(&public, Limit::KEY_MATERIAL).ok()?).ok()
+    names.iter().find_map(read)
 }
 
 fn in_ssh_folder(key: &PublicKey) -> Option<Utf8PathBuf> {
