@@ -1,6 +1,6 @@
 use serde::Serialize;
 use ziggurat_canon::{Finding, PagePath, Shell, Timestamp};
-use ziggurat_gold::{Evidence, Page, Reason, admit};
+use ziggurat_gold::{Evidence, Page, Reason, Rejection, Rule, admit};
 use ziggurat_index::{Chunk, IndexFile, Profile};
 
 use crate::Error;
@@ -97,16 +97,27 @@ pub fn explain(evidence: &Evidence, path: &str, now: Timestamp) -> Result<Explan
             explanation.next = (!explanation.served).then(|| "ziggurat build".into());
         }
         Err(rejection) => {
-            let reviewer =
-                Shell::NATIVE.quote(evidence.ledger().policy().sole_reviewer().unwrap_or("NAME"));
-            explanation.advice = Some(if rejection.is_cured_by_signing() {
-                "Read the page again before you sign it."
-            } else {
-                "Mend what failed, then sign it."
-            });
-            explanation.next =
-                Some(format!("ziggurat request --reviewer {reviewer} {}", rejection.page.path()));
+            let (advice, next) = way_in(rejection, evidence);
+            (explanation.advice, explanation.next) = (Some(advice), next);
         }
     }
     Ok(explanation)
+}
+
+fn way_in(rejection: &Rejection, evidence: &Evidence) -> (&'static str, Option<String>) {
+    let reviewer =
+        Shell::NATIVE.quote(evidence.ledger().policy().sole_reviewer().unwrap_or("NAME"));
+    let request = format!("ziggurat request --reviewer {reviewer} {}", rejection.page.path());
+    if rejection.reasons.contains(Rule::SourceRevoked) {
+        ("A source is revoked for good. Write the page from other evidence, or delete it.", None)
+    } else if rejection.reasons.contains(Rule::ContradictionsUnresolved) {
+        (
+            "Read the contradiction, then sign a page that resolves it.",
+            Some("ziggurat review".into()),
+        )
+    } else if rejection.is_cured_by_signing() {
+        ("Read the page again before you sign it.", Some(request))
+    } else {
+        ("Mend what failed, then sign it.", Some(request))
+    }
 }

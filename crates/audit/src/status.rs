@@ -170,8 +170,12 @@ fn advice(topic: Topic, reviewer: &str, page: &str) -> (&'static str, String) {
         Topic::Expired => ("Pages that have expired", renew),
         Topic::NearExpiry => ("Pages near expiry", renew),
         Topic::ReviewDue => ("Pages near their review_after", explain),
-        Topic::ChangedSinceBuild => ("Pages changed since the build", "build".into()),
-        Topic::Unsigned => ("Unsigned pages", format!("{request} --pending")),
+        Topic::ChangedSinceBuild => {
+            ("Pages changed, or gone in or out, since the build", "build".into())
+        }
+        Topic::Unsigned => {
+            ("Unsigned pages, and those short of a co-signature", format!("{request} --pending"))
+        }
         Topic::Blocked => ("Pages blocked by a rule", explain),
         Topic::NewerImport => (
             "Pages whose source has a newer import",

@@ -48,6 +48,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     // Pins that were given stay, so that a client can accept the old policy and the new one.
     let pins =
         if context.site.pins().is_empty() { &[policy.fingerprint()] } else { context.site.pins() };
+    let others: Vec<_> = pins.iter().filter(|pin| **pin != policy.fingerprint()).collect();
     let pins: Vec<String> =
         pins.iter().flat_map(|pin| ["--trust-pin".into(), pin.to_string()]).collect();
     let servers = servers(context, args, &pins)?;
@@ -78,8 +79,13 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
         .err
         .line("That is your user's scope. An agent can edit a project's, where the same name may override it.");
     terminal.err.line("");
-    terminal.err.line("The pin trusts exactly these keys. Check that you know each one:");
+    terminal.err.line("This policy's pin trusts exactly these keys. Check that you know each one:");
     print_keys(terminal.err, &policy);
+    for pin in others {
+        terminal.warn(format_args!(
+            "the pin {pin} is another policy's, whose keys cannot be listed here"
+        ));
+    }
     terminal.err.line("");
     terminal.err.line("A line for AGENTS.md:");
     terminal.err.line(format_args!(

@@ -52,7 +52,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
         }
         out.line(format_args!("Tier rules: {passed} of {} hold.", cases.len()));
         if let Some(scores) = &scores {
-            out.line(format_args!("Search, over {} queries:", scores.queries));
+            out.line(format_args!("Search, on the queries that were judged ({}):", scores.queries));
             let named = [
                 ("nDCG@10", scores.ndcg_at_10),
                 ("recall@10", scores.recall_at_10),

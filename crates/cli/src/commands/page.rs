@@ -57,16 +57,14 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     let failures: Vec<&Failure> = drafts.iter().filter_map(|draft| draft.as_ref().err()).collect();
     let drafts: Vec<&PageDraft> = drafts.iter().flatten().collect();
 
+    if args.reviewer.is_none() && !drafts.is_empty() {
+        terminal.note("a draft has the most private settings: edit it, or add --reviewer and --share, before you sign");
+    }
     match (&args.out, &drafts[..], &failures[..]) {
         (_, [], [first, ..]) => return Err((*first).clone()),
         (Some(folder), ..) => write(context, args, folder, &drafts, &failures)?,
         (None, [only], []) => print(context, only),
         (None, ..) => return Err(Failure::usage("several drafts need a folder: add --out DIR")),
-    }
-    if args.reviewer.is_none() {
-        terminal.note(
-            "a draft has the most private settings; --reviewer and --share make it fit to sign",
-        );
     }
     Ok(Outcome::of(failures.is_empty()))
 }

@@ -1,7 +1,8 @@
-use std::{collections::BTreeMap, time::Duration};
+use std::{cell::LazyCell, collections::BTreeMap, time::Duration};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
+use ziggurat_bronze::Catalog;
 use ziggurat_canon::{Diagnostic, Limit};
 use ziggurat_refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, Task, read_answer};
 use ziggurat_vault::{Cause, layout};
@@ -44,7 +45,13 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, args: Args) -> Result {
     let (site, terminal) = (context.site.clone().with_saved_memo(), &context.terminal);
     let mut task = Task::new(args.query);
-    task.sources = args.source.iter().map(|typed| context.in_vault(typed)).collect();
+    let catalog = LazyCell::new(|| Catalog::scan(&site));
+    let in_full =
+        |typed: String| match (!typed.contains('/')).then(|| catalog.matching(&typed)).as_deref() {
+            Some([only]) => only.path().to_string(),
+            _ => typed,
+        };
+    task.sources = args.source.iter().map(|typed| in_full(context.in_vault(typed))).collect();
     let target = args.target.map(|typed| context.parse_path(&typed)).transpose();
     task.target = target.map_err(|failure| Failure { code: "target-path", ..failure })?;
     task.max_tokens = args.max_tokens;

@@ -239,3 +239,12 @@ fn what_changes_while_the_model_works_is_noticed() {
         );
     }
 }
+
+#[test]
+fn a_source_may_be_named_by_the_start_of_its_hash() {
+    let (vault, ziggurat) = setup();
+    vault.record("rota", "Water at sunrise.\n");
+    let start = &ziggurat_testkit::sha256("Water at sunrise.\n")[..6];
+    let request = ziggurat.json(&["refine", "-q", "when", "--source", start, "--print-request"]);
+    assert!(request.to_string().contains("Water at sunrise."));
+}
