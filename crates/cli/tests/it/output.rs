@@ -2,8 +2,7 @@
 
 use std::process::Stdio;
 
-use serde_json::json;
-use ziggurat_testkit::{Output, Program, Vault, days_ago};
+use ziggurat_testkit::{Output, Program, Vault};
 
 use crate::setup;
 
@@ -31,6 +30,7 @@ fn transcript(name: &str, vault: &Vault, ziggurat: &Program, commands: &[&str]) 
 }
 
 /// Gives a proposal an ID that a snapshot can hold.
+#[cfg(target_os = "linux")]
 fn renamed(vault: &Vault, id: String, digit: char) {
     let fixed: String = id.chars().map(|it| if it == '-' { it } else { digit }).collect();
     let [from, to] = [&id, &fixed].map(|id| format!(".ziggurat/proposals/{id}.json"));
@@ -42,6 +42,9 @@ fn renamed(vault: &Vault, id: String, digit: char) {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_working_day() {
+    use serde_json::json;
+    use ziggurat_testkit::days_ago;
+
     let (vault, ziggurat) = setup();
     let watering = vault.signed_page("watering", "Water at noon.\n\nUse the blue can.\n");
     let compost = vault.signed_page("compost", "Turn the compost monthly.\n");

@@ -1,7 +1,7 @@
 //! Files as people and their editors save them give the same result as clean ones.
 
 use serde_json::json;
-use ziggurat_testkit::{Output, Vault};
+use ziggurat_testkit::Vault;
 
 use crate::setup;
 
@@ -134,7 +134,7 @@ fn a_vault_may_be_reached_through_a_link() {
     vault.write("inbox/note.md", "A note.\n");
     std::os::unix::fs::symlink(&vault.root, vault.outside("link")).unwrap();
     let file = crate::beside(&vault, "link/inbox/note.md");
-    Output::of(
+    ziggurat_testkit::Output::of(
         ziggurat
             .command(&["--root", "link", "ingest", "--file", &file])
             .current_dir(vault.outside("")),
