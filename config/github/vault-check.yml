@@ -21,10 +21,13 @@ jobs:
           URL: ${{ vars.ZIGGURAT_GIT }}
           REV: ${{ vars.ZIGGURAT_REV }}
         run: cargo install --locked --git "$URL" --rev "$REV" ziggurat-cli
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           persist-credentials: false
+          # Without this, the action refuses a fork's pull request. It is safe only because the
+          # job has no secret, no cache and a read-only token, and runs nothing from the checkout.
+          allow-unsafe-pr-checkout: true
       - name: Check the vault
         env:
           ZIGGURAT_TRUST_PIN: ${{ vars.ZIGGURAT_TRUST_PIN }}

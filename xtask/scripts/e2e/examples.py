@@ -52,9 +52,8 @@ class Replica(Vault):
         settings = re.findall(r"(?m)^(\w+)=(.*)$", adapted("replica/replica.env", places))
         self.env = {**dict(settings), "PATH": path_with_binary(home)}
         folder = shlex.quote(str(home))
-        unit = adapted(
-            "replica/ziggurat.service", {"%d": folder, "/var/log/ziggurat": folder, "\\\n": " "}
-        )
+        folders = {"${CREDENTIALS_DIRECTORY}": folder, "/var/log/ziggurat": folder}
+        unit = adapted("replica/ziggurat.service", {**folders, "\\\n": " "})
         (command,) = re.findall(r"(?m)^ExecStart=(.*)$", unit)
         self.arguments = shlex.split(Template(command).substitute(self.env))[1:]
 
