@@ -1,5 +1,7 @@
-"""The official conformance suite. Its other scenarios call for its own demonstration tools,
-or for resources, prompts, logging or sessions, which the server does not offer."""
+"""The official conformance suite's scenarios for a server that has only tools.
+
+The others need the suite's own demonstration tools, or resources, prompts, logging or sessions.
+"""
 
 import json
 from pathlib import Path
@@ -8,6 +10,7 @@ from .host import attempt, say, scratch, tool
 from .server import serve
 from .vault import Vault
 
+NEEDS = ("node", "nodepackages")
 SCENARIOS = {
     "2025-06-18": ("server-initialize", "ping", "tools-list"),
     "2025-11-25": ("server-initialize", "ping", "tools-list", "dns-rebinding-protection"),

@@ -13,6 +13,7 @@ from .client import call, over_stdio
 from .host import CHECKOUT, run, say, scratch
 from .vault import Vault
 
+ON_REQUEST = True
 CARGO = os.environ.get("CARGO", "cargo")
 PACKAGE = "ziggurat-cli"
 

@@ -11,6 +11,8 @@ from .server import serve, tool_call
 from .vault import Vault
 from .workload import build_workload
 
+NEEDS = ("shared", "wrk")
+ON_REQUEST = True
 CONNECTIONS = 64
 SECONDS = 10
 ROUNDS = 3

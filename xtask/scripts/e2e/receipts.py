@@ -7,6 +7,7 @@ from typing import Any
 from .host import say, scratch, shared_module, tool
 from .vault import Vault
 
+NEEDS = ("shared",)
 kit = shared_module("vaultkit")
 
 

@@ -10,6 +10,7 @@ from .host import background, free_port, is_listening, say, scratch, tool, wait_
 from .server import Endpoint
 from .vault import Vault
 
+NEEDS = ("shared", "llamaserver", "model")
 MAX_TOKENS = "512"
 # What a weak model can cause by keeping to the schema. Any other code is a fault of the protocol.
 MODEL_FAULTS = {"truncation", "line-range", "draft-schema"}

@@ -15,6 +15,7 @@ from .host import run, say, scratch, wait_for
 from .server import Endpoint, serve
 from .vault import Vault
 
+NEEDS = ("nginx",)
 CLIENTS = 8
 
 

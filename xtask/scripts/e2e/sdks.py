@@ -14,6 +14,7 @@ from .host import run, say, scratch, tool
 from .server import serve
 from .vault import Vault
 
+NEEDS = ("node", "nodepackages")
 REVISIONS = {"legacy": "2025-11-25", "auto": "2026-07-28"}
 
 

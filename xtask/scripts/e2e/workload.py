@@ -6,6 +6,7 @@ from pathlib import Path
 from .host import run, say, scratch, tool
 from .vault import Vault
 
+NEEDS = ("shared",)
 PAGES = 1000
 
 

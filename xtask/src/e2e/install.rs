@@ -28,7 +28,7 @@ pub(crate) fn python(requirements: &Path) -> Result<PathBuf> {
 /// The folder of programs of a conda-forge package.
 pub(crate) fn conda(name: &str, package: &str) -> Result<PathBuf> {
     let folder = once(name, package, |folder| {
-        let _turn = lock("micromamba")?;
+        let _lock = lock("micromamba")?;
         let create = ["create", "--yes", "--quiet", "--channel", "conda-forge", package];
         output(Command::new("micromamba").args(create).arg("--prefix").arg(folder))
     })?;
@@ -47,20 +47,20 @@ pub(super) fn npm(project: &Path, node: &Path) -> Result<PathBuf> {
     })
 }
 
-/// A program of the system's. Only root installs it, from the Debian package of that name.
-pub(super) fn debian(program: &str, other_names: &[&str]) -> Result<PathBuf> {
-    let find = || [program].iter().chain(other_names).find_map(|name| on_path(name));
-    let _turn = lock("apt")?;
+/// The first of `programs` that is on PATH. If none is, root installs the Debian package.
+pub(super) fn debian(package: &str, programs: &[&str]) -> Result<PathBuf> {
+    let find = || programs.iter().find_map(|name| on_path(name));
+    let _lock = lock("apt")?;
     if find().is_none() {
         let is_root = output(Command::new("id").arg("-u"))?.trim() == "0";
-        ensure!(is_root, "{program} is missing; on Debian, run `sudo apt-get install {program}`");
-        println!("installing {program}");
-        for arguments in [&["update"][..], &["install", "--no-install-recommends", program]] {
+        ensure!(is_root, "{package} is missing; on Debian, run `sudo apt-get install {package}`");
+        println!("installing {package}");
+        for arguments in [&["update"][..], &["install", "--no-install-recommends", package]] {
             let mut apt = Command::new("apt-get");
             output(apt.arg("-qq").args(arguments).env("DEBIAN_FRONTEND", "noninteractive"))?;
         }
     }
-    find().with_context(|| format!("{program} is not on PATH"))
+    find().with_context(|| format!("{package} is not on PATH"))
 }
 
 /// The folder that `make` filled for this recipe, now or on an earlier run.
@@ -72,7 +72,7 @@ pub(super) fn once<T>(
     let mut hasher = DefaultHasher::new();
     recipe.hash(&mut hasher);
     let key = format!("{name}-{:016x}", hasher.finish());
-    let (_turn, folder) = (lock(&key)?, home()?.join(&key));
+    let (_lock, folder) = (lock(&key)?, home()?.join(&key));
     let finished = folder.join(".finished");
     if !finished.exists() {
         println!("installing {name} in {}", folder.display());

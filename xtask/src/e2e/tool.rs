@@ -1,5 +1,5 @@
 use std::{
-    fs,
+    env, fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -9,17 +9,36 @@ use anyhow::{Result, ensure};
 use super::{install, python, scripts};
 use crate::workspace;
 
-/// Something from outside that a check runs or reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The commit whose vaults, state folders and commands must keep working.
+const RELEASED_COMMIT: &str = "126f5a8";
+
+/// Something from outside that a check runs or reads. Scripts name it in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[value(rename_all = "lower")]
 pub(super) enum Tool {
     Python,
+    /// The folder of outside tools and data.
+    Shared,
     Node,
+    /// A folder whose `node_modules` has the MCP SDKs and the conformance suite.
     NodePackages,
+    /// A folder whose `node_modules` has Claude Code, Codex and Gemini CLI.
+    Clients,
     LlamaServer,
+    /// A small chat model for llama-server.
     Model,
+    /// A folder with the ONNX files of all-MiniLM-L6-v2.
+    MiniLm,
     Chromium,
     Nginx,
     Wrk,
+    Tmux,
+    /// Brings up loopback in a new network namespace.
+    Ip,
+    /// `softhsm2-util`.
+    SoftHsm,
+    /// The binary of the last release.
+    Released,
 }
 
 impl Tool {
@@ -28,21 +47,62 @@ impl Tool {
         format!("E2E_{self:?}").to_uppercase()
     }
 
-    /// Its path, once it is installed.
+    /// Its path, once it is installed. If its variable is already set, that path is used instead.
     pub(super) fn locate(self, shared: &Path) -> Result<PathBuf> {
+        if let Some(given) = env::var_os(self.variable()) {
+            return Ok(std::path::absolute(given)?);
+        }
         match self {
+            Self::Shared => Ok(shared.into()),
             Self::Python => python(&scripts().join("requirements.txt")),
             Self::Node => Ok(install::conda("node", "nodejs=22")?.join("node")),
             Self::NodePackages => install::npm(&scripts().join("e2e"), &Self::Node.locate(shared)?),
+            Self::Clients => install::npm(&scripts().join("clients"), &Self::Node.locate(shared)?),
             Self::LlamaServer => {
                 Ok(install::conda("llama", "llama.cpp=*=cpu*")?.join("llama-server"))
             }
             Self::Model => model(shared),
-            Self::Chromium => install::debian("chromium", &["google-chrome", "chromium-browser"]),
-            Self::Nginx => install::debian("nginx", &[]),
-            Self::Wrk => install::debian("wrk", &[]),
+            Self::MiniLm => mini_lm(shared),
+            Self::Chromium => {
+                install::debian("chromium", &["chromium", "google-chrome", "chromium-browser"])
+            }
+            Self::Nginx => install::debian("nginx", &["nginx"]),
+            Self::Wrk => install::debian("wrk", &["wrk"]),
+            Self::Ip => install::debian("iproute2", &["ip"]),
+            Self::Tmux => install::debian("tmux", &["tmux"]),
+            Self::SoftHsm => install::debian("softhsm2", &["softhsm2-util"]),
+            Self::Released => released(),
         }
     }
+}
+
+fn mini_lm(shared: &Path) -> Result<PathBuf> {
+    const DOWNLOAD: &str = "import sys, huggingface_hub as hub; hub.snapshot_download(\
+        'Xenova/all-MiniLM-L6-v2', local_dir=sys.argv[1], \
+        allow_patterns=['config.json', 'tokenizer.json', 'onnx/model_quantized.onnx'])";
+    install::once("minilm", DOWNLOAD, |folder| {
+        let mut python = Command::new(Tool::Python.locate(shared)?);
+        workspace::output(python.args(["-c", DOWNLOAD]).arg(folder))
+    })
+}
+
+fn released() -> Result<PathBuf> {
+    let folder = install::once("released", RELEASED_COMMIT, |folder| {
+        let source = folder.join("source");
+        let mut git = Command::new("git");
+        git.args(["clone", "--quiet", "--no-checkout"]).arg(workspace::root()).arg(&source);
+        workspace::output(&mut git)?;
+        let checkout = ["checkout", "--quiet", RELEASED_COMMIT];
+        workspace::output(Command::new("git").args(checkout).current_dir(&source))?;
+        let mut cargo = workspace::cargo();
+        cargo.args(["install", "--quiet", "--debug", "--locked", "--root"]).arg(folder);
+        cargo.arg("--path").arg(source.join("crates/cli"));
+        // Reuses the checkout's compiled dependencies, without replacing its binary.
+        cargo.arg("--target-dir").arg(source.join("target"));
+        workspace::output(cargo.env("CARGO_BUILD_BUILD_DIR", workspace::root().join("target")))?;
+        Ok(fs::remove_dir_all(source)?)
+    })?;
+    Ok(folder.join("bin").join(format!("ziggurat{}", env::consts::EXE_SUFFIX)))
 }
 
 fn model(shared: &Path) -> Result<PathBuf> {
