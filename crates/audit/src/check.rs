@@ -1,5 +1,5 @@
 use ziggurat_canon::{Diagnostic, Finding, Limit, Timestamp, text};
-use ziggurat_gold::{Code, Evidence, Fault, Reason, Rejection, Rule, Survey};
+use ziggurat_gold::{Code, Fault, Reason, Rejection, Rule, Survey, VaultSnapshot};
 use ziggurat_index::{Error, Profile};
 use ziggurat_receipt::RefusalKind;
 use ziggurat_state::Site;
@@ -18,7 +18,7 @@ pub fn check(site: &Site, now: Timestamp) -> Vec<Finding> {
     let site = site.clone().without_caches();
     let mut findings = private_keys::find(site.vault());
     findings.extend(site.vault().config().err().map(|error| of_config(&error)));
-    match Evidence::gather(&site) {
+    match VaultSnapshot::take(&site) {
         Ok(evidence) => {
             let survey = Survey::take(evidence, now);
             findings.extend(

@@ -1,6 +1,6 @@
 use serde::Serialize;
 use ziggurat_canon::{Finding, PagePath, Shell, Timestamp};
-use ziggurat_gold::{Evidence, Page, Reason, Rejection, Rule, admit};
+use ziggurat_gold::{Page, Reason, Rejection, Rule, VaultSnapshot, admit};
 use ziggurat_index::{Chunk, IndexFile, Profile};
 
 use crate::Error;
@@ -57,7 +57,7 @@ pub struct RuleOutcome {
 }
 
 /// Applies every rule to the page at `path`.
-pub fn explain(evidence: &Evidence, path: &str, now: Timestamp) -> Result<Explanation, Error> {
+pub fn explain(evidence: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Explanation, Error> {
     let mut explanation = Explanation {
         path: path.into(),
         eligible: false,
@@ -104,7 +104,7 @@ pub fn explain(evidence: &Evidence, path: &str, now: Timestamp) -> Result<Explan
     Ok(explanation)
 }
 
-fn way_in(rejection: &Rejection, evidence: &Evidence) -> (&'static str, Option<String>) {
+fn way_in(rejection: &Rejection, evidence: &VaultSnapshot) -> (&'static str, Option<String>) {
     let reviewer =
         Shell::NATIVE.quote(evidence.ledger().policy().sole_reviewer().unwrap_or("NAME"));
     let request = format!("ziggurat request --reviewer {reviewer} {}", rejection.page.path());

@@ -13,9 +13,10 @@ use std::{
 
 use cap_std::fs::{Dir, OpenOptions};
 use rayon::prelude::*;
+use ziggurat_atomic::Staged;
 use ziggurat_canon::{BronzePath, Sha256};
 use ziggurat_state::Site;
-use ziggurat_vault::{Vault, atomic::Staged, layout};
+use ziggurat_vault::{Vault, layout};
 
 use crate::verify;
 
@@ -24,7 +25,7 @@ const FOLDERS: &str = "folders";
 
 #[derive(Debug)]
 pub(crate) struct Bodies {
-    /// With the lock that makes concurrent ingests take turns.
+    /// The cache's folder, and the lock that lets one ingest run at a time.
     cache: Option<(Dir, File)>,
     list: String,
     /// Worth building only once a second file is captured.
@@ -35,7 +36,7 @@ pub(crate) struct Bodies {
 
 impl Bodies {
     pub(crate) fn open(site: &Site) -> Self {
-        let cache = site.take_turn("ingest").and_then(|turn| Some((site.cache("bodies")?, turn)));
+        let cache = site.lock("ingest").and_then(|lock| Some((site.cache("bodies")?, lock)));
         let read = |name| cache.as_ref().and_then(|(folder, _)| folder.read_to_string(name).ok());
         let (list, seen) = (read(LIST).unwrap_or_default(), read(FOLDERS).unwrap_or_default());
         let folders = seen.lines().skip(1).map(String::from).collect();

@@ -7,8 +7,6 @@ use ziggurat_vault::{Cause, FileError, Vault};
 
 use crate::{AGENT_NOTE, Fault, FaultKind, ImportHeader, ImportMark, Origin};
 
-const TOPIC: &str = "record";
-
 /// A record whose body matched its hash.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
@@ -45,7 +43,7 @@ struct Fields {
 /// Verifies a record, without reading it again if it has not changed.
 pub fn verify(site: &Site, path: &BronzePath) -> Result<Record, Fault> {
     let check = |bytes: &[u8]| check(path, bytes, |_| ()).map(|(facts, ())| facts);
-    let facts = site.memo().of_file(site.vault(), (TOPIC, Limit::RECORD), path, check)??;
+    let facts = site.file_cache().get_or_derive(site.vault(), path, Limit::RECORD, check)??;
     Ok(Record { path: path.clone(), facts })
 }
 
@@ -59,7 +57,7 @@ pub fn read(vault: &Vault, path: &BronzePath) -> Result<(Record, String), Fault>
 pub fn read_and_note(site: &Site, path: &BronzePath) -> Result<(Record, String), Fault> {
     let contents = site.vault().read(path, Limit::RECORD)?;
     let (facts, body) = check(path, &contents.bytes, str::to_owned)?;
-    site.memo().note_file(TOPIC, path, &contents, &facts);
+    site.file_cache().keep(path, &contents, &facts);
     Ok((Record { path: path.clone(), facts }, body))
 }
 

@@ -1,23 +1,30 @@
 use serde::Serialize;
 
-/// An error with a steady code for scripts and a way on for people.
+use crate::Step;
+
+/// An error with a stable code for scripts and advice for people.
 pub trait Diagnostic: std::error::Error {
     /// The code, such as `silver.malformed`.
     fn code(&self) -> &'static str;
 
-    /// What to do next.
+    /// What to do next, in plain words that name no command.
     fn hint(&self) -> String;
+
+    /// The job or the setting that the hint speaks of, if it has one.
+    fn next_step(&self) -> Option<Step> {
+        None
+    }
 }
 
-/// A fault that costs one file and stops nothing else.
+/// A problem with one file. Other files are not affected.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// The file. Whoever wrote it chose this name, so print it through [`crate::hidden`].
     pub path: String,
-    /// The steady code.
+    /// The stable code.
     pub code: &'static str,
-    /// The line, where the fault has one.
+    /// The line, if the problem is on one.
     pub line: Option<usize>,
     /// The cause and the fix, in Ziggurat's own words.
     pub detail: String,

@@ -1,11 +1,10 @@
-use camino::Utf8PathBuf;
-use clap::{Args, Parser, Subcommand};
-use ziggurat_canon::{InvalidHash, Sha256};
+use clap::{Parser, Subcommand};
 
 use crate::commands::{
     audit, build, connect, eval, import, ingest, meta, page, query, refine, request, review, serve,
     trust,
 };
+use crate::options::Global;
 
 /// A human-gated memory firewall for AI agents: only pages that a reviewer signed are served.
 #[derive(Parser)]
@@ -15,27 +14,6 @@ pub(crate) struct Cli {
     pub(crate) global: Global,
     #[command(subcommand)]
     pub(crate) command: Command,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Options of every command")]
-pub(crate) struct Global {
-    /// The vault [default: the nearest at or above the working folder]
-    #[arg(long, global = true, env = "ZIGGURAT_ROOT", hide_env_values = true, value_name = "DIR")]
-    pub(crate) root: Option<Utf8PathBuf>,
-    /// Print results and errors as JSON
-    #[arg(long, global = true)]
-    pub(crate) json: bool,
-    /// Refuse a trust policy with any other fingerprint; may be repeated
-    #[arg(
-        long,
-        global = true,
-        env = "ZIGGURAT_TRUST_PIN",
-        hide_env_values = true,
-        value_name = "HEX"
-    )]
-    #[arg(value_delimiter = ',', value_parser = pin)]
-    pub(crate) trust_pin: Vec<Sha256>,
 }
 
 #[derive(Subcommand)]
@@ -85,20 +63,3 @@ pub(crate) enum Command {
     #[command(name = import::CHILD_COMMAND, hide = true)]
     Convert { format: String },
 }
-
-fn pin(typed: &str) -> Result<Sha256, InvalidHash> {
-    typed.trim().to_ascii_lowercase().parse()
-}
-
-/// Parses one of a type's fixed words, and lists them in help and completions.
-macro_rules! one_of {
-    ($words:ty) => {
-        clap::builder::TypedValueParser::try_map(
-            clap::builder::PossibleValuesParser::new(
-                <$words>::ALL.iter().map(|word| word.as_str()),
-            ),
-            |word| word.parse::<$words>(),
-        )
-    };
-}
-pub(crate) use one_of;

@@ -1,18 +1,19 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_canon::{PathError, Shell, Timestamp};
-use ziggurat_gold::{Evidence, Survey, Trust};
+use ziggurat_gold::{Survey, VaultSnapshot};
 use ziggurat_state::{Home, Site};
 use ziggurat_vault::{Config, Root};
 
 use crate::{
-    args::Global,
     failure::{Failure, Result},
     host,
+    options::Global,
     terminal::Terminal,
 };
 
 /// The vault that a command works on.
 pub(crate) struct Context {
+    pub(crate) vault: ziggurat::Vault,
     pub(crate) root: Root,
     pub(crate) site: Site,
     pub(crate) terminal: Terminal,
@@ -24,13 +25,17 @@ pub(crate) struct Context {
 impl Context {
     /// Finds the vault and reads nothing in it, for commands that must outlive its faults.
     pub(crate) fn find(global: &Global, terminal: &Terminal) -> Result<Self> {
-        let root = match &global.root {
-            Some(path) => Root::open(path)?,
-            None => Root::discover(&host::resolve(".")?)?,
+        let builder = global.builder().defer_checks();
+        let vault = match &global.root {
+            Some(path) => builder.open(path)?,
+            None => builder.discover(".")?,
         };
+        crate::steps::aim_at(&vault, global.root.is_some());
+        let root = Root::open(global.root.as_deref().unwrap_or(vault.path()))?;
         let [(_, state), (_, cache)] = host::folders()?;
         let site = Site::new(root.reader(), Home::new(&state, &cache)).pinned(&global.trust_pin);
         Ok(Self {
+            vault,
             root,
             site,
             terminal: *terminal,
@@ -42,11 +47,7 @@ impl Context {
     /// Finds the vault, and refuses it if its configuration is invalid or not the pinned one.
     pub(crate) fn open(global: &Global, terminal: &Terminal) -> Result<Self> {
         let context = Self::find(global, terminal)?;
-        if !global.trust_pin.is_empty() {
-            context.site.vault().policy(&global.trust_pin)?;
-        }
-        // A broken setting must not keep a revocation out of the memory.
-        context.config().inspect_err(|_| drop(Trust::load(&context.site)))?;
+        context.vault.require_valid_config()?;
         Ok(context)
     }
 
@@ -54,8 +55,8 @@ impl Context {
         Ok(self.site.vault().config()?)
     }
 
-    pub(crate) fn evidence(&self) -> Result<Evidence> {
-        Ok(Evidence::gather(&self.site.clone().with_saved_memo())?)
+    pub(crate) fn evidence(&self) -> Result<VaultSnapshot> {
+        Ok(VaultSnapshot::take(&self.site.clone().with_saved_file_cache())?)
     }
 
     pub(crate) fn survey(&self) -> Result<Survey> {

@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
 use serde::Serialize;
-use ziggurat_canon::Diagnostic;
+
+use crate::steps;
 
 const USAGE: &str = "usage";
 
@@ -55,8 +56,9 @@ impl Failure {
     }
 }
 
-impl<E: Diagnostic> From<E> for Failure {
+impl<E: Into<ziggurat::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self::new(error.code(), &error, error.hint())
+        let error = error.into();
+        Self::new(error.code(), &error, steps::hint(error.hint(), error.next_step()))
     }
 }

@@ -5,7 +5,9 @@ mod commands;
 mod context;
 mod failure;
 mod host;
+mod options;
 mod render;
+mod steps;
 mod terminal;
 
 use std::process::ExitCode;

@@ -12,9 +12,15 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
-use ziggurat_canon::{hidden, json};
+use ziggurat::{
+    Step,
+    text::{hidden, json},
+};
 
-use crate::failure::{Failure, Result};
+use crate::{
+    failure::{Failure, Result},
+    steps,
+};
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const STRONG: Style = Style::new().bold();
@@ -97,6 +103,13 @@ impl Terminal {
     pub(crate) fn next(&self, command: impl Display) {
         if !self.json {
             self.err.styled(&[(FAINT, &"next: "), (COMMAND, &command)]);
+        }
+    }
+
+    /// Suggests the command that takes a step.
+    pub(crate) fn suggest(&self, step: &Step) {
+        if !self.json {
+            self.next(steps::render(step));
         }
     }
 

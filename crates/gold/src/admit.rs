@@ -3,7 +3,7 @@ use ziggurat_canon::Timestamp;
 use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_vault::Vault;
 
-use crate::{Evidence, Page, Reasons, rules::Check};
+use crate::{Page, Reasons, VaultSnapshot, rules::Check};
 
 /// A page that passed every admission rule. Only [`admit`] makes one.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ pub struct Rejection {
 pub type Verdict = Result<GoldPage, Box<Rejection>>;
 
 /// Applies every admission rule to a page.
-pub fn admit(page: Page, evidence: &Evidence, now: Timestamp) -> Verdict {
+pub fn admit(page: Page, evidence: &VaultSnapshot, now: Timestamp) -> Verdict {
     let mut check = Check { page: &page, evidence, now, reasons: Reasons::default() };
     check.is_cleared_for_retrieval();
     check.names_a_reviewer_and_a_past_review();

@@ -2,12 +2,14 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use ziggurat_canon::{
-    Confidence, Egress, ParseError, Pii, Sensitivity, Status, Truth, Version,
-    frontmatter::Split,
-    yaml::{SchemaVersion, quote},
+    Confidence, Egress, ParseError, Pii, Sensitivity, Status, Truth, Version, frontmatter::Split,
+    yaml::quote,
 };
 
 /// The signed fields of a page, in the order of its digest. Times are as the page spells them.
+///
+/// A page is of version 2 if it uses `projects` or `always`, and otherwise of version 1. Only
+/// the fields of version 1 are serialized.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are those of the file format")]
@@ -29,6 +31,24 @@ pub struct PageFields {
     pub last_verified: Option<String>,
     pub review_after: Option<String>,
     pub resolved_proposals: Vec<String>,
+    /// The projects that the page is for. With none, it is for all.
+    #[serde(skip)]
+    pub projects: Vec<String>,
+    /// Whether an agent is given the page at the start of each conversation.
+    #[serde(skip)]
+    pub always: bool,
+}
+
+ziggurat_canon::words! {
+    enum SchemaVersion { One = "1", Two = "2" }
+}
+
+/// A list, or its only item without the brackets.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a list of project names")]
+enum Projects {
+    Several(Vec<String>),
+    One(String),
 }
 
 /// The frontmatter as people and their editors write it.
@@ -53,6 +73,8 @@ struct Written {
     last_verified: Option<String>,
     review_after: Option<String>,
     resolved_proposals: Option<Vec<String>>,
+    projects: Option<Projects>,
+    always: Option<Truth>,
     // Editors add these. They are not signed, so they go no further.
     tags: Option<IgnoredAny>,
     aliases: Option<IgnoredAny>,
@@ -79,7 +101,20 @@ impl PageFields {
             last_verified: None,
             review_after: None,
             resolved_proposals: Vec::new(),
+            projects: Vec::new(),
+            always: false,
         }
+    }
+
+    /// The `schema_version` that the page is written and signed with.
+    pub fn version(&self) -> u32 {
+        if self.projects.is_empty() && !self.always { 1 } else { 2 }
+    }
+
+    /// Whether the page is for this project. Names are compared without regard to letter case.
+    pub fn is_for_project(&self, project: &str) -> bool {
+        let project = project.to_lowercase();
+        self.projects.is_empty() || self.projects.iter().any(|name| name.to_lowercase() == project)
     }
 
     pub(crate) fn parse(split: &Split<'_>) -> Result<Self, ParseError> {
@@ -90,7 +125,15 @@ impl PageFields {
         {
             return Err(ParseError::schema("`title`, `type` and `visibility` must not be empty"));
         }
-        Ok(Self {
+        let projects = match written.projects {
+            Some(Projects::One(name)) => vec![name],
+            Some(Projects::Several(names)) => names,
+            None => Vec::new(),
+        };
+        if projects.iter().any(|name| name.trim().is_empty()) {
+            return Err(ParseError::schema("a name in `projects` is empty"));
+        }
+        let fields = Self {
             schema_version: Version,
             title: written.title,
             page_type: written.page_type,
@@ -107,7 +150,13 @@ impl PageFields {
             last_verified: written.last_verified,
             review_after: written.review_after,
             resolved_proposals: written.resolved_proposals.unwrap_or_default(),
-        })
+            projects,
+            always: written.always == Some(Truth::True),
+        };
+        if fields.version() == 2 && written.schema_version == SchemaVersion::One {
+            return Err(ParseError::schema("`projects` and `always` need `schema_version: 2`"));
+        }
+        Ok(fields)
     }
 
     /// A page file with these fields above `body`.
@@ -120,9 +169,10 @@ impl PageFields {
         let [title, page_type, visibility] =
             [&self.title, &self.page_type, &self.visibility].map(|it| quote(it));
         let mut file = format!(
-            "---\nschema_version: 1\ntitle: {title}\ntype: {page_type}\nsources:{}\n\
+            "---\nschema_version: {}\ntitle: {title}\ntype: {page_type}\nsources:{}\n\
              confidence: {confidence}\nstatus: {status}\nretrieval_eligible: {retrieval_eligible}\n\
              pii: \"{pii}\"\nsensitivity: {sensitivity}\nvisibility: {visibility}\negress: {egress}\n",
+            self.version(),
             list(&self.sources)
         );
         for (key, value) in [
@@ -137,6 +187,12 @@ impl PageFields {
         }
         if !self.resolved_proposals.is_empty() {
             let _ = writeln!(file, "resolved_proposals:{}", list(&self.resolved_proposals));
+        }
+        if !self.projects.is_empty() {
+            let _ = writeln!(file, "projects:{}", list(&self.projects));
+        }
+        if self.always {
+            file.push_str("always: true\n");
         }
         file + "---\n" + body
     }

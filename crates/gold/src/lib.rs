@@ -1,11 +1,11 @@
 //! Gold: pages, and the rules that admit them.
 //!
 //! [`admit`] is the only maker of a [`GoldPage`], and [`GoldPage::text`] the only way to its
-//! body. It weighs a [`Page`] against the [`Evidence`] of the live vault, which a [`Monitor`]
+//! body. It weighs a [`Page`] against a [`VaultSnapshot`] of the live vault, which a [`Monitor`]
 //! keeps current. A [`Survey`] does so for every page at once.
 //!
 //! ```
-//! use ziggurat_gold::{Evidence, PageText, admit};
+//! use ziggurat_gold::{VaultSnapshot, PageText, admit};
 //! use ziggurat_state::{Home, Site};
 //! use ziggurat_vault::Root;
 //!
@@ -20,28 +20,32 @@
 //!     visibility: shared\n---\nTrust me.\n";
 //! let page = PageText::parse("knowledge/gate.md".parse()?, file.as_bytes())?.page().clone();
 //!
-//! let verdict = admit(page, &Evidence::gather(&site)?, "2026-01-02T03:04:05Z".parse()?);
+//! let verdict = admit(page, &VaultSnapshot::take(&site)?, "2026-01-02T03:04:05Z".parse()?);
 //! assert!(verdict.unwrap_err().reasons.has_code("authorization.receipt-unreadable"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod admit;
-mod evidence;
 mod fault;
 mod fields;
 mod monitor;
 mod page;
 mod reason;
 mod rules;
+mod snapshot;
 mod survey;
 mod trust;
 
 pub use admit::{GoldPage, GoldText, Rejection, Verdict, admit};
-pub use evidence::Evidence;
 pub use fault::Fault;
 pub use fields::PageFields;
 pub use monitor::Monitor;
 pub use page::{Page, PageText};
 pub use reason::{Code, Reason, Reasons, Rule};
+pub use snapshot::VaultSnapshot;
 pub use survey::{CheckedProposal, Survey};
 pub use trust::{RejectedReceipt, Trust};
+
+/// The old name of [`VaultSnapshot`].
+#[deprecated(note = "renamed to `VaultSnapshot`")]
+pub type Evidence = VaultSnapshot;

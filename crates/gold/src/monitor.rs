@@ -6,9 +6,9 @@ use ziggurat_silver::{MALFORMED_CODE, Operation, Summary, summarize};
 use ziggurat_state::Site;
 use ziggurat_vault::{Depth, Watch, layout};
 
-use crate::{Evidence, Fault, trust::TrustWatch};
+use crate::{Fault, VaultSnapshot, trust::TrustWatch};
 
-/// Keeps the [`Evidence`] of one vault current, at a cost that follows what changed.
+/// Keeps the [`VaultSnapshot`] of one vault current, at a cost that follows what changed.
 #[derive(Debug)]
 pub struct Monitor {
     trust: Option<TrustWatch>,
@@ -32,7 +32,7 @@ impl Default for Monitor {
 
 impl Monitor {
     /// Takes up every change to the policy, the v2 receipts, the memory and the proposals.
-    pub fn refresh(&mut self, site: &Site, depth: Depth) -> Result<Evidence, Fault> {
+    pub fn refresh(&mut self, site: &Site, depth: Depth) -> Result<VaultSnapshot, Fault> {
         let trust = self.trust(site)?.refresh(site, depth)?;
         let load = |path: &str| Ok(summarize(site, path)?.map(Arc::new));
         let changed = self.proposals.refresh(site.vault(), depth, load).map_err(|error| {
@@ -45,7 +45,7 @@ impl Monitor {
         if changed {
             self.shelf = Arc::new(self.shelve());
         }
-        Ok(Evidence::new(site.clone(), trust, self.shelf.clone()))
+        Ok(VaultSnapshot::new(site.clone(), trust, self.shelf.clone()))
     }
 
     /// Remembers the admits behind pages that are built or served, so that no older version of

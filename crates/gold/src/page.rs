@@ -17,6 +17,7 @@ pub struct Page {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Facts {
+    #[serde(with = "all_fields")]
     fields: PageFields,
     digest: Sha256,
     body_sha256: Sha256,
@@ -32,10 +33,10 @@ pub struct PageText {
 }
 
 #[derive(Serialize)]
-struct Digested<'a> {
+struct Digested<'a, Fields> {
     domain: &'static str,
     target_path: &'a PagePath,
-    page: &'a PageFields,
+    page: Fields,
     body: &'a str,
 }
 
@@ -52,15 +53,9 @@ impl PageText {
         let markdown = text::with_crlf_as_lf(&file);
         let split = frontmatter::split(&markdown)?;
         let (fields, body) = (PageFields::parse(&split)?, text::with_lf_only(split.body));
-        let digested = Digested {
-            domain: "ziggurat-curated-page-v1",
-            target_path: &path,
-            page: &fields,
-            body: &body,
-        };
         let body_sha256 = Sha256::of(&*body);
         let facts = Facts {
-            digest: Sha256::of(json::compact(&digested)),
+            digest: digest(&path, &fields, &body),
             body_sha256,
             pinned_body_sha256: if body == split.body {
                 body_sha256
@@ -100,7 +95,7 @@ impl Page {
     pub fn load(site: &Site, path: &PagePath) -> Result<Self, Finding> {
         let derive =
             |bytes: &[u8]| PageText::parse(path.clone(), bytes).map(|text| text.page.facts);
-        let facts = site.memo().of_file(site.vault(), ("page", Limit::PAGE), path, derive)?;
+        let facts = site.file_cache().get_or_derive(site.vault(), path, Limit::PAGE, derive)?;
         Ok(Self { path: path.clone(), facts: facts.map_err(|error| unparsed(path, &error))? })
     }
 
@@ -156,6 +151,36 @@ impl Page {
         let body = frontmatter::split(&markdown).ok()?.body;
         (Sha256::of(body) == self.pinned_body_sha256())
             .then(|| text::with_lf_only(body).into_owned())
+    }
+}
+
+fn digest(target_path: &PagePath, fields: &PageFields, body: &str) -> Sha256 {
+    if fields.version() == 1 {
+        let domain = "ziggurat-curated-page-v1";
+        return Sha256::of(json::compact(&Digested { domain, target_path, page: fields, body }));
+    }
+    let mut page = serde_json::json!(fields);
+    page["schema_version"] = 2.into();
+    page["projects"] = fields.projects.clone().into();
+    page["always"] = fields.always.into();
+    let domain = "ziggurat-curated-page-v2";
+    Sha256::of(json::compact(&Digested { domain, target_path, page, body }))
+}
+
+/// For the file cache, which also needs the fields of version 2.
+mod all_fields {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::PageFields;
+
+    pub(super) fn serialize<S: Serializer>(fields: &PageFields, to: S) -> Result<S::Ok, S::Error> {
+        (fields, &fields.projects, fields.always).serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<PageFields, D::Error> {
+        let (mut fields, projects, always): (PageFields, _, _) = Deserialize::deserialize(from)?;
+        (fields.projects, fields.always) = (projects, always);
+        Ok(fields)
     }
 }
 

@@ -4,7 +4,7 @@ use ziggurat_bronze::{FaultKind, Record};
 use ziggurat_canon::{BronzePath, Egress, PageTime, Pii, Sensitivity, Status, Timestamp};
 use ziggurat_receipt::{Authorization, RefusalKind, Source};
 
-use crate::{Evidence, Page, Reasons, Rule};
+use crate::{Page, Reasons, Rule, VaultSnapshot};
 
 const TIME_FORMS: &str =
     "a date (2026-01-02) or a time with seconds and a zone (2026-01-02T03:04:05Z)";
@@ -12,7 +12,7 @@ const TIME_FORMS: &str =
 /// One page under the rules.
 pub(crate) struct Check<'a> {
     pub(crate) page: &'a Page,
-    pub(crate) evidence: &'a Evidence,
+    pub(crate) evidence: &'a VaultSnapshot,
     pub(crate) now: Timestamp,
     pub(crate) reasons: Reasons,
 }

@@ -7,14 +7,14 @@ use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_silver::Summary;
 use ziggurat_vault::layout;
 
-use crate::{Evidence, GoldPage, Page, Rejection, admit};
+use crate::{GoldPage, Page, Rejection, VaultSnapshot, admit};
 
 /// The verdict on everything in a vault, at one moment.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Survey {
     /// What the pages were weighed against.
-    pub evidence: Evidence,
+    pub evidence: VaultSnapshot,
     /// All of Bronze.
     pub catalog: Arc<Catalog>,
     /// The pages that are in, by path.
@@ -39,7 +39,7 @@ pub struct CheckedProposal {
 
 impl CheckedProposal {
     /// Checks a proposal's evidence.
-    pub fn new(summary: Arc<Summary>, evidence: &Evidence) -> Self {
+    pub fn new(summary: Arc<Summary>, evidence: &VaultSnapshot) -> Self {
         Self {
             evidence: summary.verify_evidence(evidence.site(), |path| evidence.record(path).ok()),
             summary,
@@ -58,7 +58,7 @@ impl CheckedProposal {
 
 impl Survey {
     /// Verifies every record, page and proposal. One bad file costs only itself.
-    pub fn take(mut evidence: Evidence, now: Timestamp) -> Self {
+    pub fn take(mut evidence: VaultSnapshot, now: Timestamp) -> Self {
         let site = &evidence.site().clone();
         let scan = || {
             // Quotes need their records' bodies, so they go first and the scan reuses those reads.
@@ -117,7 +117,7 @@ impl Survey {
     }
 }
 
-fn load_pages(evidence: &Evidence) -> (Vec<Page>, Vec<Finding>) {
+fn load_pages(evidence: &VaultSnapshot) -> (Vec<Page>, Vec<Finding>) {
     let tree = evidence.site().vault().markdown_below(layout::KNOWLEDGE);
     let (pages, mut findings): (_, Vec<_>) = tree.files.par_iter().partition_map(|path| {
         let parsed =

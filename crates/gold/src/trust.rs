@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use ziggurat_canon::{Finding, Limit, PagePath, Sha256, VaultPath};
 use ziggurat_receipt::{Authorization, Ledger, Policy, Refusal, RefusalKind, v2};
-use ziggurat_state::{Memory, Site};
+use ziggurat_state::{SeenDecisions, Site};
 use ziggurat_vault::{Cause, Depth, FileError, Stamp, Stamps, Vault, Watch, layout};
 
 use crate::Fault;
@@ -36,7 +36,7 @@ pub struct RejectedReceipt {
 pub(crate) struct TrustWatch {
     policy: Policy,
     policy_stamp: Option<Stamp>,
-    memory: Memory,
+    memory: SeenDecisions,
     receipts: Watch<v2::Verified, RejectedReceipt>,
     current: Option<Arc<Trust>>,
 }
@@ -70,7 +70,7 @@ impl TrustWatch {
     pub(crate) fn new(site: &Site) -> Result<Self, Fault> {
         let policy_stamp = site.vault().stamp(layout::TRUST);
         let policy = site.vault().policy(site.pins())?;
-        let memory = Memory::open(site, policy.vault_id())?;
+        let memory = SeenDecisions::open(site, policy.vault_id())?;
         let receipts = Watch::new(layout::DECISIONS, Some(".sig"));
         Ok(Self { policy, policy_stamp, memory, receipts, current: None })
     }

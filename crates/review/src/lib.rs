@@ -1,8 +1,8 @@
-//! What a reviewer reads and signs.
+//! What a reviewer reads.
 //!
 //! The [`Queue`] orders what waits. A [`ProposalView`] puts a draft beside its evidence. A
-//! [`Drafter`] writes pages for a person to edit, [`request`] prepares the receipt that they
-//! sign with their own tools, and [`report`] puts it all on one web page. Nothing here signs or
+//! [`Drafter`] writes pages for a person to edit,
+//! and [`report`] puts it all on one web page. Nothing here signs or
 //! writes into a vault.
 //!
 //! ```
@@ -12,22 +12,20 @@
 //! assert_eq!((found[0].line, found[0].kind), (3, ConcealedKind::HtmlComment));
 //! ```
 
-mod concealed;
-mod diff;
 mod drafter;
 mod error;
 mod listing;
 mod note_text;
 mod queue;
 pub mod report;
+#[deprecated(note = "use the crate `ziggurat-request`")]
 pub mod request;
 mod unsourced;
 mod view;
 
-pub use concealed::{Concealed, ConcealedKind, concealed};
-pub use diff::{Change, DiffLine, diff};
 pub use drafter::{Approval, Drafter, PageDraft};
 pub use error::Error;
 pub use listing::{NoteEntry, Order, ProposalEntry, QueuePage};
 pub use queue::{Item, Queue};
 pub use view::{ContradictionView, NoteView, NumberedLine, ProposalView, QuoteView};
+pub use ziggurat_inspect::{Change, Concealed, ConcealedKind, DiffLine, concealed, diff};

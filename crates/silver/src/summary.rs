@@ -49,6 +49,13 @@ pub struct Summary {
     pub candidate_pii: Pii,
 }
 
+/// A summary in the file cache. The type is private, so no other crate can plant one.
+#[derive(Serialize, Deserialize)]
+struct Parsed(Summary);
+
+/// The file cache's name for the check of a proposal's quotes.
+struct QuotesHold;
+
 /// Reads a proposal in full.
 pub fn read(vault: &Vault, path: &VaultPath) -> Result<(Summary, Proposal), Finding> {
     let contents = vault.read(path, Limit::PROPOSAL).map_err(unreadable)?;
@@ -62,10 +69,10 @@ pub fn summarize(site: &Site, path: &str) -> Result<Result<Summary, Finding>, Fi
     let Ok(path) = path.parse() else {
         return Ok(Err(unreadable(FileError::new(path, Cause::BadName))));
     };
-    let derive = |bytes: &[u8]| parse(&path, bytes).map(|(summary, _)| summary);
-    match site.memo().of_file(site.vault(), ("proposal", Limit::PROPOSAL), &path, derive) {
+    let derive = |bytes: &[u8]| parse(&path, bytes).map(|(summary, _)| Parsed(summary));
+    match site.file_cache().get_or_derive(site.vault(), &path, Limit::PROPOSAL, derive) {
         Err(error) if !error.is_missing() && !error.is_io() => Ok(Err(unreadable(error))),
-        learned => learned,
+        learned => Ok(learned?.map(|Parsed(summary)| summary)),
     }
 }
 
@@ -125,13 +132,12 @@ impl Summary {
     /// Whether each quote was found in the text that the proposal names by hash.
     pub fn quotes_hold(&self, site: &Site) -> Result<bool, Finding> {
         // The file names its records by hash, so its own hash fixes the answer.
-        let check = Sha256::of_parts([b"quotes", self.content_sha256.as_ref()]);
-        if site.memo().has_passed(check) {
+        if site.file_cache().has_passed::<QuotesHold>(self.content_sha256) {
             return Ok(true);
         }
         let (summary, proposal) = read(site.vault(), &self.path)?;
         let hold = summary == *self && are_in_the_records(site, &proposal);
-        hold.then(|| site.memo().pass(check));
+        hold.then(|| site.file_cache().pass::<QuotesHold>(self.content_sha256));
         Ok(hold)
     }
 }

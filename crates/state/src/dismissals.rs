@@ -1,8 +1,8 @@
 use std::{collections::HashSet, io};
 
 use serde::Serialize;
+use ziggurat_atomic::Staged;
 use ziggurat_canon::{Sha256, Timestamp, Version, json};
-use ziggurat_vault::atomic::Staged;
 
 use crate::{Site, StateError, home};
 

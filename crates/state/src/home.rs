@@ -37,5 +37,5 @@ pub(crate) fn create(path: &Utf8Path) -> io::Result<Dir> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)?;
-    Dir::open_ambient_dir(path, cap_std::ambient_authority()).inspect(ziggurat_vault::atomic::sweep)
+    Dir::open_ambient_dir(path, cap_std::ambient_authority()).inspect(ziggurat_atomic::sweep)
 }

@@ -1,6 +1,6 @@
 //! What is kept outside the vault, where its writers cannot reach.
 //!
-//! The **state** folder is trusted as the binary is: it holds the [`Memory`] of decisions, the
+//! The **state** folder is trusted as the binary is: it holds the [`SeenDecisions`], the
 //! reviewer's [`Dismissals`] and the last [`VerifiedTexts`]. The **cache** folder is not trusted,
 //! and may be deleted at any time. A [`Site`] joins a vault to both.
 //!
@@ -20,17 +20,24 @@
 
 mod dismissals;
 mod error;
+mod file_cache;
 mod home;
 mod memo;
-mod memo_file;
-mod memory;
+mod sealed_table;
+mod seen;
 mod site;
 mod texts;
 
 pub use dismissals::Dismissals;
 pub use error::StateError;
+pub use file_cache::FileCache;
 pub use home::Home;
+#[allow(deprecated)]
 pub use memo::Memo;
-pub use memory::Memory;
+pub use seen::SeenDecisions;
 pub use site::Site;
 pub use texts::VerifiedTexts;
+
+/// The old name of [`SeenDecisions`].
+#[deprecated(note = "renamed to `SeenDecisions`")]
+pub type Memory = SeenDecisions;

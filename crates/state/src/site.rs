@@ -1,11 +1,14 @@
+#![allow(deprecated, reason = "a site still hands out the deprecated `Memo`")]
+
 use std::{fs::File, io, sync::Arc};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cap_std::fs::{Dir, OpenOptions};
+use cap_std::fs::Dir;
+use ziggurat_atomic::Staged;
 use ziggurat_canon::Sha256;
-use ziggurat_vault::{FileError, Vault, atomic::Staged};
+use ziggurat_vault::{FileError, Vault};
 
-use crate::{Home, Memo, StateError, home};
+use crate::{FileCache, Home, Memo, StateError, home};
 
 /// Names the vault that a cache belongs to, so that the cache can go once the vault has.
 const OWNER: &str = "vault-path";
@@ -20,7 +23,9 @@ pub struct Site {
 }
 
 impl Site {
-    /// A site with no trust pin, which has verified nothing yet.
+    /// A site with no trust pin, so it accepts any policy until it is [`pinned`](Self::pinned).
+    ///
+    /// The crate `ziggurat` makes a site with the standard folders, and asks for the pin.
     pub fn new(vault: Vault, mut home: Home) -> Self {
         home.cache.take_if(|cache| cache.starts_with(vault.path()));
         Self { vault, home: Arc::new(home), pins: Arc::default(), memo: Arc::default() }
@@ -31,9 +36,15 @@ impl Site {
         Self { pins: pins.into(), ..self }
     }
 
-    /// The same site, reusing what the last `build` learned of files that have not changed.
+    /// The same site, reusing what the last build learned of files that have not changed.
+    pub fn with_saved_file_cache(self) -> Self {
+        Self { memo: Arc::new(Memo(FileCache::load(&self))), ..self }
+    }
+
+    /// The old name of [`with_saved_file_cache`](Self::with_saved_file_cache).
+    #[deprecated(note = "renamed to `with_saved_file_cache`")]
     pub fn with_saved_memo(self) -> Self {
-        Self { memo: Arc::new(Memo::load(&self)), ..self }
+        self.with_saved_file_cache()
     }
 
     /// The same site, with no cache and nothing verified yet.
@@ -43,6 +54,10 @@ impl Site {
     }
 
     /// The same site, with a handle on the vault as it is now.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the vault's folder can no longer be opened.
     pub fn reopen(&self) -> Result<Self, FileError> {
         Ok(Self { vault: self.vault.reopen()?, ..self.clone() })
     }
@@ -58,6 +73,18 @@ impl Site {
     }
 
     /// What is known of files that have not changed.
+    pub fn file_cache(&self) -> &FileCache {
+        &self.memo.0
+    }
+
+    /// Saves the entries of the file cache that were used or added, and drops the rest.
+    /// If that fails, the next process is slower and nothing else changes.
+    pub fn save_file_cache(&self) {
+        self.file_cache().save(self);
+    }
+
+    /// A store for the caller's own facts about files. Verification does not read it.
+    #[deprecated(note = "use `file_cache`")]
     pub fn memo(&self) -> &Memo {
         &self.memo
     }
@@ -75,12 +102,17 @@ impl Site {
         home::create(&path.join(name)).ok()
     }
 
-    /// Waits until no other process on this machine holds the turn `name` for this vault.
-    /// The turn ends when the file is dropped. Without a cache there are no turns.
+    /// Waits for this vault's lock `name`, which is held until the file is dropped. Locks are
+    /// files in the cache folder, so without that folder there is no lock.
+    pub fn lock(&self, name: &str) -> Option<File> {
+        // The folder keeps its released name, so that an older binary waits for the same lock.
+        ziggurat_atomic::lock(&self.cache("turns")?, name, None).ok()
+    }
+
+    /// The old name of [`lock`](Self::lock).
+    #[deprecated(note = "renamed to `lock`")]
     pub fn take_turn(&self, name: &str) -> Option<File> {
-        let file =
-            self.cache("turns")?.open_with(name, OpenOptions::new().write(true).create(true));
-        file.ok().map(|file| file.into_std()).filter(|file| file.lock().is_ok())
+        self.lock(name)
     }
 
     /// Removes the caches of vaults that no longer exist.
@@ -97,7 +129,10 @@ impl Site {
     }
 
     /// Saves a file for a reviewer where only this user can reach it, and returns its path.
-    /// The name must be new.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the name is taken, or the state folder is inside the vault or cannot be written.
     pub fn keep_request(&self, name: &str, bytes: &[u8]) -> Result<Utf8PathBuf, StateError> {
         let requests = self.state_path("requests")?;
         let write = || -> io::Result<()> {

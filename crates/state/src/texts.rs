@@ -2,8 +2,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use cap_std::fs::Dir;
 use rayon::prelude::*;
+use ziggurat_atomic::Staged;
 use ziggurat_canon::{PagePath, Sha256};
-use ziggurat_vault::atomic::Staged;
 
 use crate::{Site, home};
 

@@ -5,7 +5,7 @@ use std::io;
 use cap_fs_ext::DirExt;
 use cap_std::fs::Dir;
 
-use crate::{Cause, atomic};
+use crate::Cause;
 
 /// Opens the folder `name` directly inside `parent`.
 pub(crate) fn open(parent: &Dir, name: &str) -> Result<Dir, Cause> {
@@ -16,7 +16,7 @@ pub(crate) fn open(parent: &Dir, name: &str) -> Result<Dir, Cause> {
 pub(crate) fn create(root: &Dir, path: &str) -> Result<Dir, Cause> {
     path.split('/').filter(|name| !name.is_empty()).try_fold(root.try_clone()?, |parent, name| {
         match parent.create_dir(name) {
-            Ok(()) => atomic::sync_folder(&parent)?,
+            Ok(()) => ziggurat_atomic::sync_folder(&parent)?,
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             Err(error) => return Err(error.into()),
         }

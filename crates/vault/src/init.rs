@@ -1,13 +1,14 @@
 use uuid::Uuid;
+use ziggurat_atomic::Staged;
 
-use crate::{Cause, FileError, Root, atomic::Staged, folder, layout};
+use crate::{Cause, FileError, Root, folder, layout};
 
 const FOLDERS: [&str; 5] =
     [layout::INBOX, layout::BRONZE, layout::KNOWLEDGE, layout::DECISIONS, layout::PROPOSALS];
 
 /// The marker comes last, so that a folder is a vault only once the rest is there.
 const FILES: [(&str, &str); 7] = [
-    (".gitattributes", include_str!("templates/gitattributes")),
+    (layout::GIT_ATTRIBUTES, include_str!("templates/gitattributes")),
     (".gitignore", include_str!("templates/gitignore")),
     ("config/adapters.yaml", include_str!("templates/adapters.yaml")),
     ("config/domain.yaml", include_str!("templates/domain.yaml")),
@@ -19,11 +20,15 @@ const FILES: [(&str, &str); 7] = [
 impl Root {
     /// Creates what a vault lacks, with an empty trust policy, and returns the files it made.
     /// No existing file changes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder cannot be written, or one of the vault's folders is a link.
     pub fn init(&self) -> Result<Vec<&'static str>, FileError> {
         for path in FOLDERS {
             folder::create(&self.dir, path).map_err(|cause| FileError::new(path, cause))?;
         }
-        crate::atomic::sweep(&self.dir);
+        ziggurat_atomic::sweep(&self.dir);
         let mut created = Vec::new();
         for (path, template) in FILES {
             match self.create_new(path, &template.replace("VAULT_ID", &Uuid::new_v4().to_string()))

@@ -20,6 +20,8 @@ pub const PROPOSALS: &str = ".ziggurat/proposals";
 pub const CONFIG: &str = "config";
 /// The trust policy.
 pub const TRUST: &str = "config/trust.yaml";
+/// Git's settings for the vault's files.
+pub const GIT_ATTRIBUTES: &str = ".gitattributes";
 /// The file whose presence makes a folder a vault.
 pub const MARKER: &str = "config/ziggurat.yaml";
 

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[deprecated(note = "use the crate `ziggurat-atomic`")]
 pub mod atomic;
 mod config;
 mod error;

@@ -1,8 +1,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use cap_std::fs::Dir;
+use ziggurat_atomic::Staged;
 use ziggurat_canon::{Diagnostic, Limit};
 
-use crate::{Cause, FileError, Root, atomic::Staged, folder, layout, reader, resolve, root};
+use crate::{Cause, FileError, Root, folder, layout, reader, resolve, root};
 
 const RESERVED: [&str; 6] = [
     layout::KNOWLEDGE,
@@ -54,7 +55,7 @@ impl Root {
                 .map_err(|cause| FileError::new(&path, cause))?,
             Err(_) => root::create_folder(&path)?,
         };
-        crate::atomic::sweep(&dir);
+        ziggurat_atomic::sweep(&dir);
         Ok(OutputFolder { path, dir })
     }
 }
@@ -74,12 +75,33 @@ impl OutputFolder {
     }
 
     /// Writes a file directly in the folder. A link of that name is replaced, not followed.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the name has more than one part, or the file cannot be written.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<Utf8PathBuf, FileError> {
+        self.put(name, Staged::write(&self.dir, bytes))
+    }
+
+    /// Like [`write`](Self::write), for a file that only its owner may read.
+    ///
+    /// # Errors
+    ///
+    /// As for `write`.
+    pub fn write_private(&self, name: &str, bytes: &[u8]) -> Result<Utf8PathBuf, FileError> {
+        self.put(name, Staged::write_private(&self.dir, bytes))
+    }
+
+    fn put(
+        &self,
+        name: &str,
+        staged: std::io::Result<Staged<'_>>,
+    ) -> Result<Utf8PathBuf, FileError> {
         let path = self.path.join(name);
         if path.file_name() != Some(name) {
             return Err(FileError::new(path, Cause::BadName));
         }
-        match Staged::write(&self.dir, bytes).and_then(|staged| staged.replace(name)) {
+        match staged.and_then(|staged| staged.replace(name)) {
             Ok(()) => Ok(path),
             Err(error) => Err(FileError::new(path, error)),
         }

@@ -42,6 +42,15 @@ impl Root {
         Ok(Self { dir: Arc::new(open_folder(&path)?), given, path })
     }
 
+    /// The same vault as it is now, even if its folder was replaced by a fresh clone.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no folder is at the path any more.
+    pub fn reopen(&self) -> Result<Self, FileError> {
+        Ok(Self { dir: Arc::new(open_folder(&self.given)?), ..self.clone() })
+    }
+
     /// The vault's absolute path, with links resolved.
     pub fn path(&self) -> &Utf8Path {
         &self.path

@@ -4,13 +4,10 @@ use std::sync::Arc;
 
 use cap_std::fs::Dir;
 use uuid::Uuid;
+use ziggurat_atomic::{Staged, sweep};
 use ziggurat_canon::{BronzePath, InboxPath, Limit, VaultPath};
 
-use crate::{
-    Cause, FileError, Root, Vault,
-    atomic::{self, Staged},
-    folder, layout, reader,
-};
+use crate::{Cause, FileError, Root, Vault, folder, layout, reader};
 
 /// Creates records. It cannot change or remove one.
 #[derive(Debug)]
@@ -60,7 +57,7 @@ impl Root {
         // Even if nothing is created: a dead writer's file may be a second name of an inbox
         // file, which could then never be captured.
         if let Ok(folder) = folder::open(&self.dir, top) {
-            atomic::sweep(&folder);
+            sweep(&folder);
         }
         Creator { root: self.dir.clone(), top }
     }
@@ -121,7 +118,7 @@ impl IndexWriter {
     pub fn replace(&self, indexes: &[(&'static str, Vec<u8>)]) -> Result<(), FileError> {
         let replace = || -> Result<(), Cause> {
             let derived = folder::create(&self.0, layout::DERIVED)?;
-            atomic::sweep(&derived);
+            sweep(&derived);
             let mut staged = Vec::new();
             for (profile, bytes) in indexes {
                 let path = Self::path(profile).ok_or(Cause::BadName)?;

@@ -4,10 +4,11 @@ use ziggurat_canon::{BronzePath, InboxPath, Pii, Sensitivity, Sha256};
 use ziggurat_vault::{InboxWriter, layout};
 
 use crate::{
-    args::one_of,
     context::Context,
     failure::{Failure, Outcome, Result},
-    host, render,
+    host,
+    options::one_of,
+    render,
     terminal::{BAD, FAINT, GOOD, Stream},
 };
 

@@ -3,9 +3,9 @@ use ziggurat_canon::{Limit, Shell};
 use ziggurat_vault::{Root, layout};
 
 use crate::{
-    args::Global,
     failure::{Outcome, Result},
     host,
+    options::Global,
     terminal::Terminal,
 };
 

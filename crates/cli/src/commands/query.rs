@@ -1,9 +1,9 @@
 use ziggurat_index::{Profile, Reader, Tier};
 
 use crate::{
-    args::one_of,
     context::Context,
     failure::{Failure, Outcome, Result},
+    options::one_of,
     terminal::{FAINT, PLAIN, STRONG, WARN},
 };
 

@@ -6,9 +6,9 @@ use ziggurat_review::{Order, Queue, QueuePage, report};
 
 use super::review_show::show;
 use crate::{
-    args::one_of,
     context::Context,
     failure::{Outcome, Result},
+    options::one_of,
     render,
 };
 

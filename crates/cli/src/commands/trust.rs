@@ -3,13 +3,14 @@ use serde_json::json;
 use ziggurat_canon::{Limit, slug, yaml::quote};
 use ziggurat_gold::Trust;
 use ziggurat_receipt::{KeyForm, Policy, PublicKey, TrustedKey};
-use ziggurat_state::Memory;
+use ziggurat_state::SeenDecisions;
 
 use crate::{
-    args::Global,
     context::Context,
     failure::{Failure, Outcome, Result},
-    host, render,
+    host,
+    options::Global,
+    render,
     terminal::{STRONG, Stream, Terminal},
 };
 
@@ -132,7 +133,7 @@ fn forget(context: &Context, key_id: Option<String>) -> Result {
     let site = &context.site;
     let policy = site.vault().policy(site.pins())?;
     let done = match &key_id {
-        None => Memory::forget_all(site, policy.vault_id())
+        None => SeenDecisions::forget_all(site, policy.vault_id())
             .map(|()| "every decision in this vault".to_owned())?,
         Some(key_id) => {
             let unknown = || {
@@ -143,8 +144,8 @@ fn forget(context: &Context, key_id: Option<String>) -> Result {
                 )
             };
             let key = policy.keys().iter().find(|key| key.key_id == *key_id).ok_or_else(unknown)?;
-            let forgotten =
-                Memory::open(site, policy.vault_id())?.forget_key(site, key.public_key.bytes())?;
+            let forgotten = SeenDecisions::open(site, policy.vault_id())?
+                .forget_key(site, key.public_key.bytes())?;
             format!("{} by {key_id}", render::count(forgotten, "decision"))
         }
     };

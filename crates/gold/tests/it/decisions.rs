@@ -1,7 +1,7 @@
 //! Receipts as files in a vault. The rules over them are specified in `ziggurat-receipt`.
 
 use serde_json::json;
-use ziggurat_gold::{Evidence, Trust};
+use ziggurat_gold::{Trust, VaultSnapshot};
 use ziggurat_testkit::{Key, Vault, revoke, sha256};
 
 use crate::support::*;
@@ -87,7 +87,7 @@ fn a_page_short_of_the_threshold_shows_who_has_signed() {
     vault.trust(&[vault.chair.entry(), clerk.entry()], json!({"threshold": 2}));
     let page = page(&vault, "watering");
     vault.decide(&clerk, &day(2), &[vault.admit(&page)]);
-    let evidence = Evidence::gather(&site(&vault)).unwrap();
+    let evidence = VaultSnapshot::take(&site(&vault)).unwrap();
     let rejection = weigh(&evidence, &page, NOW).unwrap_err();
     assert_eq!(rejection.reasons.codes(), ["authorization.threshold"]);
     let signers = evidence.signers(&rejection.page, &rejection.lineage, time(NOW));

@@ -4,14 +4,14 @@ use std::fs;
 
 use serde_json::json;
 use ziggurat_canon::Diagnostic;
-use ziggurat_gold::{Evidence, Monitor};
+use ziggurat_gold::{Monitor, VaultSnapshot};
 use ziggurat_state::Memory;
 use ziggurat_testkit::{Key, Page, Vault, revoke, revoke_source};
 
 use crate::support::*;
 
 fn fault(vault: &Vault) -> &'static str {
-    Evidence::gather(&site(vault)).unwrap_err().code()
+    VaultSnapshot::take(&site(vault)).unwrap_err().code()
 }
 
 fn serve(vault: &Vault, page: &Page) {
@@ -23,7 +23,7 @@ fn serve(vault: &Vault, page: &Page) {
 fn revoked_and_deleted(vault: &Vault, key: &Key) -> Page {
     let page = signed_page(vault, "watering");
     let receipt = vault.decide(key, &day(2), &[revoke(&page.path), revoke_source(EVIDENCE)]);
-    Evidence::gather(&site(vault)).unwrap();
+    VaultSnapshot::take(&site(vault)).unwrap();
     vault.remove(&receipt);
     page
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use ziggurat_canon::Diagnostic;
-use ziggurat_gold::{Evidence, Fault, Monitor};
+use ziggurat_gold::{Fault, Monitor, VaultSnapshot};
 use ziggurat_state::Site;
 use ziggurat_testkit::{Key, Page, Vault, revoke, settle};
 use ziggurat_vault::Depth;
@@ -19,7 +19,7 @@ impl Running {
         running
     }
 
-    fn look(&mut self) -> Result<Evidence, Fault> {
+    fn look(&mut self) -> Result<VaultSnapshot, Fault> {
         self.0.refresh(&self.1.reopen()?, Depth::Folder)
     }
 
@@ -41,7 +41,7 @@ fn a_changed_policy_is_taken_up_at_the_next_look() {
 fn a_key_added_under_a_pin_is_refused_until_it_is_gone() {
     let vault = Vault::new();
     let page = signed_page(&vault, "watering");
-    let pin = Evidence::gather(&site(&vault)).unwrap().policy_fingerprint();
+    let pin = VaultSnapshot::take(&site(&vault)).unwrap().policy_fingerprint();
     let mut running = Running::on_settled(site(&vault).pinned(&[pin]));
     vault.trust(&[vault.chair.entry(), Key::of("intruder").entry()], json!({}));
     for _ in 0..2 {
@@ -69,7 +69,7 @@ fn a_revocation_that_only_another_process_saw_takes_effect() {
     let page = signed_page(&vault, "watering");
     let mut running = Running::on_settled(site(&vault));
     let receipt = vault.decide(&vault.chair, &day(2), &[revoke(&page.path)]);
-    Evidence::gather(&site(&vault)).unwrap();
+    VaultSnapshot::take(&site(&vault)).unwrap();
     vault.remove(&receipt);
     assert_eq!(running.codes(&page), ["authorization.revoked"]);
 }
@@ -89,7 +89,7 @@ fn evidence_knows_when_a_receipt_behind_a_page_was_rewritten_in_place() {
 #[test]
 fn g7_what_might_hide_a_contradiction_or_a_revocation_is_a_fault_of_the_whole() {
     let vault = Vault::new();
-    let gather = || Evidence::gather(&site(&vault));
+    let gather = || VaultSnapshot::take(&site(&vault));
     assert_eq!(gather().unwrap().require_valid_proposals(), Ok(()));
     vault.write(".ziggurat/proposals/a.json", "{}");
     assert_eq!(gather().unwrap().require_valid_proposals().unwrap_err().code(), "silver.malformed");
@@ -123,6 +123,6 @@ fn g7_a_receipt_that_the_system_will_not_read_is_a_fault_of_the_whole() {
         fs::set_permissions(&file, fs::Permissions::from_mode(0o000)).unwrap();
         // Root reads it all the same.
         let expected = fs::read(file).is_err().then_some("file.io");
-        assert_eq!(Evidence::gather(&site(&vault)).err().map(|fault| fault.code()), expected);
+        assert_eq!(VaultSnapshot::take(&site(&vault)).err().map(|fault| fault.code()), expected);
     }
 }

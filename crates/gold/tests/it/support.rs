@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use camino::Utf8PathBuf;
 use proptest::test_runner::{Config, RngSeed};
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::{Evidence, PageText, Survey, Verdict, admit};
+use ziggurat_gold::{PageText, Survey, VaultSnapshot, Verdict, admit};
 use ziggurat_state::{Home, Site};
 use ziggurat_testkit::{Page, Vault};
 use ziggurat_vault::Root;
@@ -57,13 +57,13 @@ pub(crate) fn parsed(page: &Page) -> PageText {
 }
 
 /// The verdict on the file that stands at the page's path.
-pub(crate) fn weigh(evidence: &Evidence, page: &Page, now: &str) -> Verdict {
+pub(crate) fn weigh(evidence: &VaultSnapshot, page: &Page, now: &str) -> Verdict {
     let loaded = ziggurat_gold::Page::load(evidence.site(), &page.path.parse().unwrap());
     admit(loaded.unwrap(), evidence, time(now))
 }
 
 pub(crate) fn verdict(vault: &Vault, page: &Page, now: &str) -> Verdict {
-    weigh(&Evidence::gather(&site(vault)).unwrap(), page, now)
+    weigh(&VaultSnapshot::take(&site(vault)).unwrap(), page, now)
 }
 
 pub(crate) fn codes_of(verdict: Verdict) -> Vec<&'static str> {
@@ -77,7 +77,7 @@ pub(crate) fn codes(vault: &Vault, page: &Page) -> Vec<&'static str> {
 }
 
 pub(crate) fn survey(vault: &Vault) -> Survey {
-    Survey::take(Evidence::gather(&site(vault)).unwrap(), time(NOW))
+    Survey::take(VaultSnapshot::take(&site(vault)).unwrap(), time(NOW))
 }
 
 pub(crate) fn findings(survey: &Survey) -> Vec<(&str, &str)> {

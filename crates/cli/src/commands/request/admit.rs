@@ -5,7 +5,7 @@ use serde_json::json;
 use ziggurat_canon::PagePath;
 use ziggurat_gold::Survey;
 use ziggurat_receipt::{TrustedKey, v1::Payload};
-use ziggurat_review::request::{self, Candidate, Examiner, RequestError, Standing};
+use ziggurat_request::{self as request, Candidate, Examiner, RequestError, Standing};
 
 use super::{Args, Draft, show, signer::Signer};
 use crate::{

@@ -2,7 +2,7 @@ use camino::Utf8Path;
 use serde_json::{Value, json};
 use ziggurat_canon::Limit;
 use ziggurat_receipt::v2::Receipt;
-use ziggurat_review::request::{self, Checked, CheckedDecision};
+use ziggurat_request::{self as request, Checked, CheckedDecision};
 
 use super::{Args, show};
 use crate::{

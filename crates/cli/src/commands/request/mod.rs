@@ -6,14 +6,15 @@ mod signer;
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_canon::{Limit, PagePath};
 use ziggurat_gold::PageText;
-use ziggurat_review::request::Candidate;
+use ziggurat_request::Candidate;
 use ziggurat_vault::layout;
 
 use crate::{
-    args::one_of,
     context::Context,
     failure::{Failure, Result},
-    host, render,
+    host,
+    options::one_of,
+    render,
     terminal::{PLAIN, STRONG, Stream, WARN},
 };
 

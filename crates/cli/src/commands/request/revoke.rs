@@ -1,7 +1,7 @@
 use serde_json::json;
 use ziggurat_gold::Trust;
 use ziggurat_receipt::Ledger;
-use ziggurat_review::request::{self, Revocation};
+use ziggurat_request::{self as request, Revocation};
 
 use super::{Args, signer::Signer};
 use crate::{

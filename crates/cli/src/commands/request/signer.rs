@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_canon::{Limit, Shell, hidden};
 use ziggurat_receipt::{KeyForm, Policy, PublicKey, TrustedKey, v2::Receipt};
-use ziggurat_review::request::{SigningLine, SigningTool, choose_key};
+use ziggurat_request::{SigningLine, SigningTool, choose_key};
 
 use super::Args;
 use crate::{

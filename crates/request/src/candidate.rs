@@ -1,11 +1,11 @@
 use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Timestamp, hidden};
-use ziggurat_gold::{Evidence, PageFields, PageText, Survey, admit};
+use ziggurat_gold::{PageFields, PageText, Survey, VaultSnapshot, admit};
 use ziggurat_receipt::{RefusalKind, Source, Subject, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
-use super::{RequestError, Standing, standing, standing::DOUBTFUL};
-use crate::{Concealed, DiffLine, concealed, diff};
+use crate::{RequestError, Standing, standing, standing::DOUBTFUL};
+use ziggurat_inspect::{Concealed, DiffLine, concealed, diff};
 
 /// A page that only a signature keeps out, with the text that its digest was taken over.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Candidate {
 /// Makes [`Candidate`]s for one reviewer.
 #[derive(Debug)]
 pub struct Examiner<'a> {
-    evidence: &'a Evidence,
+    evidence: &'a VaultSnapshot,
     key: Option<&'a TrustedKey>,
     texts: VerifiedTexts,
     now: Timestamp,
@@ -33,7 +33,7 @@ pub struct Examiner<'a> {
 
 impl<'a> Examiner<'a> {
     /// An examiner for the holder of `key`, or for any reviewer.
-    pub fn new(evidence: &'a Evidence, key: Option<&'a TrustedKey>, now: Timestamp) -> Self {
+    pub fn new(evidence: &'a VaultSnapshot, key: Option<&'a TrustedKey>, now: Timestamp) -> Self {
         Self { evidence, key, texts: VerifiedTexts::open(evidence.site()), now }
     }
 
@@ -164,6 +164,7 @@ fn prose(fields: &PageFields) -> impl Iterator<Item = &str> {
         .chain(reviewed_by)
         .chain(sources)
         .chain(resolved_proposals)
+        .chain(&fields.projects)
         .map(String::as_str)
 }
 

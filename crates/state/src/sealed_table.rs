@@ -1,8 +1,8 @@
-//! The saved form of a [`Memo`](crate::Memo).
+//! The saved form of a [`FileCache`](crate::FileCache).
 //!
 //! The file is a sorted table followed by the values. The table has each value's hash, and the
 //! state folder has the table's, so a forged or damaged cache can only ever be a miss. Values
-//! of a large memo are read when asked for, which keeps a server small.
+//! of a large table are read when asked for, which keeps a server small.
 
 use std::{
     borrow::Cow,
@@ -12,13 +12,13 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
+use ziggurat_atomic::Staged;
 use ziggurat_canon::Sha256;
-use ziggurat_vault::atomic::Staged;
 
-use crate::{Site, home, memo::Key};
+use crate::{Site, file_cache::Key, home};
 
-/// Facts that one release derived are not another's.
-const FORMAT: &str = concat!("ziggurat-memo-1-", env!("CARGO_PKG_VERSION"));
+/// Part of the seal, so that one release never reuses the facts that another derived.
+const FORMAT: &str = concat!("ziggurat-file-cache-2-", env!("CARGO_PKG_VERSION"));
 const NAME: &str = "memo";
 const SEAL: &str = "memo-seal";
 /// Up to about 25,000 facts, their values take a few MiB and are read at once.
@@ -28,14 +28,14 @@ const SMALL_TABLE_BYTES: usize = 1 << 20;
 type Row = [[u8; 8]; 5];
 
 #[derive(Debug)]
-pub(crate) struct MemoFile {
+pub(crate) struct SealedTable {
     file: File,
     table: Vec<u8>,
     used: Vec<AtomicBool>,
     values: Option<Vec<u8>>,
 }
 
-impl MemoFile {
+impl SealedTable {
     pub(crate) fn open(site: &Site) -> Option<Self> {
         let sealed = home::open(&site.own_path("").ok()?).ok()??.read(SEAL).ok()?;
         let (table_length, seal): (usize, Sha256) = postcard::from_bytes(&sealed).ok()?;
@@ -44,9 +44,10 @@ impl MemoFile {
         table.try_reserve_exact(table_length).ok()?;
         (&file).take(table_length as u64).read_to_end(&mut table).ok()?;
         let used = (0..table.len() / size_of::<Row>()).map(|_| AtomicBool::new(false)).collect();
-        let memo = (seal_of(&table) == seal).then_some(Self { file, table, used, values: None })?;
-        let values = (table_length <= SMALL_TABLE_BYTES).then(|| memo.all_values()).flatten();
-        Some(Self { values, ..memo })
+        let opened =
+            (seal_of(&table) == seal).then_some(Self { file, table, used, values: None })?;
+        let values = (table_length <= SMALL_TABLE_BYTES).then(|| opened.all_values()).flatten();
+        Some(Self { values, ..opened })
     }
 
     pub(crate) fn get(&self, key: &Key) -> Option<Cow<'_, [u8]>> {

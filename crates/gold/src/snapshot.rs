@@ -4,14 +4,15 @@ use ziggurat_bronze::{Catalog, Record};
 use ziggurat_canon::{BronzePath, Finding, Limit, PagePath, Sha256, Timestamp};
 use ziggurat_receipt::{Ledger, Refusal, RefusalKind, Signer, Source, Subject, v1};
 use ziggurat_silver::Summary;
-use ziggurat_state::Site;
+use ziggurat_state::{FileCache, Site};
 use ziggurat_vault::Depth;
 
 use crate::{Fault, GoldPage, Monitor, Page, RejectedReceipt, Trust, monitor::Shelf};
 
-/// All that the rules weigh a page against. Take it anew for each request.
+/// The policy, decisions and proposals that a page is checked against. Take a new one for each
+/// request.
 #[derive(Clone, Debug)]
-pub struct Evidence {
+pub struct VaultSnapshot {
     site: Site,
     trust: Arc<Trust>,
     shelf: Arc<Shelf>,
@@ -19,14 +20,28 @@ pub struct Evidence {
     pub(crate) catalog: Option<Arc<Catalog>>,
 }
 
-impl Evidence {
+impl VaultSnapshot {
     pub(crate) fn new(site: Site, trust: Arc<Trust>, shelf: Arc<Shelf>) -> Self {
         Self { site, trust, shelf, catalog: None }
     }
 
-    /// The evidence for one task. A process that keeps running uses a [`Monitor`].
-    pub fn gather(site: &Site) -> Result<Self, Fault> {
+    /// A snapshot for one task. A process that keeps running uses a [`Monitor`].
+    ///
+    /// # Errors
+    ///
+    /// Fails on a vault-wide error, such as a policy that is not the pinned one.
+    pub fn take(site: &Site) -> Result<Self, Fault> {
         Monitor::default().refresh(site, Depth::Files)
+    }
+
+    /// The old name of [`take`](Self::take).
+    ///
+    /// # Errors
+    ///
+    /// As for `take`.
+    #[deprecated(note = "renamed to `take`")]
+    pub fn gather(site: &Site) -> Result<Self, Fault> {
+        Self::take(site)
     }
 
     /// The vault that it was taken from.
@@ -60,6 +75,10 @@ impl Evidence {
     }
 
     /// Fails if a malformed proposal shuts out every page.
+    ///
+    /// # Errors
+    ///
+    /// Names the first such file.
     pub fn require_valid_proposals(&self) -> Result<(), Fault> {
         self.shelf
             .malformed
@@ -73,6 +92,10 @@ impl Evidence {
     }
 
     /// Verifies a record.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it cannot be read or parsed, or its body does not match its hash.
     pub fn record(&self, path: &BronzePath) -> Result<Record, ziggurat_bronze::Fault> {
         let known = self.catalog.as_ref().and_then(|catalog| catalog.get(path));
         known.cloned().map_or_else(|| ziggurat_bronze::verify(&self.site, path), Ok)
@@ -84,7 +107,7 @@ impl Evidence {
         self.ledger().signers(&subject, self.receipt_v1(page.path(), &subject).as_ref(), now)
     }
 
-    /// Whether a v2 receipt that the page rests on was rewritten since this evidence was taken.
+    /// Whether a v2 receipt that the page rests on was rewritten since this snapshot was taken.
     pub fn is_outdated_for(&self, page: &GoldPage) -> bool {
         let signers = page.authorization().signers();
         signers.iter().any(|signer| self.trust.stamps.is_outdated(self.site.vault(), &signer.file))
@@ -101,8 +124,17 @@ impl Evidence {
             Err(error) => Err(Refusal::new(RefusalKind::ReceiptUnreadable, error.to_string())),
         };
         let verify = |receipt: v1::Receipt| {
-            receipt.verify(subject, self.ledger().policy(), self.site.memo())
+            receipt.verify(subject, self.ledger().policy(), &SeenSignatures(self.site.file_cache()))
         };
         Some(receipt.map_err(|refusal| vec![refusal]).and_then(verify))
+    }
+}
+
+/// The v1 signatures that verified before. The type is private, so no caller can add one.
+struct SeenSignatures<'a>(&'a FileCache);
+
+impl v1::SignatureMemo for SeenSignatures<'_> {
+    fn holds(&self, inputs: Sha256, verify: &dyn Fn() -> bool) -> bool {
+        self.0.has_passed::<Self>(inputs) || verify().then(|| self.0.pass::<Self>(inputs)).is_some()
     }
 }

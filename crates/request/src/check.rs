@@ -5,7 +5,7 @@ use ziggurat_receipt::{
     v2::{Entry, Receipt},
 };
 
-use super::{Candidate, Examiner, RequestError, revocation::v1_date};
+use crate::{Candidate, Examiner, RequestError, revocation::v1_date};
 
 /// What an unsigned receipt would do to this clone of the vault.
 #[derive(Debug)]

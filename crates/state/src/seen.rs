@@ -12,9 +12,10 @@ use camino::Utf8PathBuf;
 use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
+use ziggurat_atomic::Staged;
 use ziggurat_canon::{Sha256, Version, json};
 use ziggurat_receipt::{Decision, KeyBytes};
-use ziggurat_vault::{Stamp, atomic::Staged};
+use ziggurat_vault::Stamp;
 
 use crate::{Site, StateError, home};
 
@@ -22,7 +23,7 @@ const VAULT_ID: &str = "vault-id";
 
 /// The decisions that this machine has seen in one vault.
 #[derive(Debug)]
-pub struct Memory {
+pub struct SeenDecisions {
     /// Nothing for a vault with no `vault_id`, which has no memory.
     path: Option<Utf8PathBuf>,
     stamp: Option<Stamp>,
@@ -37,7 +38,7 @@ struct Batch {
     decisions: BTreeSet<Decision>,
 }
 
-impl Memory {
+impl SeenDecisions {
     /// Opens the memory of the vault that the policy names, if the folder always named that one.
     pub fn open(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
         let mut memory = Self::of(site, vault_id)?;

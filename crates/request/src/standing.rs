@@ -1,10 +1,10 @@
 use ziggurat_canon::{PagePath, Timestamp};
-use ziggurat_gold::{Evidence, GoldPage, Rejection, Rule, Survey};
+use ziggurat_gold::{GoldPage, Rejection, Rule, Survey, VaultSnapshot};
 use ziggurat_receipt::{RefusalKind, Signer, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
 /// Why a signature on this very text may not be its reviewer's own.
-pub(super) const DOUBTFUL: [RefusalKind; 3] =
+pub(crate) const DOUBTFUL: [RefusalKind; 3] =
     [RefusalKind::KeyRetired, RefusalKind::UserPresence, RefusalKind::DecidedAtFuture];
 
 ziggurat_canon::words! {
@@ -32,7 +32,7 @@ impl Standing {
 /// `was_served` says whether this machine ever admitted a page at that path.
 pub fn standing(
     verdict: Result<&GoldPage, &Rejection>,
-    evidence: &Evidence,
+    evidence: &VaultSnapshot,
     (key, was_served): (Option<&TrustedKey>, bool),
     now: Timestamp,
 ) -> Standing {

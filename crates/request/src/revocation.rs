@@ -11,7 +11,7 @@ use ziggurat_receipt::{
 use ziggurat_state::Site;
 use ziggurat_vault::{Vault, layout};
 
-use super::RequestError;
+use crate::RequestError;
 
 /// What a reviewer takes back.
 #[derive(Clone, Debug, Default)]
@@ -123,7 +123,7 @@ pub fn revoking(
     ))
 }
 
-pub(super) fn v1_date(site: &Site, policy: &Policy, path: &PagePath) -> Option<Timestamp> {
+pub(crate) fn v1_date(site: &Site, policy: &Policy, path: &PagePath) -> Option<Timestamp> {
     let receipt =
         v1::Receipt::parse(&site.vault().read(&path.receipt_v1(), Limit::RECEIPT_V1).ok()?.bytes)
             .ok()?;

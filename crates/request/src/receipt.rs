@@ -6,7 +6,7 @@ use ziggurat_receipt::{
     v2::{Entry, Receipt},
 };
 
-use super::{Candidate, RequestError};
+use crate::{Candidate, RequestError};
 
 /// The reviewer's one key that is in use and that `fits`.
 pub fn choose_key<'p>(

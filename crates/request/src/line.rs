@@ -5,7 +5,7 @@ use ziggurat_receipt::{NAMESPACE, v2::Receipt};
 use ziggurat_state::{Site, StateError};
 use ziggurat_vault::layout;
 
-use super::RequestError;
+use crate::RequestError;
 
 /// More drafts than this go into a list, as a terminal takes only so long a line.
 const MAX_NAMED_DRAFTS: usize = 8;

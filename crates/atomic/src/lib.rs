@@ -1,0 +1,162 @@
+//! Files that appear whole or not at all, and a lock between processes.
+//!
+//! Bytes go to a locked dotfile first. A crash can leave that dotfile behind. No reader looks at
+//! it, and [`sweep`] removes it.
+
+use std::{
+    fs::{File, TryLockError},
+    io::{self, Write},
+    thread,
+    time::{Duration, Instant},
+};
+
+use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, OpenOptions};
+
+const PREFIX: &str = ".ziggurat-tmp-";
+const LOCK_RETRY: Duration = Duration::from_millis(10);
+
+/// Bytes that are written but have no name yet. Dropping them changes nothing.
+#[derive(Debug)]
+pub struct Staged<'a> {
+    folder: &'a Dir,
+    name: String,
+    file: File,
+}
+
+impl<'a> Staged<'a> {
+    /// Writes `bytes` to a temporary file in `folder`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder is read-only or the disk is full.
+    pub fn write(folder: &'a Dir, bytes: &[u8]) -> io::Result<Self> {
+        Self::write_with(folder, bytes, OpenOptions::new())
+    }
+
+    /// Like [`write`](Self::write), for a file that only its owner may read.
+    ///
+    /// # Errors
+    ///
+    /// As for `write`.
+    pub fn write_private(folder: &'a Dir, bytes: &[u8]) -> io::Result<Self> {
+        #[allow(unused_mut, reason = "only Unix has modes")]
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        Self::write_with(folder, bytes, options)
+    }
+
+    fn write_with(folder: &'a Dir, bytes: &[u8], mut options: OpenOptions) -> io::Result<Self> {
+        options.write(true).create_new(true);
+        loop {
+            let name = format!("{PREFIX}{}", uuid::Uuid::new_v4().simple());
+            let file = folder.open_with(&name, &options)?.into_std();
+            let mut staged = Self { folder, name, file };
+            // Another process may sweep the file away before it is locked. Then start again.
+            let swept = matches!(staged.file.try_lock(), Err(TryLockError::WouldBlock));
+            if !swept && folder.exists(&staged.name) {
+                staged.file.write_all(bytes)?;
+                return Ok(staged);
+            }
+        }
+    }
+
+    /// Gives the bytes a new name in `folder`, and syncs them to disk.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`io::ErrorKind::AlreadyExists`] if the name is taken, and with
+    /// [`io::ErrorKind::Unsupported`] on a file system that has no hard links.
+    pub fn create(self, folder: &Dir, name: &str) -> io::Result<()> {
+        self.file.sync_all()?;
+        // Unlike a rename, a link fails where the name is taken.
+        self.folder.hard_link(&self.name, folder, name).map_err(explain_refused_link)?;
+        drop(self);
+        sync_folder(folder)
+    }
+
+    /// Replaces whatever has the name. A power cut can undo this, so use it for files that can
+    /// be made again.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a folder has the name.
+    pub fn replace(self, name: &str) -> io::Result<()> {
+        self.folder.rename(&self.name, self.folder, name)
+    }
+
+    /// Like [`replace`](Self::replace), and syncs the result to disk.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a folder has the name, or the disk reports an error.
+    pub fn replace_durably(self, name: &str) -> io::Result<()> {
+        let folder = self.folder;
+        self.file.sync_all()?;
+        self.replace(name)?;
+        sync_folder(folder)
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        let _ = self.folder.remove_file(&self.name);
+    }
+}
+
+/// FAT, exFAT and many shared folders refuse a link with "Operation not permitted", which sends
+/// people to check permissions that are fine.
+fn explain_refused_link(error: io::Error) -> io::Error {
+    const NOT_PERMITTED: i32 = 1;
+    if error.raw_os_error() == Some(NOT_PERMITTED) || error.kind() == io::ErrorKind::Unsupported {
+        io::Error::new(io::ErrorKind::Unsupported, "its file system has no hard links")
+    } else {
+        error
+    }
+}
+
+/// Waits for the lock file `name` in `folder`, for at most `patience` if that is given. The lock
+/// is held until the file is dropped.
+///
+/// # Errors
+///
+/// Fails with [`io::ErrorKind::WouldBlock`] if the wait ran out, or if the file cannot be created.
+pub fn lock(folder: &Dir, name: &str, patience: Option<Duration>) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.write(true).create(true).follow(FollowSymlinks::No).nonblock(true);
+    let (file, started) = (folder.open_with(name, &options)?.into_std(), Instant::now());
+    let Some(patience) = patience else { return file.lock().map(|()| file) };
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
+                thread::sleep(LOCK_RETRY);
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+/// Removes the temporary files in `folder` whose writers have died.
+pub fn sweep(folder: &Dir) {
+    let mut options = OpenOptions::new();
+    options.read(true).follow(FollowSymlinks::No).nonblock(true);
+    for name in folder.entries().into_iter().flatten().flatten().map(|entry| entry.file_name()) {
+        if name.as_encoded_bytes().starts_with(PREFIX.as_bytes())
+            && let Ok(file) = folder.open_with(&name, &options).map(|file| file.into_std())
+            && file.try_lock().is_ok()
+        {
+            let _ = folder.remove_file(&name);
+        }
+    }
+}
+
+/// Makes a folder's new names survive a power cut. It does nothing on Windows, which cannot.
+///
+/// # Errors
+///
+/// Fails if the disk reports an error.
+pub fn sync_folder(folder: &Dir) -> io::Result<()> {
+    if cfg!(unix) { folder.open(".")?.sync_all() } else { Ok(()) }
+}

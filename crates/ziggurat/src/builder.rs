@@ -1,0 +1,117 @@
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use ziggurat_canon::{Limit, Timestamp};
+use ziggurat_vault::{Root, layout};
+
+use crate::{Folders, Result, Trust, Vault, files};
+
+/// The line that stops Git from changing the line ends of signed files.
+const GIT_ATTRIBUTE: &str = "authorizations/** -text";
+
+#[derive(Clone)]
+pub(crate) struct Clock(pub(crate) Arc<dyn Fn() -> Timestamp + Send + Sync>);
+
+/// Opens a [`Vault`] with other folders or another clock than the standard ones.
+#[derive(Clone, Debug)]
+pub struct Builder {
+    trust: Trust,
+    state: Option<PathBuf>,
+    cache: Option<PathBuf>,
+    clock: Clock,
+    checks_config: bool,
+}
+
+/// What [`Builder::init`] did.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Initialized {
+    /// The vault.
+    pub vault: Vault,
+    /// The files that were missing and now exist.
+    pub created: Vec<&'static str>,
+    /// A line that an existing `.gitattributes` lacks. Without it, Git may break signatures.
+    pub missing_git_attribute: Option<&'static str>,
+}
+
+impl Builder {
+    pub(crate) fn new(trust: Trust) -> Self {
+        let clock = Clock(Arc::new(files::system_time));
+        Self { trust, state: None, cache: None, clock, checks_config: true }
+    }
+
+    /// Remembers decisions in this folder. A vault opened with a folder of its own does not know
+    /// the revocations that the `ziggurat` command has seen.
+    pub fn state_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { state: Some(folder.into()), ..self }
+    }
+
+    /// Keeps caches in this folder.
+    pub fn cache_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
+    /// Takes the time from `now`, instead of from the system.
+    pub fn clock(self, now: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
+        Self { clock: Clock(Arc::new(now)), ..self }
+    }
+
+    /// Opens the vault even if its configuration is broken or its policy is not the pinned one.
+    /// Each job that depends on them still checks them. This is for a server that should recover
+    /// once the vault is fixed, and for a revocation that must not wait for that.
+    pub fn defer_checks(self) -> Self {
+        Self { checks_config: false, ..self }
+    }
+
+    /// Opens the vault at `path`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Vault::open`].
+    pub fn open(self, path: impl AsRef<Path>) -> Result<Vault> {
+        self.finish(Root::open(files::utf8(path.as_ref())?)?)
+    }
+
+    /// Opens the nearest vault at or above `start`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Vault::open`].
+    pub fn discover(self, start: impl AsRef<Path>) -> Result<Vault> {
+        self.finish(Root::discover(&files::resolve(files::utf8(start.as_ref())?)?)?)
+    }
+
+    /// Creates the files that the vault at `path` lacks. No existing file changes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder cannot be written, or if a pin was given and the policy is another.
+    pub fn init(self, path: impl AsRef<Path>) -> Result<Initialized> {
+        let vault = self.defer_checks().finish(Root::create(files::utf8(path.as_ref())?)?)?;
+        vault.require_pinned_policy()?;
+        let created = vault.root()?.init()?;
+        let attributes =
+            files::read_text(&vault.path().join(layout::GIT_ATTRIBUTES), Limit::CONFIG);
+        let is_there = attributes.is_ok_and(|text| text.contains(GIT_ATTRIBUTE));
+        let missing_git_attribute = (!is_there).then_some(GIT_ATTRIBUTE);
+        Ok(Initialized { vault, created, missing_git_attribute })
+    }
+
+    fn finish(self, root: Root) -> Result<Vault> {
+        let folders = Folders::choose(self.state, self.cache)?;
+        let vault = Vault::new(root, &self.trust, folders, self.clock);
+        if self.checks_config {
+            vault.require_valid_config()?;
+        }
+        Ok(vault)
+    }
+}
+
+impl fmt::Debug for Clock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Clock")
+    }
+}

@@ -1,0 +1,56 @@
+//! A human-gated memory firewall for AI agents. A page is served only when a reviewer has signed
+//! its exact content, with a key that Ziggurat never holds.
+//!
+//! ```no_run
+//! use ziggurat::{Trust, Vault};
+//!
+//! # let fingerprint = "";
+//! let vault = Vault::open("memory", Trust::pinned(fingerprint)?)?;
+//! for hit in vault.search("when to water")? {
+//!     println!("{}", vault.read(&hit)?.body());
+//! }
+//! # Ok::<(), ziggurat::Error>(())
+//! ```
+//!
+//! Every job is a method of [`Vault`]. It uses the same state folder as the `ziggurat` command, so
+//! it knows the same revocations. [`Vault::builder`] sets other folders or a fixed clock.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | Searching, reading, building and capturing |
+//! | `import` | Converting other tools' files |
+//! | `review` | Drafts, requests for a signature, and audits |
+//! | `mcp` | The two MCP servers |
+//! | `watch` | Building whenever the vault changes |
+
+mod build;
+mod builder;
+mod error;
+pub mod files;
+mod folders;
+mod keys;
+mod paths;
+mod search;
+mod trust;
+mod vault;
+
+pub use builder::{Builder, Initialized};
+pub use error::{Error, Result};
+pub use folders::Folders;
+pub use trust::Trust;
+pub use vault::Vault;
+pub use ziggurat_canon::{
+    BronzePath, Diagnostic, Finding, InboxPath, Limit, PagePath, Pii, Sensitivity, Setting, Sha256,
+    Shell, Step, Timestamp, VaultPath,
+};
+pub use ziggurat_cmdline::CommandLine;
+pub use ziggurat_gold::{GoldPage, GoldText, Reason, Rejection, Survey};
+pub use ziggurat_index::{Built, Hit};
+
+/// Makes untrusted text safe to show.
+pub mod text {
+    pub use ziggurat_canon::{
+        hidden, json,
+        text::{first_chars, lines},
+    };
+}

@@ -1,0 +1,46 @@
+//! Paths as people type them.
+
+use std::str::FromStr;
+
+use camino::Utf8Path;
+use ziggurat_canon::PathError;
+use ziggurat_vault::OutputFolder;
+
+use crate::{Error, Result, Vault, files};
+
+impl Vault {
+    /// A path from the top of the vault, for one that was typed that way, from the working
+    /// folder, or in full. Links are followed on the way to the vault, but never inside it.
+    pub fn relative_path(&self, typed: &str) -> String {
+        let joined =
+            |path: &Utf8Path| path.iter().filter(|part| *part != ".").collect::<Vec<_>>().join("/");
+        let from_here = camino::absolute_utf8(typed).ok().and_then(|full| {
+            let is_root =
+                |folder: &&Utf8Path| files::resolve(folder).is_ok_and(|it| it == self.path());
+            let inside = full.strip_prefix(full.ancestors().filter(is_root).last()?).ok()?;
+            (Utf8Path::new(typed).is_absolute() || full.is_symlink() || full.exists())
+                .then(|| joined(inside))
+        });
+        from_here.unwrap_or_else(|| joined(Utf8Path::new(typed)))
+    }
+
+    /// Like [`relative_path`](Self::relative_path), parsed as a [`PagePath`](crate::PagePath) or
+    /// another kind of path.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `path.invalid` if it is no path of that kind.
+    pub fn parse_path<P: FromStr<Err = PathError>>(&self, typed: &str) -> Result<P> {
+        let hint = "give a path inside the vault";
+        let invalid = |rule| Error::new("path.invalid", format!("{typed}: {rule}"), hint);
+        self.relative_path(typed).parse().map_err(invalid)
+    }
+
+    /// The folder and the name of a file to write. The folder is none of a vault's own.
+    pub(crate) fn output_file(&self, path: &Utf8Path) -> Result<(OutputFolder, String)> {
+        let path = files::resolve(path)?;
+        let no_name = || Error::new("path.invalid", format!("{path} is no file"), "name a file");
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or_else(no_name)?;
+        Ok((self.root()?.output_folder(folder)?, name.into()))
+    }
+}

@@ -1,0 +1,140 @@
+use std::{
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use camino::Utf8Path;
+use ziggurat_canon::{Sha256, Timestamp};
+use ziggurat_cmdline::{CommandLine, REVIEWER_VARIABLE};
+use ziggurat_gold::{Survey, VaultSnapshot};
+use ziggurat_index::GoldReader;
+use ziggurat_receipt::Policy;
+use ziggurat_state::{Home, Site};
+use ziggurat_vault::{Config, Root};
+
+use crate::{Builder, Folders, Result, Trust, builder::Clock, files};
+
+/// A vault, as this machine sees it. Keep one and share it: clones are cheap, and each job looks
+/// at the files as they are at that moment.
+#[derive(Clone, Debug)]
+pub struct Vault {
+    root: Root,
+    site: Site,
+    folders: Folders,
+    pub(crate) clock: Clock,
+    pub(crate) reader: Arc<OnceLock<GoldReader>>,
+}
+
+impl Vault {
+    /// Opens the vault at `path`, with the standard [`Folders`] and the system's clock.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `vault.not-found`, with `trust.pin-mismatch` if the policy is not the pinned
+    /// one, or with `config.invalid`.
+    pub fn open(path: impl AsRef<Path>, trust: Trust) -> Result<Self> {
+        Self::builder(trust).open(path)
+    }
+
+    /// Starts to open a vault in another way than [`open`](Self::open) does.
+    pub fn builder(trust: Trust) -> Builder {
+        Builder::new(trust)
+    }
+
+    pub(crate) fn new(root: Root, trust: &Trust, folders: Folders, clock: Clock) -> Self {
+        let home = Home::new(folders.state(), folders.cache());
+        let site = Site::new(root.reader(), home).pinned(&trust.pins);
+        Self { root, site, folders, clock, reader: Arc::default() }
+    }
+
+    /// The vault's absolute path, with links resolved.
+    pub fn path(&self) -> &Utf8Path {
+        self.root.path()
+    }
+
+    /// The state and cache folders that it uses.
+    pub fn folders(&self) -> &Folders {
+        &self.folders
+    }
+
+    /// The fingerprints that it accepts. With none, it accepts any policy.
+    pub fn pins(&self) -> &[Sha256] {
+        self.site.pins()
+    }
+
+    /// The time on its clock.
+    pub fn now(&self) -> Timestamp {
+        (self.clock.0)()
+    }
+
+    /// The trust policy in force.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it does not parse, or is not the pinned one.
+    pub fn policy(&self) -> Result<Policy> {
+        Ok(self.site.vault().reopen()?.policy(self.pins())?)
+    }
+
+    /// Applies the admission rules to every page, and verifies every record and proposal.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a vault-wide error. A problem with one file is among the survey's findings.
+    pub fn survey(&self) -> Result<Survey> {
+        Ok(Survey::take(self.snapshot()?, self.now()))
+    }
+
+    /// The reviewer at the keyboard, if that is clear: the one that `ZIGGURAT_REVIEWER` names, the
+    /// policy's only one, or the only one with a key in `~/.ssh`.
+    pub fn reviewer(&self) -> Option<String> {
+        files::variable(REVIEWER_VARIABLE).or_else(|| {
+            let policy = self.policy().ok()?;
+            let local = || crate::keys::sole_local_reviewer(&policy, self.now());
+            policy.sole_reviewer().or_else(local).map(String::from)
+        })
+    }
+
+    /// Writes steps as commands that find this vault from any folder.
+    pub fn command_line(&self) -> CommandLine {
+        CommandLine::default().in_vault(self.path()).for_reviewer(self.reviewer().as_deref())
+    }
+
+    /// Handles on the vault as it is now, even if its folder was replaced by a fresh clone.
+    pub(crate) fn root(&self) -> Result<Root> {
+        Ok(self.root.reopen()?)
+    }
+
+    /// The vault as it is now, with what the last build learned of its files.
+    pub(crate) fn site(&self) -> Result<Site> {
+        Ok(self.site.reopen()?.with_saved_file_cache())
+    }
+
+    /// For readers, builds and checks, which open the vault and load the file cache themselves.
+    pub(crate) fn bare_site(&self) -> &Site {
+        &self.site
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<VaultSnapshot> {
+        Ok(VaultSnapshot::take(&self.site()?)?)
+    }
+
+    pub(crate) fn config(&self) -> Result<Config> {
+        Ok(self.site.vault().reopen()?.config()?)
+    }
+
+    pub(crate) fn require_pinned_policy(&self) -> Result<()> {
+        if self.pins().is_empty() { Ok(()) } else { self.policy().map(drop) }
+    }
+
+    /// Makes the checks that [`Builder::defer_checks`] put off.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `trust.pin-mismatch` or `config.invalid`.
+    pub fn require_valid_config(&self) -> Result<()> {
+        self.require_pinned_policy()?;
+        // Loading the receipts remembers their revocations, which a broken setting must not stop.
+        self.config().map(drop).inspect_err(|_| drop(ziggurat_gold::Trust::load(&self.site)))
+    }
+}
