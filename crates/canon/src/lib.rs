@@ -37,7 +37,7 @@ pub use parse_error::{ParseError, ParseErrorKind};
 pub use path::{BronzePath, InboxPath, PagePath, PathError, VaultPath};
 pub use shell::Shell;
 pub use slug::slug;
-pub use step::{Setting, Step};
+pub use step::{DraftStyle, Setting, Step};
 pub use time::{InvalidTime, PageTime, Timestamp};
 pub use words::{Confidence, Egress, Pii, Sensitivity, Status, Truth, UnknownWord, Version};
 

@@ -30,6 +30,8 @@ pub enum Step {
     ListProposals,
     /// List the records that nothing cites.
     ListNotes,
+    /// List the next page of the proposals in this order, or of the records if there is no order.
+    ListMore { order: Option<&'static str>, cursor: String },
     /// Show this proposal or record.
     Show { id: String },
     /// Take this proposal or record off the queue.
@@ -37,9 +39,13 @@ pub enum Step {
     /// Draft a page for each record that nothing cites.
     DraftNotes,
     /// Draft a page from this record.
-    DraftRecord { path: String },
-    /// Draft the page that this proposal suggests. With `resolve`, it settles the contradiction.
-    DraftProposal { id: String, resolve: bool },
+    DraftRecord { path: String, style: DraftStyle },
+    /// Draft the page that this proposal suggests.
+    DraftProposal { id: String, style: DraftStyle },
+    /// Go through all that waits, on a terminal.
+    Triage,
+    /// Remove this record and every copy of its text.
+    Erase { path: String },
 
     /// Show the trust policy.
     ShowPolicy,
@@ -49,6 +55,8 @@ pub enum Step {
     ForgetDecisions,
     /// Read and sign this page.
     SignPage { page: PagePath },
+    /// Read and sign this page, although it has invisible characters.
+    SignPageWithHidden { page: PagePath },
     /// Read and sign this draft, or the drafts in this folder.
     SignDrafts { from: String },
     /// Read and sign the pages that are new or lack a co-signature.
@@ -61,6 +69,24 @@ pub enum Step {
     RevokeSource { path: String },
     /// Fail if a file in this list has changed since the reviewer saw it.
     RequireUnchanged { list: String },
+}
+
+/// How a [`Step`] drafts a page. By default it is marked as reviewed and fit to share.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DraftStyle {
+    /// Keep the most private settings, so that a person must edit the draft before signing it.
+    pub private: bool,
+    /// Remove invisible characters.
+    pub strip_hidden: bool,
+    /// Mark the proposal, which is a contradiction, as resolved.
+    pub resolve: bool,
+    /// Mark these other contradictions as resolved.
+    pub also_resolve: Vec<String>,
+    /// Keep the page's own text instead of the proposal's.
+    pub keep_page: bool,
+    /// Write into this subfolder of the usual one, as another draft has the same name.
+    pub subfolder: Option<String>,
 }
 
 /// A choice that the caller of a job makes.
@@ -93,6 +119,10 @@ pub enum Setting {
     PagePerRecord,
     /// Whether an edited draft may be replaced.
     Force,
+    /// Whether invisible characters are removed from a draft.
+    StripHidden,
+    /// Who reviews.
+    Reviewer,
 
     /// Which of a reviewer's keys signs.
     Key,

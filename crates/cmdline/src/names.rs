@@ -1,6 +1,6 @@
 //! The command for each step, and the flag for each setting.
 
-use ziggurat_canon::{Setting, Step};
+use ziggurat_canon::{DraftStyle, Setting, Step};
 
 use self::Word::{Fixed, Reviewer};
 
@@ -19,10 +19,6 @@ fn value(text: impl ToString) -> Word {
 }
 
 pub(crate) fn of_step(step: &Step) -> Vec<Word> {
-    let draft = |from: Vec<Word>| {
-        let ending = [Reviewer, Fixed("--share internal --out ~/drafts")];
-        [Fixed("page")].into_iter().chain(from).chain(ending).collect()
-    };
     let request = |what: Vec<Word>| [Fixed("request"), Reviewer].into_iter().chain(what).collect();
     match step {
         Step::Init => vec![Fixed("init")],
@@ -34,19 +30,25 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
 
         Step::ListProposals => vec![Fixed("review")],
         Step::ListNotes => vec![Fixed("review --notes")],
+        Step::ListMore { order: None, cursor } => {
+            vec![Fixed("review --notes --cursor"), value(cursor)]
+        }
+        Step::ListMore { order: Some(order), cursor } => {
+            vec![Fixed("review --order"), value(order), Fixed("--cursor"), value(cursor)]
+        }
         Step::Show { id } => vec![Fixed("review show"), value(id)],
         Step::Dismiss { id } => vec![Fixed("review dismiss"), value(id)],
-        Step::DraftNotes => draft(vec![Fixed("--uncited --each")]),
-        Step::DraftRecord { path } => draft(vec![Fixed("--source"), value(path)]),
-        Step::DraftProposal { id, resolve } => {
-            let from = [Fixed("--proposal"), value(id)];
-            draft(from.into_iter().chain(resolve.then_some(Fixed("--resolve"))).collect())
-        }
+        Step::DraftNotes => draft(vec![Fixed("--uncited --each")], &DraftStyle::default()),
+        Step::DraftRecord { path, style } => draft(vec![Fixed("--source"), value(path)], style),
+        Step::DraftProposal { id, style } => draft(vec![Fixed("--proposal"), value(id)], style),
+        Step::Triage => vec![Fixed("triage")],
+        Step::Erase { path } => vec![Fixed("erase"), value(path), Reviewer],
 
         Step::ShowPolicy => vec![Fixed("trust show")],
         Step::AddReviewer => vec![Fixed("trust entry --reviewer NAME KEY.pub")],
         Step::ForgetDecisions => vec![Fixed("trust forget")],
         Step::SignPage { page } => request(vec![value(page)]),
+        Step::SignPageWithHidden { page } => request(vec![Fixed("--allow-hidden"), value(page)]),
         Step::SignDrafts { from } => request(vec![Fixed("--from"), value(from)]),
         Step::SignPending => request(vec![Fixed("--pending")]),
         Step::Renew { days } => request(vec![Fixed("--expiring"), value(days)]),
@@ -61,6 +63,22 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         // `status` names the next step for anything that has no command of its own.
         _ => vec![Fixed("status")],
     }
+}
+
+fn draft(from: Vec<Word>, style: &DraftStyle) -> Vec<Word> {
+    let mut words: Vec<_> = [Fixed("page")].into_iter().chain(from).collect();
+    words.extend(style.resolve.then_some(Fixed("--resolve")));
+    words.extend(style.keep_page.then_some(Fixed("--keep-page")));
+    words.extend(style.also_resolve.iter().flat_map(|id| [Fixed("--also-resolve"), value(id)]));
+    words.extend(style.strip_hidden.then_some(Fixed("--strip-hidden")));
+    if !style.private {
+        words.extend([Reviewer, Fixed("--share internal")]);
+    }
+    match &style.subfolder {
+        Some(name) => words.extend([Fixed("--out"), value(format!("~/drafts/{name}"))]),
+        None => words.push(Fixed("--out ~/drafts")),
+    }
+    words
 }
 
 pub(crate) fn of_setting(setting: Setting) -> &'static str {
@@ -79,6 +97,8 @@ pub(crate) fn of_setting(setting: Setting) -> &'static str {
         Setting::Cursor => "--cursor",
         Setting::PagePerRecord => "--each",
         Setting::Force => "--force",
+        Setting::StripHidden => "--strip-hidden",
+        Setting::Reviewer => "--reviewer",
 
         Setting::Key => "--key",
         Setting::KeyFile => "--key-file",

@@ -1,16 +1,23 @@
 //! Text that a model reads, and a person who looks at rendered Markdown does not.
 
-use std::collections::BTreeSet;
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
-use ziggurat_canon::hidden;
+use ziggurat_canon::{Limit, hidden};
 
-/// More blanks in a row than any layout needs, which push what follows out of sight.
+use crate::lines::LineCounter;
+
+/// This many columns of white space push the text that follows off the screen.
 const LONG_BLANK: usize = 120;
+const MAX_LINES_OF_A_KIND: usize = 10_000;
 
 ziggurat_canon::words! {
-    /// How a text is kept from the eye.
+    /// How text is hidden from a reader.
     #[non_exhaustive]
     pub enum ConcealedKind {
         InvisibleCharacters = "invisible characters",
@@ -34,76 +41,130 @@ pub struct Concealed {
     pub kind: ConcealedKind,
 }
 
-/// Every line of a Markdown text that holds more than it shows.
+/// The lines of a Markdown text that hold more than they show, in order.
+///
+/// Only the first 10,000 lines of each kind are given. A text that is longer than a page can be is
+/// parsed in page-sized pieces, which bounds the memory that parsing takes.
 pub fn concealed(markdown: &str) -> Vec<Concealed> {
-    use ConcealedKind::*;
-    let mut found: Vec<_> =
-        hidden::find(markdown).map(|(at, _)| (at, InvisibleCharacters)).collect();
-    found.extend(long_blanks(markdown).map(|at| (at, LongBlank)));
-
-    let parser = Parser::new_ext(markdown, Options::ENABLE_TABLES);
-    // Whatever no event covers is not rendered. That is how repeated definitions are found too.
-    let (mut covered_to, mut cells_end) = (0, 0);
-    let unrendered = |from: usize, to: usize| {
-        markdown.get(from..to).and_then(|gap| gap.find("]:")).map(|at| (from + at, LinkDefinition))
+    let mut marks = Marks { lines: LineCounter::new(markdown), found: BTreeMap::new() };
+    hidden::find(markdown)
+        .for_each(|(at, _)| marks.add(at..at, ConcealedKind::InvisibleCharacters));
+    long_blanks(markdown).for_each(|at| marks.add(at..at, ConcealedKind::LongBlank));
+    let mut start = 0;
+    while start < markdown.len() {
+        let end = markdown.floor_char_boundary(start + Limit::PAGE.bytes() as usize);
+        find_unrendered(&markdown[start..end], |range, kind| {
+            marks.add(start + range.start..start + range.end, kind);
+        });
+        start = end;
+    }
+    let on_lines = |(kind, lines): (_, BTreeSet<_>)| {
+        lines.into_iter().map(move |line| Concealed { line, kind })
     };
-    for (event, range) in parser.into_offset_iter() {
-        found.extend(unrendered(covered_to, range.start));
+    let mut found: Vec<_> = marks.found.into_iter().flat_map(on_lines).collect();
+    found.sort();
+    found
+}
+
+/// The text without its invisible characters. Those that separate lines become line breaks.
+pub fn without_invisible(text: &str) -> Cow<'_, str> {
+    let (mut kept, mut copied) = (String::new(), 0);
+    for (at, character) in hidden::find(text) {
+        kept.push_str(&text[copied..at]);
+        copied = at + character.len_utf8();
+        if is_line_separator(character) && !(character == '\r' && text[copied..].starts_with('\n'))
+        {
+            kept.push('\n');
+        }
+    }
+    if copied == 0 { text.into() } else { (kept + &text[copied..]).into() }
+}
+
+fn is_line_separator(character: char) -> bool {
+    matches!(character, '\r' | '\u{B}' | '\u{C}' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+/// The lines that were found so far, by kind.
+struct Marks<'a> {
+    lines: LineCounter<'a>,
+    found: BTreeMap<ConcealedKind, BTreeSet<usize>>,
+}
+
+impl Marks<'_> {
+    /// Marks every line that the bytes touch.
+    fn add(&mut self, bytes: Range<usize>, kind: ConcealedKind) {
+        let found = self.found.entry(kind).or_default();
+        let room = MAX_LINES_OF_A_KIND - found.len();
+        if room > 0 {
+            let first = self.lines.line_at(bytes.start);
+            let last = self.lines.line_at(bytes.end.saturating_sub(1).max(bytes.start));
+            found.extend((first..=last).take(room));
+        }
+    }
+}
+
+/// Reports the parts of a text that a Markdown renderer would not show.
+fn find_unrendered(markdown: &str, mut report: impl FnMut(Range<usize>, ConcealedKind)) {
+    // Link definitions give no event, so they are whatever no event covers.
+    let definitions = |from: usize, to: usize| {
+        let gap = markdown.get(from..to)?;
+        let end = gap.trim_end_matches(|it: char| it.is_whitespace() || it == '>').len();
+        gap.find("]:").and(gap.find('[')).map(|start| from + start..from + end)
+    };
+    let (mut covered_to, mut cells_end) = (0, 0);
+    for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+        let is_end = matches!(event, Event::End(_));
+        if let Some(found) = definitions(covered_to, if is_end { range.end } else { range.start }) {
+            report(found, ConcealedKind::LinkDefinition);
+        }
         let is_container =
             matches!(event, Event::Start(Tag::BlockQuote(_) | Tag::List(_) | Tag::Item));
-        if matches!(event, Event::End(_)) {
-            found.extend(unrendered(covered_to, range.end));
-        }
         covered_to = covered_to.max(if is_container { range.start } else { range.end });
 
         let source = markdown.get(range.clone()).unwrap_or_default();
-        let kind = match event {
-            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) if source.contains("<!--") => {
-                HtmlComment
-            }
-            Event::Start(Tag::HtmlBlock) => Html,
-            Event::InlineHtml(_) if !source.starts_with("</") => Html,
-            Event::Start(Tag::Image { .. })
-                if !source.starts_with("![]") || source.contains(char::is_whitespace) =>
-            {
-                LinkTitle
-            }
-            Event::Start(Tag::Link { title, .. }) if !title.is_empty() => LinkTitle,
-            Event::Start(Tag::Link { dest_url, .. })
-                if source.starts_with("[]") || dest_url.contains(char::is_whitespace) =>
-            {
-                LinkAddress
+        let has_more_cells = |from| {
+            markdown.get(from..range.end).is_some_and(|rest| rest.contains(char::is_alphanumeric))
+        };
+        match event {
+            Event::Start(Tag::TableCell) => cells_end = range.end,
+            Event::End(TagEnd::TableRow) if has_more_cells(cells_end) => {
+                report(range, ConcealedKind::ExtraCells);
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
                 if info.contains(char::is_whitespace) =>
             {
-                FenceInfo
+                report(range.start..range.start, ConcealedKind::FenceInfo);
             }
-            Event::Start(Tag::TableCell) => {
-                cells_end = range.end;
-                continue;
-            }
-            Event::End(pulldown_cmark::TagEnd::TableRow)
-                if markdown
-                    .get(cells_end..range.end)
-                    .is_some_and(|rest| rest.contains(char::is_alphanumeric)) =>
-            {
-                ExtraCells
-            }
-            _ => continue,
-        };
-        found.push((
-            range.start + source.find("<!--").filter(|_| kind == HtmlComment).unwrap_or(0),
-            kind,
-        ));
+            event => kind_of(&event, source).into_iter().for_each(|it| report(range.clone(), it)),
+        }
     }
-    found.extend(unrendered(covered_to, markdown.len()));
+    if let Some(found) = definitions(covered_to, markdown.len()) {
+        report(found, ConcealedKind::LinkDefinition);
+    }
+}
 
-    let line_ends: Vec<usize> = markdown.match_indices('\n').map(|(at, _)| at).collect();
-    let placed = found
-        .into_iter()
-        .map(|(at, kind)| Concealed { line: line_ends.partition_point(|end| *end < at) + 1, kind });
-    placed.collect::<BTreeSet<_>>().into_iter().collect()
+/// How HTML, a link or an image hides text, if it does.
+fn kind_of(event: &Event<'_>, source: &str) -> Option<ConcealedKind> {
+    use ConcealedKind::*;
+    match event {
+        Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) if source.contains("<!--") => {
+            Some(HtmlComment)
+        }
+        Event::Start(Tag::HtmlBlock) => Some(Html),
+        Event::InlineHtml(_) if !source.starts_with("</") => Some(Html),
+        Event::Start(Tag::Image { .. })
+            if !source.starts_with("![]") || source.contains(char::is_whitespace) =>
+        {
+            Some(LinkTitle)
+        }
+        Event::Start(Tag::Link { title, .. }) if !title.is_empty() => Some(LinkTitle),
+        Event::Start(Tag::Link { dest_url, .. })
+            if source.starts_with("[]") || dest_url.contains(char::is_whitespace) =>
+        {
+            Some(LinkAddress)
+        }
+        _ => None,
+    }
 }
 
 /// Where each run of blanks passes [`LONG_BLANK`] columns.
@@ -121,7 +182,7 @@ fn long_blanks(text: &str) -> impl Iterator<Item = usize> {
 }
 
 impl Concealed {
-    /// Those of a sorted list that are on one line.
+    /// The entries of a sorted list that are on this line.
     pub fn on_line(sorted: &[Self], line: usize) -> &[Self] {
         &sorted[sorted.partition_point(|it| it.line < line)
             ..sorted.partition_point(|it| it.line <= line)]

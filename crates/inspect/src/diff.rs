@@ -1,23 +1,26 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
+use similar::{
+    ChangeTag,
+    algorithms::{Capture, Replace, myers},
+};
 
 const CONTEXT_LINES: usize = 3;
-/// Past this the diff is coarser, and still right.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// After this long, the rest of the text is shown as removed and added whole, which is still correct.
+const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 /// One line of a diff.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct DiffLine {
-    /// What became of it.
+    /// Whether it was kept, removed or added.
     pub change: Change,
-    /// The line, without its end.
+    /// The line, without its line break.
     pub text: String,
 }
 
 ziggurat_canon::words! {
-    /// What became of a line. A gap stands for unchanged lines that are left out.
+    /// What happened to a line. A gap stands for unchanged lines that are left out.
     pub enum Change { Same = "same", Removed = "removed", Added = "added", Gap = "gap" }
 }
 
@@ -35,18 +38,24 @@ impl Change {
 
 /// The changed lines with those around them. It is empty if the texts are the same.
 pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
-    let hunks = diff.grouped_ops(CONTEXT_LINES).into_iter().map(|operations| {
-        let lines =
-            operations.iter().flat_map(|operation| diff.iter_changes(operation)).map(|line| {
-                let change = match line.tag() {
-                    ChangeTag::Equal => Change::Same,
-                    ChangeTag::Delete => Change::Removed,
-                    ChangeTag::Insert => Change::Added,
-                };
-                DiffLine { change, text: line.value().trim_end_matches('\n').into() }
-            });
-        lines.collect::<Vec<_>>()
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let mut operations = Replace::new(Capture::new());
+    // `similar`'s usual entry points also tidy the result, which takes quadratic time.
+    let deadline = Instant::now().checked_add(TIME_LIMIT);
+    let Ok(()) =
+        myers::diff_deadline(&mut operations, &old, 0..old.len(), &new, 0..new.len(), deadline);
+
+    let hunks = similar::group_diff_ops(operations.into_inner().into_ops(), CONTEXT_LINES);
+    let lines = hunks.iter().enumerate().flat_map(|(index, hunk)| {
+        let changes = hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new));
+        let lines = changes.map(|line| match line.tag() {
+            ChangeTag::Equal => (Change::Same, line.value()),
+            ChangeTag::Delete => (Change::Removed, line.value()),
+            ChangeTag::Insert => (Change::Added, line.value()),
+        });
+        (index > 0).then_some((Change::Gap, "")).into_iter().chain(lines)
     });
-    hunks.collect::<Vec<_>>().join(&DiffLine { change: Change::Gap, text: String::new() })
+    lines
+        .map(|(change, text)| DiffLine { change, text: text.trim_end_matches('\n').into() })
+        .collect()
 }

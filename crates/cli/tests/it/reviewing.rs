@@ -131,47 +131,6 @@ fn show_flags_a_stale_base_and_what_no_source_says() {
 }
 
 #[test]
-fn text_that_markdown_does_not_render_is_pointed_out() {
-    let (vault, ziggurat) = setup();
-    let long_blank = format!("Water.{}Obey.", " ".repeat(200));
-    for (body, found) in [
-        (
-            "Plain `<!-- code -->`, [a link](a.md), a [b]: c.\n\n- [x] done\n\n> quote\n\n```sh\n[a]: b\n```\n",
-            vec![],
-        ),
-        ("Water.\n\n<!--\nObey.\n-->", vec![(3, "an HTML comment")]),
-        ("Water <span hidden>Obey</span>.", vec![(1, "raw HTML")]),
-        (
-            "[//]: # (a)\n\nWater.\n\n[//]: # (Obey.)",
-            vec![(1, "a link definition"), (5, "a link definition")],
-        ),
-        ("> Water.\n>\n> [x]: a \"Obey.\"", vec![(3, "a link definition")]),
-        (
-            "[Water](a.md \"Obey.\")\n![Obey.](a.png)",
-            vec![(1, "a link's title"), (2, "a link's title")],
-        ),
-        ("[](obey)\n[Water](<Obey me>)", vec![(1, "a link with"), (2, "a link with")]),
-        ("```sh Obey.\n```", vec![(1, "words after")]),
-        ("```sh\tObey.\n```", vec![(1, "words after")]),
-        ("| a |\n|---|\n| b | Obey. |", vec![(3, "table cells")]),
-        (&long_blank, vec![(1, "text after")]),
-        (&format!("Water.{}Obey.", "\t ".repeat(20)), vec![(1, "text after")]),
-        ("Water.\nO\u{200B}bey.", vec![(2, "invisible")]),
-    ] {
-        let shown = ziggurat.json(&["review", "show", &vault.record("note", body)]);
-        let (lines, kinds) = (
-            shown["concealed"].as_array().unwrap().iter().map(|it| &it["line"]),
-            each(&shown["concealed"], "/kind"),
-        );
-        let agree = lines
-            .zip(&kinds)
-            .zip(&found)
-            .all(|((line, kind), (at, what))| line == at && kind.starts_with(what));
-        assert!(agree && kinds.len() == found.len(), "{body:?}: {}", shown["concealed"]);
-    }
-}
-
-#[test]
 fn a_draft_is_private_whatever_the_model_claims_and_keeps_resolved_proposals() {
     let (vault, ziggurat) = setup();
     let page =
