@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::names::passed_over;
+use crate::names::{is_export_part, is_note, passed_over};
 use crate::skip::SkipReason;
 use crate::source::Source;
 
@@ -63,7 +63,7 @@ fn admit(entry: &DirEntry, excluded: &[PathBuf]) -> Result<(), SkipReason> {
     let file_type = entry.file_type();
     if excluded.iter().any(|folder| folder == entry.path()) {
         Err(SkipReason::Excluded { named })
-    } else if !named && let Some(reason) = passed_over(entry.path(), &Path::is_file) {
+    } else if !named && let Some(reason) = passed_over(entry.path(), &Path::exists) {
         Err(reason)
     } else if file_type.is_symlink() {
         Err(SkipReason::Link)
@@ -72,6 +72,27 @@ fn admit(entry: &DirEntry, excluded: &[PathBuf]) -> Result<(), SkipReason> {
     } else {
         Err(SkipReason::NotAFile { named })
     }
+}
+
+/// The files and folders in the same folder as `path`, in order and without hidden ones.
+pub(crate) fn neighbours(path: &Path) -> Vec<PathBuf> {
+    let entries = path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten();
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| passed_over(path, &Path::exists).is_none());
+    paths.sort();
+    paths
+}
+
+/// Whether a zip that was met on a walk is part of an export, and not a backup of the notes.
+pub(crate) fn is_wanted_zip(zip: &Path, named_folder: &Path) -> bool {
+    let is_unpacked = zip.with_extension("").is_dir();
+    let is_in_folder_of_zips = || {
+        fs::canonicalize(named_folder).is_ok_and(|folder| zip.parent() == Some(&folder))
+            && !neighbours(zip)
+                .iter()
+                .any(|it| it.is_dir() || is_note(it) || it.ends_with("conversations.json"))
+    };
+    !is_unpacked && (is_export_part(zip) || is_in_folder_of_zips())
 }
 
 /// The open file and its size.

@@ -13,7 +13,7 @@ pub struct Document {
     /// Where it came from, and its identity from one import to the next: a file's absolute path,
     /// or the kind of export and the item's id. All parts share it.
     pub origin: String,
-    /// What to name it after: the file's stem, or the title.
+    /// What to name it after: the file's name without what its tool added, or the title.
     pub name: String,
     /// One line, never empty, of at most [`TITLE_LIMIT`] characters.
     pub title: String,

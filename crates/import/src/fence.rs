@@ -23,3 +23,9 @@ impl Fence {
         }
     }
 }
+
+/// A run of at least `least` backticks that nothing in `code` can close.
+pub(crate) fn backticks_around(code: &str, least: usize) -> String {
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest_run + 1))
+}

@@ -4,9 +4,11 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::archive::Entry;
 use crate::convert::{Child, Converter};
 use crate::document::{Item, Sink};
-use crate::names::Kind;
+use crate::export::Manifest;
+use crate::names::{Kind, has_extension, is_export_part};
 use crate::skip::SkipReason;
 use crate::source::{Content, Source};
 use crate::{archive, disk, export};
@@ -53,47 +55,74 @@ impl Importer {
         sink: &mut dyn FnMut(Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         disk::walk(path, &self.excluded, &mut |source, found| {
-            let opened = found.and_then(|()| Ok((kind_of(source)?, disk::open(&source.path)?)));
-            match opened {
+            let kind = found.and_then(|()| match Kind::of(&source.path, source.named)? {
+                Kind::Archive if !source.named && !disk::is_wanted_zip(&source.path, path) => {
+                    Err(SkipReason::InnerArchive)
+                }
+                kind => Ok(kind),
+            });
+            match kind.and_then(|kind| Ok((kind, disk::open(&source.path)?))) {
                 Ok((Kind::Archive, (file, _))) => {
-                    archive::walk(source, file, &mut |entry, found| match found
-                        .and_then(|content| Ok((kind_of(entry)?, content)))
-                    {
-                        Ok((kind, content)) => self.read_file(entry, kind, content, sink),
-                        Err(reason) => entry.skip(reason, sink),
+                    archive::walk(source, file, &mut |inner, found| match found {
+                        Ok(entry) => self.read_entry(inner, entry, sink),
+                        Err(reason) => inner.skip(reason, sink),
                     })
                 }
                 Ok((kind, (mut file, size))) => {
-                    self.read_file(source, kind, Content { reader: &mut file, size }, sink)
+                    let content = Content { reader: &mut file, size };
+                    let has_neighbour = &|name: &str| source.path.with_file_name(name).exists();
+                    self.read_entry(source, Entry { kind, content, has_neighbour }, sink)
                 }
                 Err(reason) => source.skip(reason, sink),
             }
         })
     }
 
-    fn read_file(
-        &self,
-        source: &Source,
-        kind: Kind,
-        content: Content,
-        sink: &mut Sink,
-    ) -> ControlFlow<()> {
+    fn read_entry(&self, source: &Source, entry: Entry, sink: &mut Sink) -> ControlFlow<()> {
+        let Entry { kind, content, has_neighbour } = entry;
         match kind {
             Kind::Note => source.read_note(content, sink),
+            Kind::Table => source.read_table(content, sink),
             Kind::Converted(format) => {
                 source.read_converted(format, &self.converter, content, sink)
             }
-            Kind::Export => export::read(source, content.reader, sink),
+            Kind::Export => match export::read(source, content.reader, sink)? {
+                Some(manifest) => self.read_parts(source, &manifest, has_neighbour, sink),
+                None => ControlFlow::Continue(()),
+            },
             Kind::Archive => source.skip(SkipReason::InnerArchive, sink),
         }
     }
-}
 
-fn kind_of(source: &Source) -> Result<Kind, SkipReason> {
-    match Kind::of(&source.path, source.named) {
-        // A zip among notes is as a rule a backup of them, or an export that is unpacked beside it.
-        Some(Kind::Archive) if !source.named => Err(SkipReason::InnerArchive),
-        Some(kind) => Ok(kind),
-        None => Err(SkipReason::Unsupported { named: source.named }),
+    /// Reports each zip that a manifest lists and that is not beside it. Naming a manifest also
+    /// reads its zips, which a walk finds by itself.
+    fn read_parts(
+        &self,
+        source: &Source,
+        manifest: &Manifest,
+        has_neighbour: &dyn Fn(&str) -> bool,
+        sink: &mut Sink,
+    ) -> ControlFlow<()> {
+        let mut parts = Vec::new();
+        for name in manifest.conversation_zips() {
+            let part = Source { path: source.path.with_file_name(name), named: false };
+            if has_neighbour(name) {
+                parts.push(part.path);
+            } else if !has_neighbour(name.trim_end_matches(".zip")) {
+                part.skip(SkipReason::MissingPart, sink)?;
+            }
+        }
+        if source.named {
+            // An older manifest has links and no names.
+            if manifest.conversation_zips().next().is_none() {
+                parts = disk::neighbours(&source.path);
+                parts.retain(|it| has_extension(it, &["zip"]) && is_export_part(it));
+            }
+            if parts.is_empty() {
+                return source.skip(SkipReason::MissingPart, sink);
+            }
+            parts.iter().try_for_each(|part| self.read(part, sink))?;
+        }
+        source.skip(SkipReason::Manifest, sink)
     }
 }

@@ -1,18 +1,22 @@
 //! Puts documents into a vault's inbox, each with where it came from.
 
+use std::sync::{Mutex, PoisonError};
+
 use ziggurat_bronze::{Catalog, ImportHeader, Record};
-use ziggurat_canon::{InboxPath, Sha256, Timestamp, slug};
-use ziggurat_state::Site;
-use ziggurat_vault::{Cause, FileError, InboxWriter, Vault, layout};
+use ziggurat_canon::{InboxPath, Sha256, Timestamp, slug, text};
+use ziggurat_state::{Imports, Site, StateError};
+use ziggurat_vault::{Cause, FileError, InboxWriter, layout};
 
 use crate::Document;
 
 /// The inbox, with what Bronze already holds.
 #[derive(Debug)]
 pub struct Inbox {
-    vault: Vault,
+    site: Site,
     writer: InboxWriter,
     catalog: Catalog,
+    /// The hash of each file written, which will be the hash of its record's body.
+    written: Mutex<Vec<Sha256>>,
 }
 
 /// What became of a document.
@@ -27,16 +31,19 @@ pub enum Delivery {
 impl Inbox {
     /// Learns what was imported before.
     pub fn new(site: &Site, writer: InboxWriter) -> Self {
-        Self { vault: site.vault().clone(), writer, catalog: Catalog::scan(site) }
+        Self { site: site.clone(), writer, catalog: Catalog::scan(site), written: Mutex::default() }
     }
 
     /// Writes a document, unless it is the newest import of its origin or already waits.
+    ///
+    /// # Errors
+    /// If the inbox cannot be written.
     pub fn deliver(&self, document: &Document, now: Timestamp) -> Result<Delivery, FileError> {
         let Document { origin, name, title, part, parts, text, .. } = document;
         let header = ImportHeader {
             imported_from: origin.clone(),
             imported_at: now,
-            name: slug(name),
+            name: name.clone(),
             title: title.clone(),
             part: *part,
             parts: *parts,
@@ -47,16 +54,32 @@ impl Inbox {
         let shrank = part == parts && self.catalog.parts_of(&mark.document) > Some(*parts);
         let ending = Sha256::of([u8::from(part == parts)]);
         let version = Sha256::of_parts([mark.identity, mark.text_sha256, ending]).short();
-        let path = format!("{}/import/{}-{version}.md", layout::INBOX, header.name);
+        let path = format!("{}/import/{}-{version}.md", layout::INBOX, slug(name));
         let path: InboxPath = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
         if newest.is_some_and(|it| it.text_sha256 == mark.text_sha256) && !shrank
-            || self.vault.size(&path).is_some()
+            || self.site.vault().size(&path).is_some()
         {
             return Ok(Delivery::Unchanged);
         }
-        match self.writer.create(&path, header.above(text).as_bytes()) {
+        let body = header.above(text);
+        match self.writer.create(&path, body.as_bytes()) {
             Err(error) if error.cause == Cause::Exists => Ok(Delivery::Unchanged),
-            created => created.map(|()| Delivery::Written(path)),
+            Err(error) => Err(error),
+            Ok(()) => {
+                let mut written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+                written.push(Sha256::of(&*text::capture_form(&body)));
+                Ok(Delivery::Written(path))
+            }
         }
+    }
+
+    /// Records on this machine that everything written came from one import of `paths`, so that
+    /// a reviewer can accept it as a whole. See [`Imports`].
+    ///
+    /// # Errors
+    /// If the state folder cannot be written. The documents are still in the inbox.
+    pub fn finish(self, paths: Vec<String>, now: Timestamp) -> Result<(), StateError> {
+        let written = self.written.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if written.is_empty() { Ok(()) } else { Imports::record(&self.site, paths, written, now) }
     }
 }

@@ -1,6 +1,6 @@
 //! Turns other tools' files into Markdown for Ziggurat's inbox.
 //!
-//! An [`Importer`] reads a file, a folder or a zip: Markdown and text notes, HTML, PDF, ChatGPT
+//! An [`Importer`] reads a file, a folder or a zip: Markdown and text notes, CSV, HTML, PDF, ChatGPT
 //! and Claude exports, the MCP memory server's file and mem0 exports. It hands over one [`Item`]
 //! at a time, either a [`Document`] or a [`Skip`] with its reason, so one bad file stops no other
 //! and an export of any size streams. Originals never change, and nothing is trusted: an
@@ -32,6 +32,7 @@
 //! For files from strangers use [`Importer::isolated`], which runs the HTML and PDF converters in
 //! a child process that calls [`serve_conversion`].
 
+mod agent_memory;
 mod archive;
 mod convert;
 mod disk;
@@ -43,9 +44,11 @@ mod inbox;
 pub mod limits;
 mod names;
 mod note;
+mod note_name;
 mod skip;
 mod source;
 mod split;
+mod table;
 mod text;
 
 pub use convert::serve_conversion;

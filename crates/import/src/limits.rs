@@ -31,3 +31,9 @@ pub const CONVERSION_MEMORY_LIMIT: u64 = 1024 * MIB;
 
 /// How deep the elements of an HTML page may nest.
 pub const NESTING_LIMIT: usize = 1000;
+
+/// How many times in all an HTML page's style rules may have to be tried on its elements.
+pub const STYLE_MATCH_LIMIT: usize = 10_000_000;
+
+/// How many zips deep a file may lie. The other limits count all the levels together.
+pub const ARCHIVE_DEPTH_LIMIT: usize = 3;

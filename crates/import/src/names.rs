@@ -2,32 +2,63 @@
 
 use std::path::Path;
 
+use crate::agent_memory;
 use crate::convert::Format;
+use crate::note_name::{stem, without_notion_id};
 use crate::skip::SkipReason;
+
+/// Folders or zips that hold one note.
+pub(crate) const BUNDLES: [&str; 3] = ["textbundle", "textpack", "bearnote"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Note,
+    Table,
     Converted(Format),
     Export,
     Archive,
 }
 
 impl Kind {
-    /// A file with no extension is text when it is asked for by name.
-    pub(crate) fn of(path: &Path, named: bool) -> Option<Self> {
-        let Some(extension) = path.extension() else { return named.then_some(Self::Note) };
-        match extension.to_str()?.to_ascii_lowercase().as_str() {
-            "md" | "markdown" | "mdown" | "mkd" | "mdx" | "txt" | "text" | "org" | "rst" => {
-                Some(Self::Note)
+    /// `named` is whether the person named this very file.
+    pub(crate) fn of(path: &Path, named: bool) -> Result<Self, SkipReason> {
+        let extension = path.extension().map(|it| it.to_string_lossy().to_ascii_lowercase());
+        match extension.as_deref() {
+            None if named => Ok(Self::Note),
+            Some("md" | "markdown" | "mdown" | "mkd" | "mdx" | "txt" | "text" | "org" | "rst") => {
+                Ok(Self::Note)
             }
-            "html" | "htm" | "xhtml" => Some(Self::Converted(Format::Html)),
-            "pdf" => Some(Self::Converted(Format::Pdf)),
-            "json" | "jsonl" | "ndjson" => Some(Self::Export),
-            "zip" => Some(Self::Archive),
-            _ => None,
+            Some("csv") if named || without_notion_id(&stem(path)).is_some() => Ok(Self::Table),
+            Some("csv") => Err(SkipReason::DataTable),
+            Some("html" | "htm" | "xhtml") => Ok(Self::Converted(Format::Html)),
+            Some("pdf") => Ok(Self::Converted(Format::Pdf)),
+            Some("json" | "jsonl" | "ndjson") => Ok(Self::Export),
+            Some("zip" | "textpack" | "bearnote" | "bear2bk") => Ok(Self::Archive),
+            _ => Err(SkipReason::Unsupported { named }),
         }
     }
+}
+
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|it| extensions.iter().any(|known| it.eq_ignore_ascii_case(known)))
+}
+
+/// Whether this is a note of the person's own. An export may come with a README.
+pub(crate) fn is_note(path: &Path) -> bool {
+    Kind::of(path, false) == Ok(Kind::Note) && !stem(path).eq_ignore_ascii_case("readme")
+}
+
+/// Whether a zip is named as Notion, OpenAI or Claude name the parts of an export, or is one note.
+pub(crate) fn is_export_part(zip: &Path) -> bool {
+    let stem = stem(zip).to_lowercase();
+    // A browser adds ` (1)` to a second download.
+    let stem = stem.rsplit_once(" (").map_or(&*stem, |(name, _)| name);
+    let series = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_part = series.ends_with("conversations-")
+        || series.ends_with("-chatgpt-")
+        || series.ends_with("-batch-")
+        || (series.starts_with("export") && series.ends_with("-part-"));
+    is_part || has_extension(zip, &BUNDLES)
 }
 
 const TOOL_NAMES: [&str; 5] =
@@ -43,6 +74,9 @@ pub(crate) fn passed_over(path: &Path, exists: &dyn Fn(&Path) -> bool) -> Option
     if lower == "chat.html" && (beside("conversations.json") || beside("conversations-000.json")) {
         return Some(SkipReason::ExportCopy);
     }
+    if name.strip_suffix(".csv").is_some_and(|table| beside(&format!("{table}_all.csv"))) {
+        return Some(SkipReason::TableView);
+    }
     let hidden = name.starts_with('.') || name.starts_with("~$");
     // Emacs saves `#note.md#`, but `C#` is an ordinary name.
     let leftover = LEFTOVER_ENDINGS.iter().any(|ending| lower.ends_with(ending))
@@ -52,10 +86,13 @@ pub(crate) fn passed_over(path: &Path, exists: &dyn Fn(&Path) -> bool) -> Option
     let saved_page_assets = name
         .strip_suffix("_files")
         .is_some_and(|page| beside(&format!("{page}.html")) || beside(&format!("{page}.htm")));
+    let openai_cover_page = lower == "report.html" && beside("User Online Activity");
     (hidden
         || leftover
         || logseq_history
         || saved_page_assets
+        || openai_cover_page
+        || agent_memory::leads_elsewhere(path)
         || TOOL_NAMES.contains(&lower.as_str()))
     .then_some(SkipReason::ToolFile)
 }

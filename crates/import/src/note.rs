@@ -1,33 +1,38 @@
 //! Finds the title of a note. Its frontmatter need not be valid YAML, so it is only skimmed.
 
-/// The `title` property, or else a top heading that opens the note.
-pub(crate) fn title(text: &str) -> Option<&str> {
-    let (frontmatter, body) = split_frontmatter(text).unwrap_or(("", text));
-    let logseq_properties = body.lines().take_while(|line| line.contains(":: "));
-    let property = frontmatter.lines().chain(logseq_properties).find_map(title_property);
-    property.or_else(|| heading(body))
-}
+use std::path::Path;
 
-fn split_frontmatter(text: &str) -> Option<(&str, &str)> {
-    let mut lines = text.split_inclusive('\n');
-    let start = lines.next().filter(|line| line.trim_end() == "---")?.len();
-    let mut end = start;
-    for line in lines {
-        if line.trim_end() == "---" {
-            return Some((&text[start..end], &text[end + line.len()..]));
-        }
-        end += line.len();
+use ziggurat_canon::frontmatter;
+
+use crate::agent_memory;
+use crate::names::has_extension;
+
+/// The `title` property, or else a heading that opens the note.
+pub(crate) fn title<'a>(path: &Path, text: &'a str) -> Option<&'a str> {
+    if has_extension(path, &["org"]) {
+        return org_title(text);
     }
-    None
+    let (yaml, body) = frontmatter::split(text).map_or(("", text), |it| (it.yaml, it.body));
+    let logseq_properties = body.lines().take_while(|line| line.contains(":: "));
+    let lines = yaml.lines().chain(logseq_properties);
+    let property = |key| lines.clone().find_map(|line| value_of(key, line));
+    let memory_name = || property("name").filter(|_| agent_memory::owner_of(path).is_some());
+    property("title").or_else(memory_name).or_else(|| heading(body))
 }
 
-fn title_property(line: &str) -> Option<&str> {
+/// In Org, a line that begins with `# ` is a comment.
+fn org_title(text: &str) -> Option<&str> {
+    let mut preamble = text.lines().take_while(|line| !line.starts_with("* "));
+    preamble.find_map(|line| value_of("#+title", line.trim_start()))
+}
+
+fn value_of<'a>(wanted: &str, line: &'a str) -> Option<&'a str> {
     let (key, value) = line.split_once(':')?;
     let value = value.trim_start_matches(':').trim();
     // `>` and `|` mean that the value is on the lines below.
-    let is_title =
-        unquoted(key.trim_end()).eq_ignore_ascii_case("title") && !value.starts_with(['>', '|']);
-    Some(unquoted(value)).filter(|value| is_title && !value.is_empty())
+    let is_wanted =
+        unquoted(key.trim_end()).eq_ignore_ascii_case(wanted) && !value.starts_with(['>', '|']);
+    Some(unquoted(value)).filter(|value| is_wanted && !value.is_empty())
 }
 
 fn unquoted(text: &str) -> &str {
@@ -36,8 +41,10 @@ fn unquoted(text: &str) -> &str {
 }
 
 fn heading(body: &str) -> Option<&str> {
-    let mut lines = body.trim_start().lines();
+    let is_rule = |line: &&str| line.starts_with("===");
+    // reStructuredText may have a rule above the title too.
+    let mut lines = body.trim_start().lines().skip_while(is_rule);
     let first = lines.next()?;
-    let underlined = lines.next().is_some_and(|line| line.starts_with("==="));
+    let underlined = lines.next().as_ref().is_some_and(is_rule);
     first.strip_prefix("# ").or(underlined.then_some(first))
 }

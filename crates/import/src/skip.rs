@@ -5,8 +5,8 @@ use std::{fmt, io};
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{
-    ARCHIVE_ENTRY_LIMIT, ARCHIVE_LIMIT, CONVERSION_MEMORY_LIMIT, GRAPH_LIMIT, ITEM_LIMIT, MIB,
-    NESTING_LIMIT,
+    ARCHIVE_DEPTH_LIMIT, ARCHIVE_ENTRY_LIMIT, ARCHIVE_LIMIT, CONVERSION_MEMORY_LIMIT, GRAPH_LIMIT,
+    ITEM_LIMIT, MIB, NESTING_LIMIT,
 };
 
 /// A file, or an item in an export, that gave no document.
@@ -48,13 +48,13 @@ pub enum SkipReason {
     ExportCopy,
     #[error("a link, which is not followed; name it directly to import it")]
     Link,
-    #[error("a zip inside a folder or another zip; name it directly to import it")]
+    #[error("a zip among notes, so probably a backup; name it directly to import it")]
     InnerArchive,
     #[error("the vault is not imported into itself; name the folder that holds your notes")]
     Excluded { named: bool },
     #[error("a pipe, socket or device; save its content to a file and import that")]
     NotAFile { named: bool },
-    #[error("not a supported kind of file; save it as Markdown, text, HTML or PDF")]
+    #[error("not a supported kind of file; save it as Markdown, text, CSV, HTML or PDF")]
     Unsupported { named: bool },
     #[error(
         "not a ChatGPT, Claude, MCP memory or mem0 export; mem0's hosted Memory Export has no \
@@ -69,10 +69,10 @@ pub enum SkipReason {
     NotText { line: usize },
     #[error("larger than {} MiB; split it into smaller files", limit / MIB)]
     TooLarge { limit: u64 },
-    #[error("line {line} is not valid JSON; mend it or export again")]
+    #[error("line {line} is not valid JSON; fix it or export again")]
     InvalidJson { line: usize },
     #[error(
-        "an item at line {line} lacks the shape that the export should have; mend it or export again"
+        "an item at line {line} lacks the shape that the export should have; fix it or export again"
     )]
     UnexpectedItem { line: usize },
     #[error("an item at line {line} is larger than {} MiB; save its text as a file", ITEM_LIMIT / MIB)]
@@ -118,6 +118,36 @@ pub enum SkipReason {
     ConverterOutOfMemory,
     #[error("the converter could not be started ({cause}); check the installation and try again")]
     ConverterUnavailable { cause: String },
+    #[error("the file is empty, as a failed export leaves it; export or download it again")]
+    EmptyFile,
+    #[error("an export with no conversations or memories in it; check the account or the filter")]
+    EmptyExport,
+    #[error(
+        "holds exactly 20 memories, which is where mem0's `get_all` stops by default; if there \
+         are more, call it with a larger `top_k` and import that"
+    )]
+    MaybeMoreMemories,
+    #[error(
+        "line {line} holds a NUL character; remove it or, if the file is UTF-16, save it as UTF-8"
+    )]
+    Nul { line: usize },
+    #[error("line {line} is not {charset} text, as the page declares; save the page as UTF-8")]
+    NotDeclaredCharset { line: usize, charset: String },
+    #[error("its style rules would take too long to apply; save its text as a file")]
+    TooManyStyles,
+    #[error("a CSV file that is not a Notion table; name it directly to import it")]
+    DataTable,
+    #[error("one view of a Notion table, whose rows are read from the `_all.csv` beside it")]
+    TableView,
+    #[error("a zip more than {ARCHIVE_DEPTH_LIMIT} zips deep; unpack the outer ones first")]
+    ArchiveTooDeep,
+    #[error("the list of an export's zips, which are read in its place")]
+    Manifest,
+    #[error(
+        "a part of the export is missing; download the zips from the links in the manifest, \
+         and put them in the same folder as it"
+    )]
+    MissingPart,
 }
 
 impl SkipReason {
@@ -131,6 +161,11 @@ impl SkipReason {
             | Self::DanglingRelation
             | Self::ToolFile
             | Self::ExportCopy
+            | Self::EmptyExport
+            | Self::MaybeMoreMemories
+            | Self::DataTable
+            | Self::TableView
+            | Self::Manifest
             | Self::Link
             | Self::InnerArchive => false,
             Self::Excluded { named }

@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::convert::{Converter, Format};
-use crate::document::{Item, Record, Sink, first_title};
+use crate::document::{Item, Record, Sink, first_title, one_line};
 use crate::limits::TEXT_LIMIT;
 use crate::skip::{Skip, SkipReason};
-use crate::{note, text};
+use crate::{note, note_name, table, text};
 
 pub(crate) struct Source {
     /// Absolute once the file is found. An entry's path goes on from that of its zip.
@@ -30,7 +30,16 @@ impl Source {
 
     pub(crate) fn read_note(&self, content: Content, sink: &mut Sink) -> ControlFlow<()> {
         match content.whole(TEXT_LIMIT).and_then(|bytes| text::decode(&bytes)) {
-            Ok(text) => self.send(note::title(&text).unwrap_or_default().to_owned(), text, sink),
+            Ok(text) => {
+                self.send(note::title(&self.path, &text).unwrap_or_default().to_owned(), text, sink)
+            }
+            Err(reason) => self.skip(reason, sink),
+        }
+    }
+
+    pub(crate) fn read_table(&self, content: Content, sink: &mut Sink) -> ControlFlow<()> {
+        match content.whole(TEXT_LIMIT).and_then(|bytes| table::from_csv(&text::decode(&bytes)?)) {
+            Ok(text) => self.send(String::new(), text, sink),
             Err(reason) => self.skip(reason, sink),
         }
     }
@@ -58,7 +67,7 @@ impl Source {
         if text.trim().is_empty() {
             return self.skip(SkipReason::Empty, sink);
         }
-        let name = self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = one_line(&note_name::of(&self.path));
         let title = first_title([title.as_str(), &name]);
         Record { origin: shown(&self.path), name, title, text }.send(sink)
     }

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
-use encoding_rs::{Decoder, DecoderResult, UTF_8};
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
 use crate::skip::SkipReason;
 
@@ -24,10 +24,14 @@ pub(crate) struct Utf8Stream<R> {
 
 impl<R: Read> Utf8Stream<R> {
     pub(crate) fn new(input: R) -> Self {
+        Self::with_encoding(UTF_8, input)
+    }
+
+    fn with_encoding(encoding: &'static Encoding, input: R) -> Self {
         let input = BufReader::with_capacity(BUFFER, input);
         Self {
             input,
-            decoder: Some(UTF_8.new_decoder()),
+            decoder: Some(encoding.new_decoder()),
             output: vec![0; BUFFER + 1],
             unread: 0..0,
         }
@@ -63,14 +67,24 @@ impl<R: Read> Utf8Stream<R> {
 
 /// A whole file as text with LF.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, SkipReason> {
-    let mut stream = Utf8Stream::new(bytes);
+    decode_as(UTF_8, bytes)
+}
+
+/// The same for a file that declares its encoding. A byte-order mark still outranks that.
+pub(crate) fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Result<String, SkipReason> {
+    let mut stream = Utf8Stream::with_encoding(encoding, bytes);
     let mut utf8 = Vec::with_capacity(bytes.len());
     while let chunk @ [_, ..] = stream.peek().map_err(|error| SkipReason::from_io(&error))? {
         let count = chunk.len();
         utf8.extend_from_slice(chunk);
         stream.consume(count);
     }
-    checked(utf8, 1).map(with_lf)
+    checked(utf8, 1).map(with_lf).map_err(|reason| match reason {
+        SkipReason::NotText { line } if encoding != UTF_8 => {
+            SkipReason::NotDeclaredCharset { line, charset: encoding.name().to_owned() }
+        }
+        other => other,
+    })
 }
 
 /// Refuses invalid bytes, and NUL, which means a binary file or UTF-16 that lacks its mark.
@@ -81,7 +95,9 @@ pub(crate) fn checked(utf8: Vec<u8>, first_line: usize) -> Result<String, SkipRe
         Err(error) => error.into_bytes(),
     };
     let valid = bytes.iter().take_while(|&&byte| byte != INVALID && byte != 0);
-    Err(SkipReason::NotText { line: first_line + valid.filter(|&&byte| byte == b'\n').count() })
+    let line = first_line + valid.clone().filter(|&&byte| byte == b'\n').count();
+    let is_nul = bytes.get(valid.count()) == Some(&0);
+    Err(if is_nul { SkipReason::Nul { line } } else { SkipReason::NotText { line } })
 }
 
 /// Any run of CRs before an LF goes, and a CR on its own becomes LF.

@@ -22,6 +22,7 @@ mod dismissals;
 mod error;
 mod file_cache;
 mod home;
+mod imports;
 mod memo;
 mod sealed_table;
 mod seen;
@@ -32,6 +33,7 @@ pub use dismissals::Dismissals;
 pub use error::StateError;
 pub use file_cache::FileCache;
 pub use home::Home;
+pub use imports::{ImportRun, Imports};
 #[allow(deprecated)]
 pub use memo::Memo;
 pub use seen::SeenDecisions;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::canvas::Canvases;
 use super::conversation::{Conversation, Speaker, branch};
 use super::item::{Json, date, is_set, scalar, seconds};
 use super::markers::without_markers;
@@ -46,12 +47,15 @@ struct Author {
 struct Content {
     content_type: Option<String>,
     parts: Option<Vec<Value>>,
+    text: Option<Value>,
 }
 
 #[derive(Deserialize)]
 struct Metadata {
     #[serde(default)]
     is_visually_hidden_from_conversation: Value,
+    #[serde(default)]
+    canvas: Value,
 }
 
 pub(super) fn record(json: &Json) -> Result<Record, SkipReason> {
@@ -60,14 +64,32 @@ pub(super) fn record(json: &Json) -> Result<Record, SkipReason> {
     let current = chat.current_node.as_deref().filter(|&id| nodes.contains_key(id));
     let leaf = current.or_else(|| newest_leaf(&nodes)).ok_or(SkipReason::EmptyConversation)?;
     let kept = branch(leaf, |id| nodes.get(id).map(|node| (node, node.parent.as_deref())));
+    let messages: Vec<_> = kept.iter().filter_map(|node| node.message.as_ref()).collect();
     Conversation {
         service: "ChatGPT",
         id: scalar(&chat.conversation_id).or_else(|| scalar(&chat.id)),
         title: scalar(&chat.title),
         started: date(&chat.create_time),
-        turns: kept.iter().filter_map(|node| node.message.as_ref()?.turn()).collect(),
+        turns: messages.iter().filter_map(|message| message.turn()).collect(),
+        works: canvases(&messages).works.sections("Canvas"),
     }
     .into_record()
+}
+
+fn canvases(messages: &[&Message]) -> Canvases {
+    let mut canvases = Canvases::default();
+    for (place, message) in messages.iter().enumerate() {
+        let Some(call) = message.canvas_call() else { continue };
+        let reply = messages.get(place + 1).filter(|reply| reply.role() == Some("tool"));
+        let canvas =
+            reply.and_then(|it| it.metadata.as_ref()).map_or(&Value::Null, |it| &it.canvas);
+        let says_failed =
+            reply.and_then(|it| it.payload()).is_some_and(|it| it.starts_with("Fail"));
+        if !says_failed && !is_set(&canvas["is_failure"]) {
+            canvases.apply(&call, canvas["textdoc_id"].as_str());
+        }
+    }
+    canvases
 }
 
 fn newest_leaf(nodes: &BTreeMap<String, Node>) -> Option<&str> {
@@ -79,8 +101,24 @@ fn newest_leaf(nodes: &BTreeMap<String, Node>) -> Option<&str> {
 }
 
 impl Message {
+    fn role(&self) -> Option<&str> {
+        self.author.as_ref()?.role.as_deref()
+    }
+
+    /// The text of a tool's call or reply.
+    fn payload(&self) -> Option<&str> {
+        let content = self.content.as_ref()?;
+        let text = content.text.as_ref().and_then(Value::as_str);
+        text.or_else(|| content.parts.as_ref()?.first()?.as_str())
+    }
+
+    fn canvas_call(&self) -> Option<Value> {
+        self.recipient.as_ref().filter(|tool| tool.starts_with("canmore."))?;
+        serde_json::from_str(self.payload()?).ok()
+    }
+
     fn turn(&self) -> Option<(Speaker, String)> {
-        let speaker = Speaker::named(self.author.as_ref()?.role.as_deref()?)?;
+        let speaker = Speaker::named(self.role()?)?;
         let content = self.content.as_ref()?;
         let is_text = matches!(content.content_type.as_deref(), Some("text" | "multimodal_text"));
         let hidden = self

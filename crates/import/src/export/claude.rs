@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::artifacts;
 use super::conversation::{Conversation, Speaker, branch};
 use super::item::{Json, date, scalar};
+use super::works::Works;
 use crate::document::{Record, one_line};
 use crate::skip::SkipReason;
 
@@ -35,6 +37,9 @@ struct Message {
 struct Block {
     r#type: Value,
     text: Value,
+    name: Value,
+    input: Value,
+    is_error: Value,
 }
 
 #[derive(Deserialize)]
@@ -48,12 +53,14 @@ pub(super) fn record(json: &Json) -> Result<Record, SkipReason> {
     let messages = chat.chat_messages.unwrap_or_default();
     let linked = kept_branch(&messages, chat.current_leaf_message_uuid.as_deref());
     let kept = linked.unwrap_or_else(|| messages.iter().collect());
+    let mut works = Works::default();
     Conversation {
         service: "Claude",
         id: scalar(&chat.uuid),
         title: scalar(&chat.name),
         started: date(&chat.created_at),
-        turns: kept.into_iter().filter_map(Message::turn).collect(),
+        turns: kept.into_iter().filter_map(|message| message.turn(&mut works)).collect(),
+        works: works.sections("Artifact"),
     }
     .into_record()
 }
@@ -69,18 +76,28 @@ fn kept_branch<'a>(messages: &'a [Message], current: Option<&'a str>) -> Option<
 }
 
 impl Message {
-    fn turn(&self) -> Option<(Speaker, String)> {
+    /// Returns what was said, and applies the message's edits to `works`.
+    fn turn(&self, works: &mut Works) -> Option<(Speaker, String)> {
         let speaker = Speaker::named(self.sender.as_deref()?)?;
-        // The flat text mixes in thinking and tool placeholders, so blocks come first.
-        let said: Vec<_> = match self.content.as_deref() {
-            None | Some([]) => self.text.as_deref().into_iter().collect(),
-            Some(blocks) => blocks
-                .iter()
-                .filter(|block| block.r#type == "text")
-                .filter_map(|block| block.text.as_str())
-                .collect(),
+        let spoken = |works: &mut Works, text: &str| match speaker {
+            Speaker::Assistant => artifacts::take_inline(works, text),
+            Speaker::User => text.to_owned(),
         };
-        let said = said.into_iter().filter(|text| !text.trim().is_empty()).map(str::to_owned);
+        let blocks = self.content.as_deref().unwrap_or_default();
+        // The flat text mixes in thinking and tool placeholders, so it is only a fallback.
+        let flat = self.text.as_deref().filter(|_| blocks.is_empty());
+        let mut said = Vec::from_iter(flat.map(|text| spoken(works, text)));
+        for (place, block) in blocks.iter().enumerate() {
+            let failed = blocks.get(place + 1).is_some_and(|result| result.is_error == true);
+            match (block.r#type.as_str(), block.text.as_str(), block.name.as_str()) {
+                (Some("text"), Some(text), _) => said.push(spoken(works, text)),
+                (Some("tool_use"), _, Some(tool)) if !failed => {
+                    artifacts::apply(works, tool, &block.input);
+                }
+                _ => {}
+            }
+        }
+        let said = said.into_iter().filter(|text| !text.trim().is_empty());
         let attached = self.attachments.iter().flatten().filter_map(Attachment::text);
         Some((speaker, said.chain(attached).collect::<Vec<_>>().join("\n\n")))
     }

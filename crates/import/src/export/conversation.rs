@@ -30,12 +30,17 @@ pub(super) struct Conversation {
     /// The time of the last change is left out: it would alter the first part with each new turn.
     pub started: Option<String>,
     pub turns: Vec<(Speaker, String)>,
+    /// The sections that hold the final text of its artifacts or canvases.
+    pub works: String,
 }
 
 impl Conversation {
     pub(super) fn into_record(mut self) -> Result<Record, SkipReason> {
         self.turns.retain(|(_, text)| !text.trim().is_empty());
-        let (_, first) = self.turns.first().ok_or(SkipReason::EmptyConversation)?;
+        if self.turns.is_empty() && self.works.is_empty() {
+            return Err(SkipReason::EmptyConversation);
+        }
+        let first = self.turns.first().map_or("", |(_, said)| said);
         let title = first_title([self.title.as_deref().unwrap_or_default(), opening(first)]);
         let started = self.started.map(|date| format!(", started {date}")).unwrap_or_default();
 
@@ -50,6 +55,7 @@ impl Conversation {
             }
             text.extend(["\n", said.trim_start_matches(['\r', '\n']).trim_end(), "\n"]);
         }
+        text.push_str(&self.works);
         let id = self.id.map_or_else(|| digest(&text), |id| label(&id));
         let origin = format!("{} export (conversations.json), conversation {id}", self.service);
         Ok(Record { origin, name: title.clone(), title, text })

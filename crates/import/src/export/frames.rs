@@ -1,6 +1,6 @@
 //! Finds where each item of an export ends, and leaves the parsing of it to serde.
 //!
-//! A JSON parser stops for good at the first fault. Counting brackets instead lets a damaged or
+//! A JSON parser stops for good at the first error. Counting brackets instead lets a damaged or
 //! oversized item cost only itself, with one item in memory at a time.
 
 use std::io::Read;
@@ -133,7 +133,7 @@ impl Scanner {
     fn end(&mut self) -> Option<Result<Frame, SkipReason>> {
         match self.value.take() {
             Some(value) if value.depth == 0 && !self.in_list => Some(value.into_frame()),
-            None if !self.begun => Some(Err(SkipReason::Truncated { line: 1 })),
+            None if !self.begun => Some(Err(SkipReason::EmptyFile)),
             None if !self.in_list => None,
             _ => Some(Err(SkipReason::Truncated { line: self.line - usize::from(self.at_margin) })),
         }

@@ -6,16 +6,16 @@ use zip::{CompressionMethod, ZipWriter};
 
 use crate::support::*;
 
-fn zipped_as(method: CompressionMethod, files: &[(&str, &str)]) -> Vec<u8> {
+fn zipped_as(method: CompressionMethod, files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in files {
         zip.start_file(*name, SimpleFileOptions::default().compression_method(method)).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
+        zip.write_all(text.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
 
-fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+fn zipped(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     zipped_as(CompressionMethod::Deflated, files)
 }
 
@@ -32,7 +32,7 @@ fn stating_size(mut zip: Vec<u8>, size: u32) -> Vec<u8> {
 #[test]
 fn a_zipped_export_gives_the_same_documents_as_the_file() {
     let zip = zipped(&[
-        ("march/conversations.json", &fixture_text("chatgpt/conversations.json")),
+        ("march/conversations.json", fixture_text("chatgpt/conversations.json").as_str()),
         ("march/chat.html", &fixture_text("chatgpt/chat.html")),
         ("march/user.json", &fixture_text("chatgpt/user.json")),
         ("__MACOSX/march/._conversations.json", "fork"),
@@ -94,4 +94,44 @@ fn a_corrupt_entry_costs_only_itself() {
 fn half_a_download_is_refused() {
     let zip = zipped(&[("a.md", "a")]);
     assert_eq!(import_file("notes.zip", &zip[..zip.len() / 2]).skips, [SkipReason::DamagedArchive]);
+}
+
+#[test]
+fn exports_that_are_a_zip_in_a_zip_are_read_packed_or_unpacked() {
+    let chats = zipped(&[("conversations.json", fixture_text("chatgpt/conversations.json"))]);
+    let portal = [
+        ("User Online Activity/Conversations__1-chatgpt-0001.zip", chats),
+        ("report.html", "A cover page.".into()),
+    ];
+    let expected = import(&fixture("chatgpt")).documents;
+    assert_eq!(import_file("portal.zip", zipped(&portal)).documents, expected);
+    assert_eq!(import(folder(&portal).path()).documents, expected);
+
+    let pack = zipped(&[("Leeks.textbundle/text.md", "Thin them.")]);
+    let outer =
+        zipped(&[("any name.zip", zipped(&[("a.md", b"a".to_vec()), ("b.textpack", pack)]))]);
+    assert_eq!(import_file("outer.zip", outer).titles(), ["a", "Leeks"]);
+}
+
+#[test]
+fn the_limits_count_every_level_of_zips() {
+    let large = stating_size(zipped(&[("a.png", "a")]), 3 << 30);
+    let outer = zipped(&[("a.zip", &large), ("b.zip", &large), ("c.zip", &large)]);
+    assert_eq!(import_file("outer.zip", outer).failures(), [SkipReason::ArchiveTooLarge]);
+    let deep = (0..3).fold(zipped(&[("a.md", "a")]), |inner, _| zipped(&[("a.zip", inner)]));
+    assert_eq!(import_file("outer.zip", deep).skips, [SkipReason::ArchiveTooDeep]);
+}
+
+#[test]
+fn a_manifest_or_its_folder_gives_the_zips_and_names_a_missing_one() {
+    let parts = ["light_metadata-000.zip", "conversations-000.zip", "conversations-001.zip"];
+    let listed = parts.map(|name| serde_json::json!({"filename": name}));
+    let chats = zipped(&[("conversations.json", fixture_text("claude/conversations.json"))]);
+    let manifest = serde_json::json!({"data_files": listed}).to_string();
+    let export = folder(&[("manifest.json", manifest.into_bytes()), (parts[1], chats)]);
+    for path in [export.path(), &export.path().join("manifest.json")] {
+        let imported = import(path);
+        assert_eq!(imported.documents, import(&fixture("claude")).documents);
+        assert_eq!(imported.failures(), [SkipReason::MissingPart]);
+    }
 }

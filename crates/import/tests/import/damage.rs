@@ -57,13 +57,15 @@ fn an_export_cut_anywhere_keeps_what_came_before_and_says_so() {
             imported.documents.len(),
             rows.iter().filter(|row| kept.contains(&row.to_string())).count()
         );
-        assert_eq!(imported.failures(), [Truncated { line: 1 }], "{kept}");
+        let reason = if kept.is_empty() { EmptyFile } else { Truncated { line: 1 } };
+        assert_eq!(imported.failures(), [reason], "{kept}");
     }
 }
 
 #[test]
-fn an_empty_list_is_no_fault() {
-    assert_eq!(import_file("conversations.json", "[]\n").skips, [Empty]);
+fn an_empty_export_is_called_empty() {
+    assert_eq!(import_file("conversations.json", "[]\n").skips, [EmptyExport]);
+    assert_eq!(import_file("conversations.json", "").failures(), [EmptyFile]);
 }
 
 proptest! {

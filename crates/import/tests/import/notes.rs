@@ -54,13 +54,18 @@ fn line_ends_and_byte_order_marks_change_nothing() {
 #[test]
 fn bytes_that_are_not_text_are_refused_with_their_line() {
     let lone_surrogate = [utf16("one\ntwo"), vec![0x00, 0xd8, b'.', 0x00]].concat();
-    for bytes in [&b"one\ncaf\xe9\n"[..], b"one\ncaf\xc3", b"one\nt\0w\0o\0", &lone_surrogate] {
+    for bytes in [&b"one\ncaf\xe9\n"[..], b"one\ncaf\xc3", &lone_surrogate] {
         let imported = import_file("note.txt", bytes);
         assert_eq!(
             (imported.documents, imported.skips),
             (vec![], vec![SkipReason::NotText { line: 2 }])
         );
     }
+}
+
+#[test]
+fn a_nul_is_named_as_the_cause() {
+    assert_eq!(import_file("note.txt", "one\nt\0wo").failures(), [SkipReason::Nul { line: 2 }]);
 }
 
 #[test]

@@ -1,27 +1,37 @@
-//! Reads style sheets and `style` attributes, keeping what bears on whether text can be seen.
+//! Reads style sheets and `style` attributes, keeping what affects a text's visibility or meaning.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use cssparser::{
     AtRuleParser, CowRcStr, DeclarationParser, ParseError, Parser, ParserState,
     QualifiedRuleParser, RuleBodyItemParser, RuleBodyParser, StyleSheetParser, ToCss, Token,
     parse_important,
 };
+use scraper::selector::Simple;
 use selectors::parser::{ParseRelative, SelectorList};
 
-use super::style::property_name;
+use super::{media, properties};
 
 type Parsed<T> = Result<T, ParseError<()>>;
+pub(super) type Selector = selectors::parser::Selector<Simple>;
+
+/// The selector library knows no states, but a saved page shows these in its attributes.
+const STATES: [(&str, &str); 4] =
+    [(":checked", "[checked]"), (":link", "[href]"), (":any-link", "[href]"), (":open", "[open]")];
 
 #[derive(Clone)]
 pub(super) struct Declaration {
     pub property: &'static str,
-    /// In lower case, with comments and escapes resolved, and a space for each comma or bracket.
-    pub value: String,
+    /// In lower case, with comments and escapes resolved, and a space between any two tokens.
+    pub value: Rc<str>,
     pub important: bool,
 }
 
 pub(super) struct Rule {
-    pub selector: scraper::Selector,
-    pub specificity: u32,
+    pub selector: Selector,
+    /// Whether it stands in a `@layer`, which makes it weaker than every rule outside one.
+    pub layered: bool,
     pub declarations: Vec<Declaration>,
 }
 
@@ -33,17 +43,39 @@ pub(super) fn declarations(style: &str) -> Vec<Declaration> {
     Block.declarations(&mut Parser::new(style))
 }
 
-/// Takes the reader to be at a wide screen with default settings.
-pub(super) fn media_applies(queries: &str) -> bool {
-    let elsewhere =
-        ["print", "speech", "not screen", "max-", "prefers-", "forced-colors", "portrait"];
-    let applies = |query: &str| {
-        query.contains("not print") || !elsewhere.iter().any(|word| query.contains(word))
-    };
-    queries.to_ascii_lowercase().split(',').any(applies)
+struct Sheet;
+
+/// What a selector styles.
+enum Target {
+    Element(Selector),
+    /// The `::before` or `::after` of an element, which may paint behind its text.
+    Decoration(Selector),
 }
 
-struct Sheet;
+impl Target {
+    fn parse(text: &str) -> Option<Self> {
+        let text = STATES.iter().fold(text.trim().to_owned(), |text, (state, attribute)| {
+            text.replace(state, attribute)
+        });
+        let host = text.strip_suffix(":before").or_else(|| text.strip_suffix(":after"));
+        let mut input = Parser::new(host.map_or(&*text, |host| host.trim_end_matches(':')));
+        let list = SelectorList::parse(&scraper::selector::Parser, &mut input, ParseRelative::No);
+        let selector = list.ok()?.slice().first()?.clone();
+        Some(if host.is_some() { Self::Decoration(selector) } else { Self::Element(selector) })
+    }
+
+    fn rule(self, declarations: &[Declaration]) -> Option<Rule> {
+        let paints = |it: &Declaration| it.property.starts_with("background-");
+        let (selector, declarations) = match self {
+            Self::Element(selector) => (selector, declarations.to_vec()),
+            Self::Decoration(selector) if declarations.iter().any(paints) => {
+                (selector, self::declarations("background-image: url(unknown)"))
+            }
+            Self::Decoration(_) => return None,
+        };
+        (!declarations.is_empty()).then_some(Rule { selector, layered: false, declarations })
+    }
+}
 
 impl Sheet {
     fn rules(&mut self, input: &mut Parser) -> Vec<Rule> {
@@ -52,74 +84,75 @@ impl Sheet {
 }
 
 impl<'i> QualifiedRuleParser<'i> for Sheet {
-    type Prelude = Vec<(scraper::Selector, u32)>;
+    type Prelude = Vec<Target>;
     type QualifiedRule = Vec<Rule>;
     type Error = ();
 
     /// A selector that is not understood, such as `a:hover`, leaves its neighbours in force.
     fn parse_prelude(&mut self, input: &mut Parser<'i>) -> Parsed<Self::Prelude> {
         Ok(input.parse_comma_separated_ignoring_errors(|input| {
-            let list =
-                SelectorList::parse(&scraper::selector::Parser, input, ParseRelative::No).ok();
-            let ranked = list.and_then(|list| {
-                let selector = scraper::Selector::parse(&list.to_css_string()).ok()?;
-                Some((selector, list.slice().first()?.specificity()))
-            });
-            ranked.ok_or_else(ParseError::<()>::unexpected_token)
+            Target::parse(rest_of(input)).ok_or_else(ParseError::<()>::unexpected_token)
         }))
     }
 
     fn parse_block(
         &mut self,
-        selectors: Self::Prelude,
+        targets: Self::Prelude,
         _: &ParserState,
         input: &mut Parser<'i>,
     ) -> Parsed<Vec<Rule>> {
         let declarations = Block.declarations(input);
-        let rule = |(selector, specificity)| Rule {
-            selector,
-            specificity,
-            declarations: declarations.clone(),
-        };
-        Ok(selectors.into_iter().filter(|_| !declarations.is_empty()).map(rule).collect())
+        Ok(targets.into_iter().filter_map(|target| target.rule(&declarations)).collect())
     }
 }
 
 impl<'i> AtRuleParser<'i> for Sheet {
-    type Prelude = ();
+    /// Whether the rule is a `@layer`.
+    type Prelude = bool;
     type AtRule = Vec<Rule>;
     type Error = ();
 
-    fn parse_prelude(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>) -> Parsed<()> {
-        let start = input.position();
-        while input.next().is_ok() {}
+    fn parse_prelude(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>) -> Parsed<bool> {
+        let condition = rest_of(input);
         match name.to_ascii_lowercase().as_str() {
-            "media" if media_applies(input.slice_from(start)) => Ok(()),
-            "layer" | "supports" => Ok(()),
+            "media" if media::applies(condition) => Ok(false),
+            "supports" if !condition.trim_start().starts_with("not") => Ok(false),
+            "layer" => Ok(true),
             _ => Err(ParseError::unexpected_token()),
         }
     }
 
     fn parse_block(
         &mut self,
-        (): (),
+        is_layer: bool,
         _: &ParserState,
         input: &mut Parser<'i>,
     ) -> Parsed<Vec<Rule>> {
-        Ok(self.rules(input))
+        let mut rules = self.rules(input);
+        rules.iter_mut().for_each(|rule| rule.layered |= is_layer);
+        Ok(rules)
     }
+}
+
+fn rest_of<'i>(input: &mut Parser<'i>) -> &'i str {
+    let start = input.position();
+    while input.next().is_ok() {}
+    input.slice_from(start)
 }
 
 struct Block;
 
 impl Block {
+    /// Only the last declaration of each property and importance is kept.
     fn declarations(&mut self, input: &mut Parser) -> Vec<Declaration> {
-        RuleBodyParser::new(input, self).flatten().collect()
+        let all = RuleBodyParser::new(input, self).flatten().flatten();
+        let last: BTreeMap<_, _> = all.map(|it| ((it.property, it.important), it)).collect();
+        last.into_values().collect()
     }
 }
 
 impl<'i> DeclarationParser<'i> for Block {
-    type Declaration = Declaration;
+    type Declaration = Vec<Declaration>;
     type Error = ();
 
     fn parse_value(
@@ -127,24 +160,31 @@ impl<'i> DeclarationParser<'i> for Block {
         name: CowRcStr<'i>,
         input: &mut Parser<'i>,
         _: &ParserState,
-    ) -> Parsed<Declaration> {
-        let property = property_name(&name).ok_or_else(ParseError::unexpected_token)?;
+    ) -> Parsed<Vec<Declaration>> {
         let mut words = Vec::new();
         let important = read_words(input, &mut words)?;
-        Ok(Declaration { property, value: words.join(" ").to_ascii_lowercase(), important })
+        words.iter_mut().for_each(|word| word.make_ascii_lowercase());
+        let longhands = properties::longhands(&name.to_ascii_lowercase(), &words).into_iter();
+        let declare = |(property, value): (_, String)| Declaration {
+            property,
+            value: value.into(),
+            important,
+        };
+        Ok(longhands.map(declare).collect())
     }
 }
 
-/// Returns whether the value ended in `!important`.
+/// A function and its arguments make one word. Returns whether the value ended in `!important`.
 fn read_words(input: &mut Parser, words: &mut Vec<String>) -> Parsed<bool> {
     while input.try_parse(parse_important).is_err() {
         match input.next().cloned() {
             Ok(Token::Function(name)) => {
-                words.push(name.to_string());
-                input.parse_nested_block(|input| read_words(input, words))?;
+                let mut arguments = Vec::new();
+                input.parse_nested_block(|input| read_words(input, &mut arguments))?;
+                words.push(format!("{name}({})", arguments.join(" ")));
             }
             Ok(Token::Hash(digits) | Token::IDHash(digits)) => words.push(format!("#{digits}")),
-            Ok(Token::UnquotedUrl(_)) => words.push("url".to_owned()),
+            Ok(Token::UnquotedUrl(_)) => words.push("url()".to_owned()),
             Ok(Token::Comma) => {}
             Ok(token) => words.push(token.to_css_string()),
             Err(_) => return Ok(false),
@@ -155,17 +195,17 @@ fn read_words(input: &mut Parser, words: &mut Vec<String>) -> Parsed<bool> {
 
 impl QualifiedRuleParser<'_> for Block {
     type Prelude = ();
-    type QualifiedRule = Declaration;
+    type QualifiedRule = Vec<Declaration>;
     type Error = ();
 }
 
 impl AtRuleParser<'_> for Block {
     type Prelude = ();
-    type AtRule = Declaration;
+    type AtRule = Vec<Declaration>;
     type Error = ();
 }
 
-impl RuleBodyItemParser<'_, Declaration, ()> for Block {
+impl RuleBodyItemParser<'_, Vec<Declaration>, ()> for Block {
     fn parse_declarations(&self) -> bool {
         true
     }

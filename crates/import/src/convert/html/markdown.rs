@@ -7,14 +7,15 @@ use htmd::{Element, HtmlToMarkdown};
 use scraper::Html;
 
 use super::tidy::{shield_underscores, tidy};
+use super::{list, table};
 use crate::document::one_line;
+use crate::fence::backticks_around;
 use crate::skip::SkipReason;
 
 pub(super) fn render(page: &Html) -> Result<String, SkipReason> {
     let options = Options {
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
-        ol_number_spacing: 1,
         ..Options::default()
     };
     let converter = HtmlToMarkdown::builder()
@@ -23,7 +24,8 @@ pub(super) fn render(page: &Html) -> Result<String, SkipReason> {
         .add_handler(vec!["img"], image)
         .add_handler(vec!["code", "tt", "kbd", "samp"], code_span)
         .add_handler(vec!["pre"], code_block)
-        .add_handler(vec!["table"], table)
+        .add_handler(vec!["ol"], list::numbered)
+        .add_handler(vec!["table"], table::render)
         .build();
     let html = shield_underscores(&page.root_element().html());
     converter
@@ -82,69 +84,10 @@ fn code_span(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult
     Some([before, &ticks, pad, &code, pad, &ticks, after].concat().into())
 }
 
-fn backticks_around(code: &str, least: usize) -> String {
-    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest_run + 1))
-}
-
 fn collect_text(node: &Node, text: &mut String) {
     text.push_str(node.text().as_deref().unwrap_or_default());
     node.children().iter().for_each(|child| collect_text(&child, text));
     if matches!(node.tag_name(), Some("br" | "div" | "p")) && !text.ends_with('\n') {
         text.push('\n');
     }
-}
-
-/// The library pads each cell to the widest, and loses the rows of a table with no header.
-fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
-    let mut rows = Vec::new();
-    collect_rows(
-        element.node,
-        &|cell| handlers.walk_children_content(cell, element.context),
-        &mut rows,
-    );
-    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
-    let captions = rows.iter().take_while(|row| row.len() == 1).count();
-    let (above, grid) = rows.split_at(captions);
-
-    let holds_blocks = |cell: &String| {
-        cell.lines()
-            .any(|line| ["```", "# ", "## ", "| "].iter().any(|mark| line.starts_with(mark)))
-    };
-    let mut blocks = above.concat();
-    if grid.iter().flatten().any(holds_blocks) {
-        blocks.extend(grid.concat().into_iter().filter(|cell| !cell.is_empty()));
-    } else if let Some(columns) = grid.iter().map(Vec::len).max() {
-        let mut lines: Vec<_> = grid.iter().map(|row| table_row(row)).collect();
-        lines[0].push_str(&" |".repeat(columns - grid[0].len()));
-        lines.insert(1, format!("|{}", " --- |".repeat(columns)));
-        blocks.push(lines.join("\n"));
-    }
-    Some(format!("\n\n{}\n\n", blocks.join("\n\n")).into())
-}
-
-fn collect_rows(node: &Node, render: &dyn Fn(&Node) -> String, rows: &mut Vec<Vec<String>>) {
-    let cell = |cell: &Node| render(cell).trim().to_owned();
-    for child in node.children().iter() {
-        match child.tag_name() {
-            Some("caption") => rows.push(vec![cell(&child)]),
-            Some("tr") => {
-                let cells = child.children();
-                rows.push(
-                    cells
-                        .iter()
-                        .filter(|node| node.tag_name().is_some())
-                        .map(|node| cell(&node))
-                        .collect(),
-                );
-            }
-            _ => collect_rows(&child, render, rows),
-        }
-    }
-}
-
-fn table_row(cells: &[String]) -> String {
-    let flat =
-        |cell: &String| cell.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
-    format!("| {} |", cells.iter().map(flat).collect::<Vec<_>>().join(" | "))
 }

@@ -2,23 +2,29 @@
 
 mod cascade;
 mod css;
-mod hidden;
+mod ink;
+mod list;
 mod markdown;
+mod marks;
+mod matching;
+mod media;
 mod parse;
+mod properties;
 mod style;
+mod table;
 mod tidy;
+mod visible;
 
 use scraper::Html;
 
 use super::{Converted, Outcome};
-use crate::text;
 
 const HIDDEN_NOTICE: &str = "[Text that this page hides from its reader was left out.]";
 
 pub(super) fn convert(bytes: &[u8]) -> Outcome {
-    let mut page = parse::parse(&text::decode(bytes)?)?;
+    let mut page = parse::parse(bytes)?;
     let stated_title = text_of(&page, "title");
-    let hid_text = hidden::remove(&mut page)?;
+    let hid_text = visible::reduce(&mut page)?;
     let title = stated_title.or_else(|| text_of(&page, "h1")).unwrap_or_default();
 
     let mut text = markdown::render(&page)?;
@@ -33,5 +39,6 @@ fn text_of(page: &Html, tag: &str) -> Option<String> {
     let element = page.root_element().descendent_elements().find(|element| {
         element.value().name() == tag && element.value().name.ns.ends_with("xhtml")
     })?;
-    Some(element.text().collect::<String>()).filter(|text| !text.trim().is_empty())
+    Some(marks::spell_out(&element.text().collect::<String>()))
+        .filter(|text| !text.trim().is_empty())
 }

@@ -1,9 +1,7 @@
-//! Clears the litter that markup leaves in converted text. Code blocks stay as they are.
+//! Removes the stray spaces and empty headings that conversion leaves. Code blocks stay as they are.
 
+use super::marks::{UNDERSCORE, spell_out};
 use crate::fence::Fence;
-
-/// Stands in for `_` during conversion. Unicode reserves it for such use.
-const UNDERSCORE: char = '\u{fdd0}';
 
 /// The converter would write `snake\_case`, which neither a search nor a quote matches.
 pub(super) fn shield_underscores(html: &str) -> String {
@@ -22,8 +20,7 @@ pub(super) fn shield_underscores(html: &str) -> String {
 
 pub(super) fn tidy(markdown: &str) -> String {
     // Tag characters spell out text that no font draws.
-    let markdown =
-        markdown.replace(UNDERSCORE, "_").replace(|c| ('\u{e0000}'..='\u{e007f}').contains(&c), "");
+    let markdown = spell_out(markdown).replace(|c| ('\u{e0000}'..='\u{e007f}').contains(&c), "");
     let mut text = String::with_capacity(markdown.len());
     let mut fence = Fence::default();
     let mut after_gap = false;

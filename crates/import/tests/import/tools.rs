@@ -1,0 +1,71 @@
+//! The files of particular note-taking tools and coding agents.
+
+use ziggurat_import::SkipReason;
+
+use crate::support::*;
+
+const ID: &str = "0f1e2d3c4b5a69788796a5b4c3d2e1f0";
+
+#[test]
+fn a_title_has_nothing_that_the_tool_added_to_the_file_name() {
+    for (file, text, title) in [
+        ("2026.org", ":PROPERTIES:\n:ID: 7\n:END:\n#+Title: Seed list\n# comment\n", "Seed list"),
+        ("seeds.org", "# comment\n* Leeks\n", "seeds"),
+        ("seeds.rst", "=====\nLeeks\n=====\n", "Leeks"),
+        ("Seed list.textbundle/text.markdown", "#garden\n", "Seed list"),
+        ("Garden___Beds%3F.md", "- Leeks\n", "Garden/Beds?"),
+        ("100%effort.md", "Leeks\n", "100%effort"),
+        ("2026_03_01.md", "- Leeks\n", "2026-03-01"),
+        (&format!("Seed list {ID}.md"), "Leeks\n", "Seed list"),
+    ] {
+        assert_eq!(import(folder(&[(file, text)]).path()).titles(), [title]);
+    }
+}
+
+#[test]
+fn a_notion_table_is_read_once_and_other_csv_only_when_named() {
+    let all = "\u{feff}Crop,Note\r\nLeek,\"thin,\r\nthen | earth up\"\r\n,\r\n";
+    let (view, whole) = (format!("Crops {ID}.csv"), format!("Crops {ID}_all.csv"));
+    let export = folder(&[(&view, "Crop\nLeek\n"), (&whole, all), ("log.csv", "a;b\n1,5;2\n")]);
+    let imported = import(export.path());
+    assert_eq!(imported.titles(), ["Crops"]);
+    assert_eq!(
+        imported.texts(),
+        ["| Crop | Note |\n| --- | --- |\n| Leek | thin, then \\| earth up |\n"]
+    );
+    assert_eq!(imported.skips, [SkipReason::TableView, SkipReason::DataTable]);
+    let named = import(&export.path().join("log.csv"));
+    assert_eq!(named.texts(), ["| a | b |\n| --- | --- |\n| 1,5 | 2 |\n"]);
+}
+
+#[test]
+fn each_part_of_a_long_table_has_the_header() {
+    let imported = import_file("crops.csv", format!("Crop,Bed\n{}", "Leek,East\n".repeat(5000)));
+    assert!(imported.documents.len() > 1);
+    assert!(imported.texts().iter().all(|text| text.starts_with("| Crop | Bed |\n")));
+    assert_eq!(imported.texts().concat().matches("| Leek | East |").count(), 5000);
+}
+
+#[test]
+fn a_coding_agents_folder_gives_its_memory_and_nothing_else() {
+    let home = folder(&[
+        (".claude/projects/-work-garden/memory/MEMORY.md", "- [Taps](taps.md)\n"),
+        (".claude/projects/-work-garden/memory/taps.md", "---\nname: Tap care\n---\nDrain.\n"),
+        (".claude/projects/-work-garden/1/tool-results/a.txt", "Output."),
+        (".claude/plugins/x/README.md", "A plugin."),
+        (".gemini/GEMINI.md", "## Gemini Added Memories\n- Prefers leeks.\n"),
+        (".gemini/tmp/garden/memory/MEMORY.md", "Mulch."),
+        (".gemini/tmp/garden/plans/a.md", "A plan."),
+    ]);
+    let titles = |path| import(&home.path().join(path)).titles().join(", ");
+    assert_eq!(titles(".claude"), "MEMORY (work-garden), Tap care");
+    assert_eq!(titles(".gemini"), "GEMINI, MEMORY (garden)");
+    assert_eq!(titles(".claude/plugins"), "README");
+}
+
+#[test]
+fn mem0s_default_number_of_memories_gets_a_notice() {
+    let rows = |count| (0..count).map(|id| format!("{{\"id\":{id},\"memory\":\"a\"}}\n"));
+    let skips = |count| import_file("a.jsonl", rows(count).collect::<String>()).skips;
+    assert_eq!((skips(20), skips(21)), (vec![SkipReason::MaybeMoreMemories], vec![]));
+}
