@@ -157,16 +157,16 @@ fn a_draft_is_private_whatever_the_model_claims_and_keeps_resolved_proposals() {
 }
 
 #[test]
-fn each_record_gives_a_page_with_its_title_and_aliases_and_without_its_frontmatter() {
+fn each_record_gives_a_page_with_its_title_and_properties() {
     let (vault, ziggurat) = setup();
     for (note, body) in [
         (
             "---\ntitle: Drip line\naliases: [Irrigation, 42]\nsecret: x\n---\nRuns daily.",
-            "# Drip line\n\nAlso known as: Irrigation, 42\n\nRuns daily.\n",
+            "# Drip line\n\nAlso known as: Irrigation, 42\n\nsecret: x\n\nRuns daily.\n",
         ),
         (
             "---\ntitle: a: b\nsecret: [\n---\n# Hoses\n\nOn the wall.\n",
-            "# Hoses\n\nOn the wall.\n",
+            "# Hoses\n\ntitle: a: b\nsecret: [\n\nOn the wall.\n",
         ),
         (
             "---\ntitle: Budget\naliases: 2024\n---\nSeeds.",
