@@ -28,6 +28,8 @@ mod builder;
 mod error;
 pub mod files;
 mod folders;
+#[cfg(feature = "import")]
+pub mod import;
 mod keys;
 mod paths;
 mod search;

@@ -5,6 +5,8 @@ import json
 from .host import say, scratch, tool
 from .vault import Vault
 
+NEEDS = ("shared",)
+
 
 def main() -> None:
     samples = tool("shared") / "data/exports"

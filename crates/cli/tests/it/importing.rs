@@ -142,3 +142,45 @@ fn the_pages_of_parts_that_a_document_lost_are_named_until_they_return() {
     assert_eq!(move_in(&desk, &sections(3)), 2);
     assert_eq!(topics(&desk.ziggurat), [""; 0]);
 }
+
+#[test]
+fn a_notes_file_name_and_properties_are_in_the_text_that_is_signed() {
+    for (file, note, body) in [
+        (
+            "Allotment day.md",
+            "# Tools\n\nA fork.\n",
+            "# Tools\n\nFile name: Allotment day\n\nA fork.\n",
+        ),
+        (
+            "Leeks.md",
+            "---\ntags:\n  - winter\nbed: 04\n---\n",
+            "# Leeks\n\ntags:\n  - winter\nbed: 04\n",
+        ),
+        ("tap.md", "---\nNote: it drips\n---\nFix it.\n", "# tap\n\nNote: it drips\n\nFix it.\n"),
+        ("Bay.md", "---\ntitle: Bay # by the gate\n---\n", "# Bay\n\ntitle: Bay # by the gate\n"),
+        ("Bay.md", "---\naliases: {old: Heap}\n---\n", "# Bay\n\naliases: {old: Heap}\n"),
+        ("Bay.md", "---\n# Turn it\n---\nSoon.\n", "# Bay\n\n---\n# Turn it\n---\nSoon.\n"),
+    ] {
+        let (vault, ziggurat) = setup();
+        vault.write(&format!("../notes/{file}"), note);
+        ziggurat.json(&["import", "../notes"]);
+        let captured = ziggurat.json(&["ingest", "--all"]);
+        let page = ziggurat.run(&["page", "--source", each(&captured, "/source_path")[0]]).ok();
+        assert_eq!(page.stdout.split_once("\n---\n").unwrap().1, body);
+    }
+}
+
+#[test]
+fn finding_nothing_to_read_fails_and_finding_nothing_new_does_not() {
+    let (vault, ziggurat) = setup();
+    vault.write("../photos/bed.png", "x");
+    vault.write("../conversations.json", "[]");
+    for (path, why) in
+        [("../photos", "not a supported"), ("../conversations.json", "no conversations")]
+    {
+        let output = ziggurat.run(&["import", path]);
+        assert!(output.code == Some(1) && output.stdout.contains(why), "{}", output.stdout);
+    }
+    vault.write("../notes/a.md", "Leeks.");
+    (0..2).for_each(|_| drop(ziggurat.run(&["import", "../notes", "../photos"]).ok()));
+}
