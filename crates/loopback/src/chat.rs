@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::{Endpoint, Error, MAX_BODY_BYTES, exchange};
+use crate::{Endpoint, Error, MAX_BODY_BYTES, exchange, tokens};
 
 /// One question to a model, whose answer must follow a JSON schema.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,10 @@ pub struct ChatRequest {
 
 impl ChatRequest {
     /// The JSON that [`chat`] sends.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an option is invalid, or the request is over [`MAX_BODY_BYTES`].
     pub fn body(&self) -> Result<Value, Error> {
         self.check_options().map_err(Error::InvalidOptions)?;
         let body = json!({
@@ -63,12 +67,21 @@ impl ChatRequest {
 }
 
 /// Asks the model, and returns the content of its message. `timeout` bounds the whole exchange.
+///
+/// # Errors
+///
+/// Fails if the exchange does, if the server cut the prompt or the answer, or if the model gave
+/// no answer.
 pub fn chat(
     endpoint: &Endpoint,
     request: &ChatRequest,
     timeout: Duration,
 ) -> Result<String, Error> {
     let answer: Answer = exchange::post(endpoint, &request.body()?, MAX_BODY_BYTES, timeout)?;
+    let tokens_read = answer.usage["prompt_tokens"].as_u64().unwrap_or(0) as usize;
+    if tokens::was_cut(&[&request.system, &request.user], tokens_read) {
+        return Err(Error::PromptCut(tokens_read));
+    }
     let [choice] = answer.choices;
     choice.into_content()
 }
@@ -76,6 +89,8 @@ pub fn chat(
 #[derive(Deserialize)]
 struct Answer {
     choices: [Choice; 1],
+    #[serde(default)]
+    usage: Value,
 }
 
 #[derive(Deserialize)]
@@ -91,25 +106,47 @@ struct Message {
     refusal: Option<String>,
     tool_calls: Option<Vec<IgnoredAny>>,
     function_call: Option<IgnoredAny>,
+    /// Where llama-server and LM Studio put a model's thinking.
+    #[serde(default)]
+    reasoning_content: Value,
+    /// Where Ollama puts it.
+    #[serde(default)]
+    reasoning: Value,
 }
 
 impl Choice {
     fn into_content(self) -> Result<String, Error> {
-        let Message { content, refusal, tool_calls, function_call } = self.message;
-        if refusal.is_some_and(|text| !text.is_empty()) {
+        let Message { refusal, tool_calls, function_call, .. } = &self.message;
+        if refusal.as_ref().is_some_and(|text| !text.is_empty()) {
             return Err(Error::Refusal);
         }
-        if tool_calls.is_some_and(|calls| !calls.is_empty()) || function_call.is_some() {
+        if tool_calls.as_ref().is_some_and(|calls| !calls.is_empty()) || function_call.is_some() {
             return Err(Error::ToolCalls);
         }
         match self.finish_reason.as_deref() {
             Some("length") => Err(Error::Truncation),
             Some("content_filter") => Err(Error::Refusal),
             Some("tool_calls" | "function_call") => Err(Error::ToolCalls),
-            Some("stop") | None => content
-                .filter(|text| !text.is_empty())
-                .ok_or(Error::MalformedEnvelope("has no content")),
+            Some("stop") | None => self.message.into_answer(),
             Some(_) => Err(Error::MalformedEnvelope("ended for an unknown reason")),
+        }
+    }
+}
+
+impl Message {
+    fn into_answer(self) -> Result<String, Error> {
+        if let Some(content) = self.content.filter(|text| !text.trim().is_empty()) {
+            return Ok(content);
+        }
+        let reasoning = [&self.reasoning_content, &self.reasoning].into_iter();
+        match reasoning.filter_map(Value::as_str).find(|text| !text.trim().is_empty()) {
+            // A schema can keep a model from ever closing its thinking, so the server files the
+            // whole answer there. Thinking in prose is no answer, whatever drafts it tries out.
+            Some(text) if serde_json::from_str::<Value>(text).is_ok_and(|it| it.is_object()) => {
+                Ok(text.into())
+            }
+            Some(_) => Err(Error::ReasoningOnly),
+            None => Err(Error::MalformedEnvelope("has no content")),
         }
     }
 }

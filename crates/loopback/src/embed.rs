@@ -12,6 +12,11 @@ const MAX_RESPONSE_BYTES: usize = 64 << 20;
 /// Returns one vector for each text, in the order of `texts`: finite, and all of one length.
 ///
 /// `timeout` bounds the whole exchange. With no texts, nothing is sent.
+///
+/// # Errors
+///
+/// [`Error::ContextOverflow`] means that a text or the batch is too long, so smaller ones may
+/// succeed. Otherwise the server was unreachable, too slow, or gave no valid vectors.
 pub fn embed(
     endpoint: &Endpoint,
     model: &str,

@@ -28,6 +28,9 @@ pub enum Error {
     /// The server said that the input is too long for the model.
     #[error("the request does not fit the model's context")]
     ContextOverflow,
+    /// The server cut the prompt to fit, and the model read only this many tokens of it.
+    #[error("the model server cut the request to {0} tokens, so the model did not see most of it")]
+    PromptCut(usize),
     /// The answer is longer than this many bytes.
     #[error("the model server's answer is over {0} bytes")]
     ResponseLimit(usize),
@@ -40,13 +43,16 @@ pub enum Error {
     /// The answer was cut at the token limit.
     #[error("the model's answer was cut off at the token limit")]
     Truncation,
+    /// The model gave its reasoning, and no answer.
+    #[error("the model gave its reasoning, but no answer after it")]
+    ReasoningOnly,
     /// The model asked to call a tool, though it was offered none.
     #[error("the model asked to call a tool")]
     ToolCalls,
 }
 
 impl Error {
-    /// A steady name for the failure, for scripts.
+    /// A stable name for the failure, for scripts.
     pub fn code(&self) -> &'static str {
         match self {
             Self::InvalidEndpoint(_) => "invalid_endpoint",
@@ -56,11 +62,12 @@ impl Error {
             Self::Timeout => "timeout",
             Self::Redirect => "redirect",
             Self::Http(_) => "http_error",
-            Self::ContextOverflow => "context_overflow",
+            Self::ContextOverflow | Self::PromptCut(_) => "context_overflow",
             Self::ResponseLimit(_) => "response_limit",
             Self::MalformedEnvelope(_) => "malformed_envelope",
             Self::Refusal => "refusal",
             Self::Truncation => "truncation",
+            Self::ReasoningOnly => "reasoning_only",
             Self::ToolCalls => "tool_calls",
         }
     }

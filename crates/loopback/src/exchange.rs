@@ -10,11 +10,14 @@ use ureq::{Agent, Body};
 
 use crate::{Endpoint, Error, MAX_BODY_BYTES};
 
-/// Longer timeouts are cut to this, which any clock can add to the present.
+const PAYLOAD_TOO_LARGE: u16 = 413;
+
+/// Longer timeouts are shortened to this, so that computing the deadline cannot overflow.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
-/// How llama-server, Ollama, LM Studio and OpenAI word an input that is too long.
-const OVERFLOW_SIGNS: [&str; 5] = [
+/// How llama-server, Ollama, LM Studio and OpenAI say that an input is too long.
+const OVERFLOW_SIGNS: [&str; 6] = [
+    "context window",
     "exceed_context_size",
     "context size",
     "context length",
@@ -85,7 +88,7 @@ fn read(body: Body, limit: usize) -> Result<Vec<u8>, Error> {
 
 fn reported(status: u16, answer: &[u8]) -> Error {
     let text = String::from_utf8_lossy(answer).to_lowercase();
-    if OVERFLOW_SIGNS.iter().any(|sign| text.contains(sign)) {
+    if status == PAYLOAD_TOO_LARGE || OVERFLOW_SIGNS.iter().any(|sign| text.contains(sign)) {
         Error::ContextOverflow
     } else {
         Error::Http(status)

@@ -28,6 +28,7 @@ mod embed;
 mod endpoint;
 mod error;
 mod exchange;
+mod tokens;
 
 pub use chat::{ChatRequest, chat};
 pub use embed::embed;

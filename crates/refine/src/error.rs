@@ -1,9 +1,10 @@
-use ziggurat_canon::Diagnostic;
+use ziggurat_canon::{BronzePath, Diagnostic, PagePath, Setting, Step};
+use ziggurat_gold::Fault;
 use ziggurat_loopback::Error as Transport;
 use ziggurat_silver::{DraftError, StageError};
 use ziggurat_vault::ConfigError;
 
-use crate::Omitted;
+use crate::{Omission, Omitted};
 
 /// Why nothing was staged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +23,12 @@ pub enum Error {
     Transport(#[from] Transport),
     #[error(transparent)]
     Stage(#[from] StageError),
+    #[error(transparent)]
+    Vault(#[from] Fault),
+    #[error("{0} was revoked while the model worked")]
+    SourceRevoked(BronzePath),
+    #[error("{0} rests on a revoked source, so no model is shown its text")]
+    TargetRestsOnRevokedSource(PagePath),
 }
 
 impl From<DraftError> for Error {
@@ -47,6 +54,8 @@ impl Diagnostic for Error {
             Self::NoEndpoint => "invalid_endpoint",
             Self::Transport(error) => error.code(),
             Self::Stage(error) => error.code(),
+            Self::Vault(error) => error.code(),
+            Self::SourceRevoked(_) | Self::TargetRestsOnRevokedSource(_) => "source-revoked",
         }
     }
 
@@ -55,29 +64,61 @@ impl Diagnostic for Error {
             Self::Config(error) => return error.hint(),
             Self::Search(error) => return error.hint(),
             Self::Stage(error) => return error.hint(),
+            Self::Vault(error) => return error.hint(),
+            Self::NoEvidence(omitted)
+                if omitted.first().is_some_and(|it| it.reason == Omission::SourceRevoked) =>
+            {
+                "a reviewer revoked that record, so no model is shown it; use other records"
+            }
             Self::NoEvidence(_) => {
-                "name records of up to 32 KiB with --source; without it, only matching records \
-                 captured with `--pii false` and a --sensitivity are sent"
+                "only matching records that are labelled as free of personal data and not \
+                 restricted are sent, unless you name records, of up to 32 KiB each"
+            }
+            Self::SourceRevoked(_) => "nothing was stored; ask again without that record",
+            Self::TargetRestsOnRevokedSource(_) => {
+                "remove that source and its text from the page, or draft a new page"
             }
             Self::NoEndpoint
             | Self::Transport(Transport::InvalidEndpoint(_) | Transport::Redirect) => {
                 "set `model_endpoint` in config/adapters.yaml to a URL such as \
-                 http://127.0.0.1:8080/v1/chat/completions, or give the answer with --draft"
+                 http://127.0.0.1:8080/v1/chat/completions, or supply the model's answer yourself"
             }
-            Self::Transport(Transport::Timeout) => "allow more seconds with --timeout",
-            Self::Transport(Transport::Truncation) => "allow a longer answer with --max-tokens",
-            Self::Transport(Transport::ContextOverflow | Transport::RequestLimit) => {
-                "send fewer records with --source, lower --max-tokens, or give the server more \
-                 context (llama-server --ctx-size)"
+            Self::Transport(Transport::Timeout) => "raise the timeout",
+            Self::Transport(Transport::Truncation) => "raise the limit on the answer's tokens",
+            Self::Transport(
+                Transport::ContextOverflow | Transport::PromptCut(_) | Transport::RequestLimit,
+            ) => "give the server a larger context, or name fewer records",
+            Self::Transport(Transport::ReasoningOnly) => {
+                "nothing was stored; turn off the model's thinking in the server, or use another model"
             }
             Self::Transport(Transport::Transport(_)) => {
                 "start the model server, or correct `model_endpoint`"
             }
-            Self::Transport(Transport::InvalidOptions(_)) => "see `ziggurat refine --help`",
+            Self::Transport(Transport::InvalidOptions(_)) => "correct that option",
             Self::Transport(_) => {
                 "nothing was stored; check the server's log and `model_name`, then try again"
             }
         }
         .into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        Some(Step::Retry(match self {
+            Self::Config(error) => return error.next_step(),
+            Self::Search(error) => return error.next_step(),
+            Self::Stage(error) => return error.next_step(),
+            Self::Vault(error) => return error.next_step(),
+            Self::NoEvidence(_)
+            | Self::Transport(
+                Transport::ContextOverflow | Transport::PromptCut(_) | Transport::RequestLimit,
+            ) => Setting::Sources,
+            Self::NoEndpoint
+            | Self::Transport(Transport::InvalidEndpoint(_) | Transport::Redirect) => {
+                Setting::AnswerFile
+            }
+            Self::Transport(Transport::Timeout) => Setting::Timeout,
+            Self::Transport(Transport::Truncation) => Setting::MaxTokens,
+            _ => return None,
+        }))
     }
 }

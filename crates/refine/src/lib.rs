@@ -1,7 +1,7 @@
 //! Picks the evidence, builds a model's request, and reads its answer.
 //!
 //! The model gets numbered lines and no tools. Whatever it returns is only a
-//! [`Draft`](ziggurat_silver::Draft), which [`ziggurat_silver::stage`] checks and stores.
+//! [`Draft`](ziggurat_silver::Draft), which [`ziggurat_silver::stage_draft`] checks and stores.
 //!
 //! ```
 //! use ziggurat_refine::read_answer;

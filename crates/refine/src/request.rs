@@ -2,16 +2,22 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use ziggurat_canon::{PagePath, Timestamp, text};
+use ziggurat_gold::{Fault, Page, Trust};
 use ziggurat_index::{CONTENT_ROLE, INSTRUCTION_AUTHORITY, MAX_QUERY_CHARS};
 use ziggurat_loopback::ChatRequest;
-use ziggurat_silver::{Reference, Target};
+use ziggurat_silver::{Proposal, Reference, Target, stage_draft};
 use ziggurat_state::Site;
+use ziggurat_vault::ProposalWriter;
 
-use crate::{Error, Omitted, schema::draft_schema, sources::Selection};
+use crate::{
+    Error, Omitted, read_answer,
+    schema::draft_schema,
+    sources::{Selection, is_revoked},
+};
 
-/// How many tokens the answer may have, unless told.
+/// How many tokens the answer may have by default.
 pub const DEFAULT_MAX_TOKENS: u32 = 2048;
-/// How long the model may take, unless told.
+/// How long the model may take by default.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 const DEFAULT_MODEL: &str = "ziggurat-refine";
@@ -42,7 +48,7 @@ pub struct Task {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Job {
-    /// What the model is shown, which staging its draft needs again.
+    /// What the model is shown. Its draft is checked against this.
     pub reference: Reference,
     /// The records that it is not shown.
     pub omitted: Vec<Omitted>,
@@ -64,22 +70,29 @@ impl Task {
     }
 
     /// Reads the evidence and the target, and builds the request.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no record can be sent, if the target rests on a revoked source, or if the
+    /// vault's settings or revocations cannot be read.
     pub fn prepare(&self, site: &Site, now: Timestamp) -> Result<Job, Error> {
         if self.query.chars().nth(MAX_QUERY_CHARS).is_some() {
             return Err(ziggurat_index::Error::QueryTooLong.into());
         }
         let config = site.vault().config()?;
+        let trust = Trust::load(site)?;
         let target =
             self.target.as_ref().map(|path| Target::read(site.vault(), path)).transpose()?;
         let Selection { sources, omitted, notice } = match &*self.sources {
-            [] => Selection::matching(site, &self.query, now)?,
-            named => Selection::named(site, named),
+            [] => Selection::matching(site, &trust, &self.query, now)?,
+            named => Selection::named(site, &trust, named),
         };
         if sources.is_empty() {
             return Err(Error::NoEvidence(omitted));
         }
 
         let reference = Reference { sources, target };
+        require_unrevoked(site, &trust, &reference)?;
         let user = json!({"query": self.query, "page_types": config.page_types, "reference": shown(&reference)});
         let request = ChatRequest {
             model: config.adapters.model_name.unwrap_or(DEFAULT_MODEL.into()),
@@ -95,15 +108,61 @@ impl Task {
 
 impl Job {
     /// The JSON that [`ask`](Self::ask) sends.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the request is too large, or allows no tokens.
     pub fn request_body(&self) -> Result<Value, Error> {
         Ok(self.request.body()?)
     }
 
-    /// Asks the configured model, once, and returns its answer unread.
+    /// Whether the vault's settings name a model to ask.
+    pub fn has_model(&self) -> bool {
+        self.endpoint.is_some()
+    }
+
+    /// Asks the configured model, once, and returns its raw answer.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no model is configured, or it gives no whole answer within `timeout`.
     pub fn ask(&self, timeout: Duration) -> Result<String, Error> {
         let endpoint = self.endpoint.as_ref().ok_or(Error::NoEndpoint)?.parse()?;
         Ok(ziggurat_loopback::chat(&endpoint, &self.request, timeout)?)
     }
+
+    /// Reads the model's answer, and stores it as a proposal.
+    ///
+    /// # Errors
+    ///
+    /// Stores nothing if the answer is not a valid draft, or if what the model was shown has
+    /// changed or been revoked since.
+    pub fn stage(
+        &self,
+        answer: &str,
+        site: &Site,
+        writer: &ProposalWriter,
+        now: Timestamp,
+    ) -> Result<Proposal, Error> {
+        let (draft, site) = (read_answer(answer)?, site.reopen().map_err(Fault::from)?);
+        require_unrevoked(&site, &*Trust::load(&site)?, &self.reference)?;
+        Ok(stage_draft(draft, &self.reference, site.vault(), writer, now)?)
+    }
+}
+
+/// The target's sources count too, because a page often repeats them word for word.
+fn require_unrevoked(site: &Site, trust: &Trust, reference: &Reference) -> Result<(), Error> {
+    if let Some(source) = reference.sources.iter().find(|it| is_revoked(trust, it.record())) {
+        return Err(Error::SourceRevoked(source.record().path().clone()));
+    }
+    let target = reference.target.as_ref().and_then(|it| Page::load(site, it.path()).ok());
+    let Some(page) = target else { return Ok(()) };
+    let cited = page.fields().sources.iter().filter_map(|path| path.as_str().parse().ok());
+    let mut records = cited.filter_map(|path| ziggurat_bronze::verify(site, &path).ok());
+    if records.any(|record| is_revoked(trust, &record)) {
+        return Err(Error::TargetRestsOnRevokedSource(page.path().clone()));
+    }
+    Ok(())
 }
 
 fn shown(reference: &Reference) -> Value {

@@ -1,10 +1,11 @@
-//! Which records the model is shown. A record is left out, never cut.
+//! Which records the model is shown. A record that does not fit is left out, never cut.
 
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 use ziggurat_bronze::{Catalog, Record};
 use ziggurat_canon::{BronzePath, Sha256, Timestamp};
+use ziggurat_gold::Trust;
 use ziggurat_index::{Ranking, record_document};
 use ziggurat_search::DocId;
 use ziggurat_silver::SourceText;
@@ -29,6 +30,7 @@ ziggurat_canon::words! {
         SourceTooLarge = "source-too-large",
         TotalSizeLimit = "total-size-limit",
         SourceCountLimit = "source-count-limit",
+        SourceRevoked = "source-revoked",
     }
 }
 
@@ -49,12 +51,13 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    /// Exactly these records, by path. The operator's choice waives the privacy filter alone.
-    pub(crate) fn named(site: &Site, paths: &[String]) -> Self {
+    /// Exactly these records, by path. Naming a record overrides its privacy labels, but no other
+    /// reason to leave it out.
+    pub(crate) fn named(site: &Site, trust: &Trust, paths: &[String]) -> Self {
         let mut selection = Self::default();
         for path in paths.iter().collect::<BTreeSet<_>>() {
             match path.parse() {
-                Ok(path) => selection.offer(site, &path, |_| true),
+                Ok(path) => selection.offer(site, trust, &path, |_| true),
                 Err(_) => selection.omit(path, Omission::NotFound),
             }
         }
@@ -62,10 +65,17 @@ impl Selection {
     }
 
     /// The best policy-safe matches, by the ranking that search uses.
-    pub(crate) fn matching(site: &Site, query: &str, now: Timestamp) -> Result<Self, Error> {
+    pub(crate) fn matching(
+        site: &Site,
+        trust: &Trust,
+        query: &str,
+        now: Timestamp,
+    ) -> Result<Self, Error> {
         let catalog = Catalog::scan(site);
+        let (revoked, usable): (Vec<&Record>, Vec<_>) =
+            catalog.records().iter().partition(|record| is_revoked(trust, record));
         let (safe, private): (Vec<&Record>, Vec<_>) =
-            catalog.records().iter().partition(|it| it.is_policy_safe());
+            usable.into_iter().partition(|it| it.is_policy_safe());
         let records: HashMap<DocId, &Record> =
             safe.into_iter().map(|record| (id_of(record), record)).collect();
         let wanted: Vec<DocId> = records.keys().copied().collect();
@@ -82,9 +92,10 @@ impl Selection {
 
         let mut selection = Self { notice: unembedded.or(unfused), ..Self::default() };
         for record in hits.iter().filter_map(|hit| records.get(&hit.id)) {
-            selection.offer(site, record.path(), Record::is_policy_safe);
+            selection.offer(site, trust, record.path(), Record::is_policy_safe);
         }
         // These are in no search cache, so whether they would have matched is unknown.
+        revoked.iter().for_each(|record| selection.omit(record.path(), Omission::SourceRevoked));
         private.iter().for_each(|record| selection.omit(record.path(), Omission::PrivacyPolicy));
         catalog
             .rejected()
@@ -93,11 +104,18 @@ impl Selection {
         Ok(selection)
     }
 
-    fn offer(&mut self, site: &Site, path: &BronzePath, allowed: fn(&Record) -> bool) {
+    fn offer(
+        &mut self,
+        site: &Site,
+        trust: &Trust,
+        path: &BronzePath,
+        allowed: fn(&Record) -> bool,
+    ) {
         let sent: usize = self.sources.iter().map(|source| source.body().len()).sum();
         let reason = match SourceText::read(site.vault(), path) {
             Err(fault) if fault.is_missing => Omission::NotFound,
             Err(_) => Omission::HashUnverified,
+            Ok(source) if is_revoked(trust, source.record()) => Omission::SourceRevoked,
             Ok(source) if !allowed(source.record()) => Omission::PrivacyPolicy,
             Ok(source) if source.body().len() > MAX_SOURCE_BYTES => Omission::SourceTooLarge,
             Ok(_) if self.sources.len() == MAX_SOURCES => Omission::SourceCountLimit,
@@ -110,6 +128,10 @@ impl Selection {
     fn omit(&mut self, path: impl ToString, reason: Omission) {
         self.omitted.push(Omitted { source_path: path.to_string(), reason });
     }
+}
+
+pub(crate) fn is_revoked(trust: &Trust, record: &Record) -> bool {
+    trust.ledger().is_source_revoked(&record.sha256())
 }
 
 fn id_of(record: &Record) -> DocId {

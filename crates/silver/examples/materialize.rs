@@ -11,7 +11,7 @@ use camino::Utf8Path;
 use serde_json::json;
 use ziggurat_bronze::{Ingest, Labels};
 use ziggurat_canon::{json::pretty, text};
-use ziggurat_silver::{Draft, Proposal, Reference, SourceText, stage};
+use ziggurat_silver::{Draft, Proposal, Reference, SourceText, stage_draft};
 use ziggurat_state::{Home, Site};
 use ziggurat_vault::Root;
 
@@ -57,7 +57,7 @@ fn propose(model: impl Fn(&str) -> String) -> Result<Proposal, Box<dyn Error>> {
     }
 
     let draft = Draft::parse(&model(&prompt))?;
-    Ok(stage(draft, &reference, (site.vault(), &root.proposal_writer()), now)?)
+    Ok(stage_draft(draft, &reference, site.vault(), &root.proposal_writer(), now)?)
 }
 
 #[test]

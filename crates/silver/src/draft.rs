@@ -64,6 +64,10 @@ pub(crate) struct DraftContradiction {
 
 impl Draft {
     /// Reads the JSON of a draft.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not JSON, is too long, or breaks the draft's schema.
     pub fn parse(text: &str) -> Result<Self, DraftError> {
         let refuse =
             |rule: &str| Err(DraftErrorKind::DraftSchema.because(format!("the draft {rule}")));

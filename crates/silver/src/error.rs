@@ -1,4 +1,4 @@
-use ziggurat_canon::Diagnostic;
+use ziggurat_canon::{Diagnostic, Setting, Step};
 
 ziggurat_canon::words! {
     /// The ways in which a draft is refused, by failure code.
@@ -27,11 +27,16 @@ pub struct DraftError {
 
 impl DraftErrorKind {
     pub(crate) fn because(self, message: impl ToString) -> DraftError {
-        DraftError { kind: self, message: message.to_string() }
+        DraftError::new(self, message)
     }
 }
 
 impl DraftError {
+    /// An error whose message must repeat nothing that the model wrote.
+    pub fn new(kind: DraftErrorKind, message: impl ToString) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
     /// The failure code.
     pub fn kind(&self) -> DraftErrorKind {
         self.kind
@@ -46,13 +51,23 @@ impl Diagnostic for DraftError {
     fn hint(&self) -> String {
         use DraftErrorKind::*;
         match self.kind {
-            NoEvidence => "name a record with --source",
-            TargetPath | TargetContext => "to amend or contradict a page, name it with --target",
-            TargetChanged | EvidenceChanged => "nothing was stored; run the command again",
+            NoEvidence => "name a record for the model to draft from",
+            TargetPath | TargetContext => "to amend or contradict a page, name it as the target",
+            TargetChanged | EvidenceChanged => "nothing was stored; ask the model again",
             InvalidJson | DraftSchema | UnknownSource | LineRange | CanonicalSchema => {
                 "nothing was stored; ask again with a narrower query, or use a more capable model"
             }
         }
         .into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self.kind {
+            DraftErrorKind::NoEvidence => Some(Step::Retry(Setting::Sources)),
+            DraftErrorKind::TargetPath | DraftErrorKind::TargetContext => {
+                Some(Step::Retry(Setting::Target))
+            }
+            _ => None,
+        }
     }
 }

@@ -1,7 +1,7 @@
-//! Silver: a model's draft, turned into a proposal that a person can trust to be quoted right.
+//! Silver: a model's draft, turned into a proposal whose quotes are known to be exact.
 //!
 //! The model only points at lines of a [`Reference`]. [`materialize`] takes every quote and hash
-//! from the host's own reading of Bronze, and [`stage`] stores the result. A proposal admits
+//! from the host's own reading of Bronze, and [`stage_draft`] stores the result. A proposal admits
 //! nothing. This crate has no network.
 //!
 //! ```
@@ -26,5 +26,7 @@ pub use error::{DraftError, DraftErrorKind};
 pub use materialize::materialize;
 pub use proposal::{Candidate, Citation, Contradiction, Proposal};
 pub use reference::{Reference, SourceText, Target};
-pub use stage::{StageError, stage};
+#[expect(deprecated, reason = "the released name stays")]
+pub use stage::stage;
+pub use stage::{StageError, stage_draft};
 pub use summary::{EVIDENCE_CODE, MALFORMED_CODE, Summary, read, summarize};

@@ -12,6 +12,10 @@ use crate::{
 };
 
 /// Makes a proposal of a draft. Every quote and hash comes from `reference`, never from the draft.
+///
+/// # Errors
+///
+/// Fails if the draft names a source, line or target that `reference` does not have.
 pub fn materialize(
     Draft(draft): Draft,
     reference: &Reference,

@@ -82,6 +82,10 @@ ziggurat_canon::words! {
 
 impl Proposal {
     /// Reads the text of a proposal file. Whether its evidence verifies is a separate question.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a valid version 2 proposal.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         let proposal: Self = json::parse_str(text)?;
         let Self { operation, evidence, contradictions, .. } = &proposal;

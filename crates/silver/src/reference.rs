@@ -20,7 +20,7 @@ pub struct SourceText {
     body: String,
 }
 
-/// A page path with whatever stood there, signed or not.
+/// A page path with the text that it held, signed or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     path: PagePath,
@@ -36,6 +36,10 @@ impl Reference {
 
 impl SourceText {
     /// Reads and verifies a record.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the record is missing, or its body does not match its hash.
     pub fn read(vault: &Vault, path: &BronzePath) -> Result<Self, Fault> {
         ziggurat_bronze::read(vault, path).map(|(record, body)| Self { record, body })
     }
@@ -52,7 +56,11 @@ impl SourceText {
 }
 
 impl Target {
-    /// Reads the page at `path`, which may be free.
+    /// Reads the page at `path`. There need not be one yet.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a file is there but cannot be read as text.
     pub fn read(vault: &Vault, path: &PagePath) -> Result<Self, DraftError> {
         let text = match vault.read(path, Limit::PAGE) {
             Err(error) if error.is_missing() => None,
@@ -74,7 +82,7 @@ impl Target {
         &self.path
     }
 
-    /// The whole file with LF line ends, or nothing if the path is free.
+    /// The whole file with LF line ends, or nothing if there is no such page.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref()
     }

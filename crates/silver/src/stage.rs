@@ -1,5 +1,5 @@
 use uuid::Uuid;
-use ziggurat_canon::{Diagnostic, Limit, Timestamp, json};
+use ziggurat_canon::{Diagnostic, Limit, Step, Timestamp, json};
 use ziggurat_vault::{FileError, ProposalWriter, Vault};
 
 use crate::{
@@ -18,11 +18,32 @@ pub enum StageError {
     File(#[from] FileError),
 }
 
-/// Materializes a draft and stores it, if the vault still holds what the model was shown.
+/// The same as [`stage_draft`].
+///
+/// # Errors
+///
+/// Those of [`stage_draft`].
+#[deprecated(note = "use `stage_draft`")]
 pub fn stage(
     draft: Draft,
     reference: &Reference,
     (vault, writer): (&Vault, &ProposalWriter),
+    now: Timestamp,
+) -> Result<Proposal, StageError> {
+    stage_draft(draft, reference, vault, writer, now)
+}
+
+/// Turns a draft into a proposal, and stores it.
+///
+/// # Errors
+///
+/// Stores nothing if the draft points outside `reference`, if the vault no longer holds what the
+/// model was shown, or if the file cannot be written.
+pub fn stage_draft(
+    draft: Draft,
+    reference: &Reference,
+    vault: &Vault,
+    writer: &ProposalWriter,
     now: Timestamp,
 ) -> Result<Proposal, StageError> {
     let proposal = materialize(draft, reference, Uuid::new_v4(), now)?;
@@ -77,6 +98,13 @@ impl Diagnostic for StageError {
         match self {
             Self::Draft(error) => error.hint(),
             Self::File(error) => error.hint(),
+        }
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::Draft(error) => error.next_step(),
+            Self::File(error) => error.next_step(),
         }
     }
 }

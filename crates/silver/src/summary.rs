@@ -57,6 +57,10 @@ struct Parsed(Summary);
 struct QuotesHold;
 
 /// Reads a proposal in full.
+///
+/// # Errors
+///
+/// Fails if the file cannot be read, or is not a valid proposal.
 pub fn read(vault: &Vault, path: &VaultPath) -> Result<(Summary, Proposal), Finding> {
     let contents = vault.read(path, Limit::PROPOSAL).map_err(unreadable)?;
     parse(path, &contents.bytes)
@@ -64,7 +68,9 @@ pub fn read(vault: &Vault, path: &VaultPath) -> Result<(Summary, Proposal), Find
 
 /// Summarizes a file among the proposals, without reading it again if it has not changed.
 ///
-/// The outer error means that nothing was learned; the inner one, that the file is malformed.
+/// # Errors
+///
+/// The outer error means that the file could not be read; the inner one, that it is malformed.
 pub fn summarize(site: &Site, path: &str) -> Result<Result<Summary, Finding>, FileError> {
     let Ok(path) = path.parse() else {
         return Ok(Err(unreadable(FileError::new(path, Cause::BadName))));
@@ -111,6 +117,10 @@ impl Summary {
     /// The cited records, if each still has its hash and every quote is really in it.
     ///
     /// `record_at` gives the record at a path, if it verifies.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a cited record is missing or changed, or a quote is not in it.
     pub fn verify_evidence(
         &self,
         site: &Site,
@@ -130,8 +140,12 @@ impl Summary {
     }
 
     /// Whether each quote was found in the text that the proposal names by hash.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the proposal or a record that it cites cannot be read.
     pub fn quotes_hold(&self, site: &Site) -> Result<bool, Finding> {
-        // The file names its records by hash, so its own hash fixes the answer.
+        // The file names its records by hash, so the answer depends only on the file's own hash.
         if site.file_cache().has_passed::<QuotesHold>(self.content_sha256) {
             return Ok(true);
         }

@@ -88,3 +88,29 @@ fn each_failure_has_its_code_and_never_the_servers_words() {
     }
     assert_eq!(outcome(200, "<html>").unwrap_err().code(), "malformed_envelope");
 }
+
+#[test]
+fn an_answer_filed_as_reasoning_counts_but_thinking_does_not() {
+    for field in ["reasoning_content", "reasoning"] {
+        let only = |text| outcome(200, choice(json!({"content": "\n", field: text}), "stop"));
+        assert_eq!(only(r#"{"a": 1}"#).unwrap(), r#"{"a": 1}"#);
+        assert_eq!(only(r#"Perhaps {"a": 1}, or not."#), Err(Error::ReasoningOnly));
+    }
+}
+
+#[test]
+fn a_prompt_that_was_mostly_cut_is_an_error_and_a_compact_one_is_not() {
+    let ask = |user: String, prompt_tokens: usize| {
+        let mut answer = choice(json!({"content": "{}"}), "stop");
+        answer["usage"] = json!({"prompt_tokens": prompt_tokens});
+        chat(&Mock::answering(200, answer).endpoint, &ChatRequest { user, ..request() }, PATIENCE)
+    };
+    // Each line is about nine tokens.
+    for line in ["Water the north beds at six each morning. ", "温室の窓は朝に開けること。"]
+    {
+        assert_eq!(ask(line.repeat(1000), 4096), Err(Error::PromptCut(4096)), "{line}");
+        assert!(ask(line.repeat(1000), 8000).is_ok(), "{line}");
+        assert!(ask(line.repeat(1000), 0).is_ok(), "a server that does not count");
+    }
+    assert!(ask(format!("a{}|{}\n", " ".repeat(60), "-".repeat(60)).repeat(500), 2000).is_ok());
+}

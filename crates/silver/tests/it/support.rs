@@ -5,7 +5,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use uuid::Uuid;
 use ziggurat_silver::{
-    Draft, DraftError, Proposal, Reference, SourceText, StageError, Target, materialize, stage,
+    Draft, DraftError, Proposal, Reference, SourceText, StageError, Target, materialize,
+    stage_draft,
 };
 use ziggurat_state::{Home, Site};
 use ziggurat_testkit::Vault;
@@ -116,7 +117,7 @@ pub(crate) fn staged(
     shown: &Reference,
 ) -> Result<Proposal, StageError> {
     let (root, draft) = (root(vault), Draft::parse(&draft.to_string())?);
-    stage(draft, shown, (&root.reader(), &root.proposal_writer()), NOW.parse().unwrap())
+    stage_draft(draft, shown, &root.reader(), &root.proposal_writer(), NOW.parse().unwrap())
 }
 
 pub(crate) fn path_of(proposal: &Proposal) -> String {
