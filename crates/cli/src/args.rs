@@ -53,7 +53,7 @@ pub(crate) enum Command {
     Mcp(serve::McpArgs),
     /// Run the separate MCP server that only adds notes to the inbox
     Intake(serve::IntakeArgs),
-    /// Print an MCP client's configuration, with the trust pin
+    /// Print or install a client's configuration, with the trust pin
     Connect(connect::Args),
     /// Print completions for a shell
     Completions(meta::CompletionArgs),

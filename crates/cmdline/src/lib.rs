@@ -10,6 +10,7 @@
 //! assert_eq!(commands.render(&Step::Build), "ziggurat build --root '/team notes'");
 //! ```
 
+pub mod launch;
 mod names;
 
 use camino::{Utf8Path, Utf8PathBuf};

@@ -1,6 +1,6 @@
 //! The separate MCP server that only adds to the inbox.
 //!
-//! A note goes to `inbox/agent/` under a name that the host picks. It is not memory: nothing
+//! A note goes to `inbox/agent/` under a name that Ziggurat picks. It is not memory: nothing
 //! serves it until a person has signed a page. The server returns no vault content.
 //!
 //! ```
@@ -20,5 +20,5 @@
 mod note;
 mod server;
 
-pub use note::Intake;
+pub use note::{Intake, Note};
 pub use server::IntakeServer;

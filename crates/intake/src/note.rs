@@ -1,61 +1,142 @@
 use uuid::Uuid;
-use ziggurat_canon::{InboxPath, Limit, Timestamp, slug, yaml::quote};
+use ziggurat_canon::{InboxPath, Limit, PagePath, Step, Timestamp, slug, yaml::quote};
+use ziggurat_cmdline::CommandLine;
 use ziggurat_mcp::tool::Refusal;
 use ziggurat_vault::{Cause, FileError, InboxWriter, Vault, layout};
 
 pub(crate) const MAX_TITLE_CHARS: usize = 200;
-/// With its frontmatter, a note stays within the 32 KiB that `refine` can take.
+pub(crate) const MAX_PROJECT_CHARS: usize = 100;
+/// With its frontmatter, a note stays within the 32 KiB that a model can be asked to refine.
 pub(crate) const TEXT_LIMIT: Limit = Limit::new(28 * 1024, "a note");
 const MAX_WAITING_NOTES: usize = 1_000;
+
+/// Something that an agent suggests remembering. All of it is the agent's own claim.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Note {
+    /// What it is about, in one line.
+    pub title: String,
+    /// The note, in Markdown.
+    pub text: String,
+    /// The page that it corrects or adds to.
+    pub about: Option<PagePath>,
+    /// The project that it is for.
+    pub project: Option<String>,
+}
 
 /// Adds agents' notes to the inbox.
 #[derive(Debug)]
 pub struct Intake {
-    /// Only ever used to count the notes that wait.
+    /// Used only to count the notes that wait.
     vault: Vault,
     inbox: InboxWriter,
     label: String,
+    refuses_secrets: bool,
+}
+
+impl Note {
+    /// A note that names no page and no project.
+    pub fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { title: title.into(), text: text.into(), about: None, project: None }
+    }
+
+    fn require_valid(&self) -> Result<(), Refusal> {
+        if self.title.trim().is_empty() || self.text.trim().is_empty() {
+            return Err(Refusal::arguments("`title` and `text` must not be empty"));
+        }
+        if self.title.chars().count() > MAX_TITLE_CHARS || !TEXT_LIMIT.allows(self.text.len()) {
+            let message = format!(
+                "the title is over {MAX_TITLE_CHARS} characters, or the text is over {TEXT_LIMIT}"
+            );
+            let hint = "keep a note to one fact or decision";
+            return Err(Refusal::new("intake.too-large", message, hint));
+        }
+        let is_name = |name: &String| {
+            (1..=MAX_PROJECT_CHARS).contains(&name.chars().count())
+                && !name.contains(char::is_control)
+        };
+        if !self.project.iter().all(is_name) {
+            let rule = format!("`project` is one line of up to {MAX_PROJECT_CHARS} characters");
+            return Err(Refusal::arguments(rule));
+        }
+        Ok(())
+    }
+
+    fn require_no_secret(&self) -> Result<(), Refusal> {
+        for (field, value) in self.claims().chain([("title", &*self.title), ("text", &*self.text)])
+        {
+            if let Some(secret) = ziggurat_inspect::secrets(value).first() {
+                let (line, kind) = (secret.line, secret.kind);
+                return Err(Refusal::new(
+                    "intake.secret",
+                    format!(
+                        "line {line} of `{field}` looks like a secret ({kind}), so nothing was saved"
+                    ),
+                    "submit the note again without the secret; say where it is kept instead",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// The optional fields that are set, by name.
+    fn claims(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let about = self.about.as_ref().map(|path| ("about", path.as_str()));
+        about.into_iter().chain(self.project.as_deref().map(|name| ("project", name)))
+    }
+
+    fn to_markdown(&self, author: &str, now: Timestamp) -> String {
+        let (title, author, text) = (quote(self.title.trim()), quote(author), &self.text);
+        let claims: String =
+            self.claims().map(|(key, it)| format!("{key}: {}\n", quote(it))).collect();
+        let end = if text.ends_with('\n') { "" } else { "\n" };
+        format!(
+            "---\ntitle: {title}\nunverified_author: {author}\nsubmitted_at: {now}\n{claims}---\n{text}{end}"
+        )
+    }
 }
 
 impl Intake {
     /// An intake whose notes name `label` as their unverified author.
     pub fn new(vault: Vault, inbox: InboxWriter, label: impl Into<String>) -> Self {
-        Self { vault, inbox, label: label.into() }
+        Self { vault, inbox, label: label.into(), refuses_secrets: false }
+    }
+
+    /// The same intake, refusing a note that seems to hold a key or a token, so that the secret
+    /// never reaches the vault's history. The search for secrets can miss some.
+    pub fn refusing_secrets(self) -> Self {
+        Self { refuses_secrets: true, ..self }
+    }
+
+    /// Like [`add`](Self::add), for a note with only a title and a text.
+    ///
+    /// # Errors
+    ///
+    /// As for `add`.
+    pub fn submit(&self, title: &str, text: &str, now: Timestamp) -> Result<InboxPath, Refusal> {
+        self.add(&Note::new(title, text), now)
     }
 
     /// Creates one file in `inbox/agent/`.
-    pub fn submit(&self, title: &str, text: &str, now: Timestamp) -> Result<InboxPath, Refusal> {
-        if title.trim().is_empty() || text.trim().is_empty() {
-            return Err(Refusal::arguments("`title` and `text` must not be empty"));
-        }
-        if title.chars().count() > MAX_TITLE_CHARS || !TEXT_LIMIT.allows(text.len()) {
-            let message = format!(
-                "the title is over {MAX_TITLE_CHARS} characters, or the text is over {TEXT_LIMIT}"
-            );
-            return Err(Refusal::new(
-                "intake.too-large",
-                message,
-                "keep a note to one fact or decision",
-            ));
+    ///
+    /// # Errors
+    ///
+    /// Writes nothing if the note is empty, too large or screened out, or if the inbox is full.
+    pub fn add(&self, note: &Note, now: Timestamp) -> Result<InboxPath, Refusal> {
+        note.require_valid()?;
+        if self.refuses_secrets {
+            note.require_no_secret()?;
         }
         if self.vault.reopen()?.list(layout::AGENT_INBOX)?.len() >= MAX_WAITING_NOTES {
             let message = format!("{MAX_WAITING_NOTES} notes already wait in the inbox");
-            return Err(Refusal::new(
-                "intake.inbox-full",
-                message,
-                "ask a person to run `ziggurat ingest --all`",
-            ));
+            let hint =
+                CommandLine::default().hint("ask a person to capture them", Some(&Step::IngestAll));
+            return Err(Refusal::new("intake.inbox-full", message, hint));
         }
-
-        let path =
-            format!("{}/{}-{:.8}.md", layout::AGENT_INBOX, slug(title), Uuid::new_v4().to_string());
+        let (name, unique) = (slug(&note.title), Uuid::new_v4().to_string());
+        let path = format!("{}/{name}-{unique:.8}.md", layout::AGENT_INBOX);
         let path: InboxPath = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
-        let (title, author, end) =
-            (quote(title.trim()), quote(&self.label), if text.ends_with('\n') { "" } else { "\n" });
-        let note = format!(
-            "---\ntitle: {title}\nunverified_author: {author}\nsubmitted_at: {now}\n---\n{text}{end}"
-        );
-        self.inbox.create(&path, note.as_bytes())?;
+        self.inbox.create(&path, note.to_markdown(&self.label, now).as_bytes())?;
         Ok(path)
     }
 }

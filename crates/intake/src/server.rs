@@ -1,5 +1,6 @@
 use std::{
     num::NonZeroU32,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -19,19 +20,24 @@ use ziggurat_mcp::{
 };
 
 use crate::{
-    Intake,
-    note::{MAX_TITLE_CHARS, TEXT_LIMIT},
+    Intake, Note,
+    note::{MAX_PROJECT_CHARS, MAX_TITLE_CHARS, TEXT_LIMIT},
 };
 
 const SUBMIT: &str = "submit_note";
-const DESCRIPTION: &str = "Suggest something for long-term memory. A person reviews the note; no \
-    agent can recall it until they have signed it.";
+const DESCRIPTION: &str = "Suggest something for long-term memory. Worth keeping: a lasting fact, \
+    a decision with its reason, or a correction, whether of you or of a page. Write one to a note, \
+    so that it makes sense with no other context. Not worth keeping: progress on the current task, \
+    what the code or its history already shows, guesses, and secrets. A person reviews every note, \
+    and no agent can recall it until they have signed it.";
 const INSTRUCTIONS: &str = "Use submit_note when you learn a lasting fact, decision or preference \
     that later conversations should know. Write one self-contained note for each, say how you know \
     it, and leave out secrets. A note is not memory until a person approves it.";
 
 /// The MCP server with the one tool `submit_note`.
-pub struct IntakeServer {
+pub struct IntakeServer(Arc<Shared>);
+
+struct Shared {
     intake: Intake,
     clock: Clock,
     rate: RateLimit,
@@ -39,24 +45,33 @@ pub struct IntakeServer {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Note {
+struct Arguments {
     title: String,
     text: String,
+    about: Option<String>,
+    project: Option<String>,
 }
 
 impl IntakeServer {
     /// A server that takes at most `notes_per_minute`.
     pub fn new(intake: Intake, clock: Clock, notes_per_minute: NonZeroU32) -> Self {
-        Self { intake, clock, rate: RateLimit::new(notes_per_minute, Duration::from_secs(60)) }
+        let rate = RateLimit::new(notes_per_minute, Duration::from_secs(60));
+        Self(Arc::new(Shared { intake, clock, rate }))
     }
+}
 
+impl Shared {
     fn submit(&self, arguments: Option<JsonObject>) -> Result<String, Refusal> {
-        let Note { title, text } = tool::arguments(arguments)?;
+        let Arguments { title, text, about, project } = tool::arguments(arguments)?;
+        let not_a_page =
+            |_| Refusal::arguments("`about` is a page's path, such as knowledge/deploys.md");
+        let about = tool::given(&about).map(str::parse).transpose().map_err(not_a_page)?;
+        let note = Note { title, text, about, project: tool::given(&project).map(Into::into) };
         self.rate.take(Instant::now()).map_err(|wait| {
             let hint = format!("try again in {} s", wait.as_secs() + 1);
             Refusal::new("intake.rate-limit", "too many notes in the last minute", hint)
         })?;
-        self.intake.submit(&title, &text, (self.clock)())?;
+        self.intake.add(&note, (self.clock)())?;
         let message = "The note awaits review. It is not memory until a person signs it.";
         Ok(json!({"status": "awaiting-review", "message": message}).to_string())
     }
@@ -77,23 +92,29 @@ impl ServerHandler for IntakeServer {
                 "description": "What the note is about, in one line."},
             "text": {"type": "string", "minLength": 1, "maxLength": TEXT_LIMIT.bytes(),
                 "description": "The note, in Markdown."},
+            "about": {"type": "string",
+                "description": "The path of the signed page that this note corrects or adds to, if any."},
+            "project": {"type": "string", "maxLength": MAX_PROJECT_CHARS,
+                "description": "The repository's name, if the note holds only for that project."},
         });
         let annotations =
             ToolAnnotations::with_title("Suggest a note").read_only(false).idempotent(false);
-        let submit =
-            tool::describe((SUBMIT, DESCRIPTION), properties, &["title", "text"], annotations);
+        let submit = tool::define(SUBMIT, DESCRIPTION, properties, &["title", "text"], annotations);
         tool::list(request, vec![submit])
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if request.name != SUBMIT {
             return Err(tool::unknown());
         }
-        Ok(tool::result(self.submit(request.arguments)).into())
+        let shared = self.0.clone();
+        let outcome =
+            tool::run_blocking(&context, move || shared.submit(request.arguments)).await?;
+        Ok(tool::result(outcome).into())
     }
 }
 

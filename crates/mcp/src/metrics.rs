@@ -1,103 +1,64 @@
-use std::{collections::BTreeMap, fmt::Write, time::Duration};
+use std::time::Duration;
 
-use parking_lot::Mutex;
+use prometheus_client::{
+    encoding::prometheus_text,
+    metrics::{counter::Counter, family::Family, gauge::ConstGauge, histogram::Histogram},
+    registry::Registry,
+};
 
 const BUCKET_SECONDS: [f64; 7] = [0.001, 0.0025, 0.005, 0.01, 0.05, 0.25, 1.0];
 
 /// Counts of what the server did. No label holds a query, a path or any text of a client's.
-#[derive(Default)]
-pub(crate) struct Metrics(Mutex<Counts>);
-
-#[derive(Default)]
-struct Counts {
-    calls: BTreeMap<(&'static str, &'static str), u64>,
-    responses: BTreeMap<u16, u64>,
-    at_most: [u64; BUCKET_SECONDS.len()],
-    seconds: f64,
-    served: usize,
-    withheld: usize,
+pub(crate) struct Metrics {
+    pub(crate) served: Counter,
+    pub(crate) withheld: Counter,
+    calls: Family<[(&'static str, &'static str); 2], Counter>,
+    responses: Family<[(&'static str, u16); 1], Counter>,
+    seconds: Histogram,
 }
 
 impl Metrics {
-    pub(crate) fn called(&self, tool: &'static str, outcome: &'static str, took: Duration) {
-        let (mut counts, seconds) = (self.0.lock(), took.as_secs_f64());
-        *counts.calls.entry((tool, outcome)).or_default() += 1;
-        counts.seconds += seconds;
-        for (count, bound) in counts.at_most.iter_mut().zip(BUCKET_SECONDS) {
-            *count += u64::from(seconds <= bound);
+    pub(crate) fn new() -> Self {
+        Self {
+            served: Counter::default(),
+            withheld: Counter::default(),
+            calls: Family::default(),
+            responses: Family::default(),
+            seconds: Histogram::new(BUCKET_SECONDS),
         }
     }
 
-    pub(crate) fn verified(&self, served: usize, withheld: usize) {
-        let mut counts = self.0.lock();
-        counts.served += served;
-        counts.withheld += withheld;
+    pub(crate) fn called(&self, tool: &'static str, outcome: &'static str, took: Duration) {
+        self.calls.get_or_create(&[("tool", tool), ("outcome", outcome)]).inc();
+        self.seconds.observe(took.as_secs_f64());
     }
 
     pub(crate) fn responded(&self, status: u16) {
-        *self.0.lock().responses.entry(status).or_default() += 1;
+        self.responses.get_or_create(&[("status", status)]).inc();
     }
 
-    /// The Prometheus text format. `indexed` is nothing while no request can be served.
+    /// The Prometheus text format. `indexed` is `None` while no request can be served.
     pub(crate) fn render(&self, indexed: Option<usize>) -> String {
-        let (counts, mut text) = (self.0.lock(), String::new());
-        let mut family = |name: &str, kind: &str, help: &str, samples: Vec<String>| {
-            let _ = writeln!(text, "# HELP ziggurat_{name} {help}\n# TYPE ziggurat_{name} {kind}");
-            samples.iter().for_each(|sample| _ = writeln!(text, "ziggurat_{name}{sample}"));
-        };
-        let only = |value: usize| vec![format!(" {value}")];
-        family("ready", "gauge", "Whether requests can be served.", only(indexed.is_some().into()));
-        family(
-            "pages_indexed",
-            "gauge",
-            "Pages that the last build admitted.",
-            only(indexed.unwrap_or(0)),
+        let mut registry = Registry::with_prefix("ziggurat");
+        for (name, help, value) in [
+            ("ready", "Whether requests can be served", indexed.is_some().into()),
+            ("pages_indexed", "Pages that the last build admitted", indexed.unwrap_or(0)),
+        ] {
+            registry.register(name, help, ConstGauge::new(value as i64));
+        }
+        registry.register("pages_served", "Hits and bodies that verified", self.served.clone());
+        registry.register(
+            "pages_withheld",
+            "Matches that no longer verified",
+            self.withheld.clone(),
         );
-        family(
-            "pages_served_total",
-            "counter",
-            "Hits and bodies that verified.",
-            only(counts.served),
-        );
-        family(
-            "pages_withheld_total",
-            "counter",
-            "Matches that no longer verified.",
-            only(counts.withheld),
-        );
+        registry.register("tool_calls", "Tool calls, by outcome", self.calls.clone());
+        registry.register("http_responses", "HTTP responses, by status", self.responses.clone());
+        registry.register("tool_call_seconds", "The time that calls took", self.seconds.clone());
 
-        let calls = counts
-            .calls
-            .iter()
-            .map(|((tool, code), count)| format!("{{tool=\"{tool}\",outcome=\"{code}\"}} {count}"));
-        family("tool_calls_total", "counter", "Tool calls, by outcome.", calls.collect());
-        let responses = counts
-            .responses
-            .iter()
-            .map(|(status, count)| format!("{{status=\"{status}\"}} {count}"));
-        family(
-            "http_responses_total",
-            "counter",
-            "HTTP responses, by status.",
-            responses.collect(),
-        );
-
-        let total: u64 = counts.calls.values().sum();
-        let buckets = BUCKET_SECONDS
-            .iter()
-            .zip(counts.at_most)
-            .map(|(bound, count)| format!("_bucket{{le=\"{bound}\"}} {count}"));
-        let totals = [
-            format!("_bucket{{le=\"+Inf\"}} {total}"),
-            format!("_sum {}", counts.seconds),
-            format!("_count {total}"),
-        ];
-        family(
-            "tool_call_seconds",
-            "histogram",
-            "The time that tool calls took.",
-            buckets.chain(totals).collect(),
-        );
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = prometheus_text::encode(&mut text, &registry);
         text
     }
 }

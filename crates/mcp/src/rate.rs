@@ -13,7 +13,8 @@ pub const DEFAULT_CALLS_PER_SECOND: NonZeroU32 = NonZeroU32::new(10_000).unwrap(
 pub struct RateLimit {
     period: Duration,
     interval: Duration,
-    /// When the calls so far would have ended, had each waited its interval.
+    /// Each call adds one interval to this time. A call is refused if that would put it more
+    /// than one period ahead.
     busy_until: Mutex<Option<Instant>>,
 }
 
@@ -23,7 +24,11 @@ impl RateLimit {
         Self { period, interval: period / calls.get(), busy_until: Mutex::default() }
     }
 
-    /// Counts a call, or says how long it is until one is allowed.
+    /// Counts a call.
+    ///
+    /// # Errors
+    ///
+    /// Past the limit, returns how long it is until a call is allowed.
     pub fn take(&self, now: Instant) -> Result<(), Duration> {
         let mut busy_until = self.busy_until.lock();
         let next = busy_until.unwrap_or(now).max(now) + self.interval;

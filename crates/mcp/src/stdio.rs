@@ -20,7 +20,17 @@ use crate::RateLimit;
 /// How many answers may wait for a client that does not read, before the server stops reading.
 const MAX_UNSENT: usize = 32;
 
+/// Marks a request whose runtime serves nobody else, so that its call may block the thread.
+#[derive(Clone)]
+pub(crate) struct HasOwnRuntime;
+
 /// Serves one client until standard input closes. Past the rate, the client waits.
+///
+/// It blocks, and starts a runtime of its own. Inside yours, use one of rmcp's transports.
+///
+/// # Errors
+///
+/// Fails if the runtime cannot start, or the server's task ends abnormally.
 pub fn serve(server: impl ServerHandler, calls_per_second: NonZeroU32) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
@@ -28,13 +38,13 @@ pub fn serve(server: impl ServerHandler, calls_per_second: NonZeroU32) -> io::Re
         let transport = Paced {
             lines: lines.with_max_line_length(Limit::MESSAGE.bytes() as usize),
             rate: RateLimit::new(calls_per_second, Duration::from_secs(1)),
-            has_turn: false,
+            is_counted: false,
             unsent: Arc::new(watch::Sender::new(0)),
         };
-        // Without a handshake to get wrong, a stray first message cannot end the server.
+        // This requires no handshake, so a stray first message cannot end the server.
         rmcp::service::serve_directly(server, transport, None).waiting().await
     });
-    // The thread that reads standard input may be blocked for good.
+    // The thread that reads standard input may be blocked forever.
     runtime.shutdown_background();
     served.map(drop).map_err(io::Error::other)
 }
@@ -43,8 +53,9 @@ pub fn serve(server: impl ServerHandler, calls_per_second: NonZeroU32) -> io::Re
 struct Paced<T> {
     lines: T,
     rate: RateLimit,
-    /// `receive` is dropped whenever an answer goes out, and must not pay twice.
-    has_turn: bool,
+    /// Whether the next message is already counted against the rate. `receive` is cancelled
+    /// whenever an answer goes out, and must not count it again when it restarts.
+    is_counted: bool,
     unsent: Arc<watch::Sender<usize>>,
 }
 
@@ -65,9 +76,9 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Paced<T> {
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        while !self.has_turn {
+        while !self.is_counted {
             match self.rate.take(Instant::now()) {
-                Ok(()) => self.has_turn = true,
+                Ok(()) => self.is_counted = true,
                 Err(wait) => tokio::time::sleep(wait).await,
             }
         }
@@ -75,11 +86,12 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Paced<T> {
         tokio::task::yield_now().await;
         let mut unsent = self.unsent.subscribe();
         unsent.wait_for(|count| *count < MAX_UNSENT).await.ok()?;
-        let message = self.lines.receive().await;
-        if message.is_none() {
-            unsent.wait_for(|count| *count == 0).await.ok()?;
+        let mut message = self.lines.receive().await;
+        match &mut message {
+            Some(message) => message.insert_extension(HasOwnRuntime),
+            None => drop(unsent.wait_for(|count| *count == 0).await.ok()?),
         }
-        self.has_turn = false;
+        self.is_counted = false;
         message
     }
 

@@ -1,21 +1,29 @@
 //! The shapes that every Ziggurat tool shares.
 
 use rmcp::{
-    ErrorData,
+    ErrorData, RoleServer,
     model::{
         CallToolResult, ContentBlock, Implementation, JsonObject, ListToolsResult,
         PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
+    service::RequestContext,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ziggurat_canon::{Diagnostic, hidden, json};
+use ziggurat_cmdline::CommandLine;
+
+use crate::stdio::HasOwnRuntime;
+
+/// Gemini CLI offers its model this argument on every tool, to order its own calls, and then
+/// passes it on to the server.
+const CLIENTS_OWN_ARGUMENT: &str = "wait_for_previous";
 
 /// A call that is refused, with the code and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Refusal {
-    /// The steady code.
+    /// The stable code.
     pub code: &'static str,
     /// The cause.
     pub message: String,
@@ -37,7 +45,8 @@ impl Refusal {
 
 impl<E: Diagnostic> From<E> for Refusal {
     fn from(error: E) -> Self {
-        Self::new(error.code(), error.to_string(), error.hint())
+        let hint = CommandLine::default().hint(&error.hint(), error.next_step().as_ref());
+        Self::new(error.code(), error.to_string(), hint)
     }
 }
 
@@ -48,9 +57,21 @@ pub fn server_config(name: &str, instructions: &str) -> ServerConfig {
         .with_instructions(instructions)
 }
 
-/// A tool with a flat schema, written by hand because some clients refuse `$ref` and type lists.
+/// The same as [`define`].
+#[deprecated(note = "use `define`")]
 pub fn describe(
     (name, description): (&'static str, &'static str),
+    properties: Value,
+    required: &[&str],
+    annotations: ToolAnnotations,
+) -> Tool {
+    define(name, description, properties, required, annotations)
+}
+
+/// A tool with a flat schema, written by hand because some clients refuse `$ref` and type lists.
+pub fn define(
+    name: &'static str,
+    description: &'static str,
     properties: Value,
     required: &[&str],
     annotations: ToolAnnotations,
@@ -68,9 +89,14 @@ pub fn describe(
         .with_annotations(annotations.destructive(false).open_world(false))
 }
 
-/// Reads a call's arguments. An error repeats none of them.
+/// Reads a call's arguments.
+///
+/// # Errors
+///
+/// Refuses arguments that do not fit `T`, without repeating any of them.
 pub fn arguments<T: DeserializeOwned>(given: Option<JsonObject>) -> Result<T, Refusal> {
     let mut given = given.unwrap_or_default();
+    given.shift_remove(CLIENTS_OWN_ARGUMENT);
     // To JSON Schema `5.0` is an integer, and some clients hold every number as a float.
     for value in given.values_mut().filter(|value| value.is_f64()) {
         if let Some(number) = value.as_f64().filter(|number| *number == *number as u32 as f64) {
@@ -80,7 +106,16 @@ pub fn arguments<T: DeserializeOwned>(given: Option<JsonObject>) -> Result<T, Re
     json::parse_str(&json::compact(&given)).map_err(|error| Refusal::arguments(error.message()))
 }
 
-/// The answer to `tools/list`. It has one page, so no cursor is one of ours.
+/// An optional text argument. Models often send an empty string for one that they mean to omit.
+pub fn given(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// The answer to `tools/list`.
+///
+/// # Errors
+///
+/// Refuses any cursor, since the list has only one page.
 pub fn list(
     request: Option<PaginatedRequestParams>,
     tools: Vec<Tool>,
@@ -89,6 +124,22 @@ pub fn list(
         Some(_) => Err(ErrorData::invalid_params("unknown cursor", None)),
         None => Ok(ListToolsResult::with_all_items(tools)),
     }
+}
+
+/// Runs work that reads or writes files, without stalling a runtime that others share.
+///
+/// # Errors
+///
+/// Fails if the runtime shuts down first.
+pub async fn run_blocking<T: Send + 'static>(
+    context: &RequestContext<RoleServer>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, ErrorData> {
+    if context.extensions.get::<HasOwnRuntime>().is_some() {
+        return Ok(work());
+    }
+    let finished = tokio::task::spawn_blocking(work).await;
+    finished.map_err(|_| ErrorData::internal_error("the call was interrupted", None))
 }
 
 /// One text block of JSON: the answer, or the refusal marked as an error.

@@ -66,10 +66,10 @@ impl Client {
         }
     }
 
-    /// Calls a tool, and returns the JSON of its one text block, or the code of its refusal.
+    /// Calls a tool, and returns the JSON of its first text block, or the code of its refusal.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Value, String> {
         let answer = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
-        let Some([block]) = answer["result"]["content"].as_array().map(Vec::as_slice) else {
+        let Some([block, ..]) = answer["result"]["content"].as_array().map(Vec::as_slice) else {
             panic!("{answer}")
         };
         let value: Value = serde_json::from_str(block["text"].as_str().unwrap()).unwrap();

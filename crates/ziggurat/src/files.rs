@@ -89,3 +89,9 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 pub(crate) fn system_time() -> Timestamp {
     SystemTime::now().into()
 }
+
+#[cfg(feature = "mcp")]
+pub(crate) fn append_to(path: &Utf8Path) -> Result<File> {
+    let opened = File::options().create(true).append(true).open(path);
+    Ok(opened.map_err(|error| FileError::new(path, error))?)
+}

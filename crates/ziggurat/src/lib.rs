@@ -20,11 +20,14 @@
 //! | none | Searching, reading, building and capturing |
 //! | `import` | Converting other tools' files |
 //! | `review` | Drafts, requests for a signature, and audits |
+//! | `clients` | Connecting agent clients, and answering their hooks |
 //! | `mcp` | The two MCP servers |
 //! | `watch` | Building whenever the vault changes |
 
 mod build;
 mod builder;
+#[cfg(feature = "clients")]
+pub mod connect;
 mod error;
 pub mod files;
 mod folders;
@@ -32,7 +35,11 @@ mod folders;
 pub mod import;
 mod keys;
 mod paths;
+#[cfg(feature = "review")]
+pub mod refine;
 mod search;
+#[cfg(feature = "mcp")]
+pub mod serve;
 mod trust;
 mod vault;
 

@@ -46,7 +46,7 @@ pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
         Command::Eval(args) => eval::run(&open()?, &args),
         Command::Mcp(args) => serve::mcp(&Context::find(&global, terminal)?, args),
         Command::Intake(args) => serve::intake(&open()?, args),
-        Command::Connect(args) => connect::run(&open()?, &args),
+        Command::Connect(args) => connect::run(&global, terminal, &args),
         Command::Completions(args) => meta::completions(terminal, &args),
         Command::Man => meta::man(terminal),
         Command::Convert { format } => import::convert(&format),

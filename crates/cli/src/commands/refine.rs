@@ -1,16 +1,15 @@
-use std::{cell::LazyCell, collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde_json::json;
-use ziggurat_bronze::Catalog;
-use ziggurat_canon::{Diagnostic, Limit};
-use ziggurat_refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, Task, read_answer};
-use ziggurat_vault::{Cause, layout};
+use ziggurat::{
+    Step,
+    refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, Staged, Task, read_answer_file},
+};
 
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
-    host,
     terminal::{GOOD, Terminal},
 };
 
@@ -22,7 +21,7 @@ pub(crate) struct Args {
     /// The question that the page should answer
     #[arg(short, long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     query: String,
-    /// Send exactly this record, even if it is private; may be repeated
+    /// Send exactly this record, even if it is private, unless it is revoked; may be repeated
     #[arg(long, value_name = "PATH")]
     source: Vec<String>,
     /// The page to write, amend or contradict
@@ -43,19 +42,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Result {
-    let (site, terminal) = (context.site.clone().with_saved_memo(), &context.terminal);
+    let (vault, terminal) = (&context.vault, &context.terminal);
     let mut task = Task::new(args.query);
-    let catalog = LazyCell::new(|| Catalog::scan(&site));
-    let in_full =
-        |typed: String| match (!typed.contains('/')).then(|| catalog.matching(&typed)).as_deref() {
-            Some([only]) => only.path().to_string(),
-            _ => typed,
-        };
-    task.sources = args.source.iter().map(|typed| in_full(context.in_vault(typed))).collect();
-    let target = args.target.map(|typed| context.parse_path(&typed)).transpose();
-    task.target = target.map_err(|failure| Failure { code: "target-path", ..failure })?;
-    task.max_tokens = args.max_tokens;
-    let job = task.prepare(&site, context.now)?;
+    let target = args.target.map(|typed| vault.parse_path(&typed)).transpose();
+    task.target = target.map_err(|error| Failure { code: "target-path", ..error.into() })?;
+    (task.sources, task.max_tokens) = (args.source, args.max_tokens);
+    let job = vault.prepare_refinement(task)?;
     report_choice(terminal, &job);
     if args.print_request {
         terminal.json_result(&job.request_body()?);
@@ -63,25 +55,18 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     }
 
     let answer = match &args.draft {
-        Some(file) => read_draft(file)?,
+        Some(file) => read_answer_file(file)?,
         None => {
-            if context.config()?.adapters.model_endpoint.is_some() {
+            if job.has_model() {
                 terminal.note(format_args!("waiting up to {} s for the model", args.timeout));
             }
             let _progress = terminal.progress("{spinner} {elapsed}");
             job.ask(Duration::try_from_secs_f64(args.timeout).unwrap_or_default())?
         }
     };
-    let writer = context.root.proposal_writer();
-    let proposal = ziggurat_silver::stage(
-        read_answer(&answer)?,
-        &job.reference,
-        (site.vault(), &writer),
-        host::now(),
-    )?;
+    let Staged { path: staged, proposal, .. } = vault.stage_answer(&job, &answer)?;
 
     let id = proposal.proposal_id.to_string();
-    let staged = format!("{}/{id}.json", layout::PROPOSALS);
     let sent: Vec<_> = job.reference.sources.iter().map(|source| source.record().path()).collect();
     let result = json!({
         "staged": staged, "proposal_id": id, "staged_at": proposal.staged_at,
@@ -94,7 +79,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
             format_args!("{id}: {} {}", proposal.operation, proposal.target_path),
         );
     });
-    terminal.next(context.command(format_args!("review show {id:.8}")));
+    terminal.suggest(&Step::Show { id: format!("{id:.8}") });
     Ok(Outcome::Success)
 }
 
@@ -114,13 +99,4 @@ fn report_choice(terminal: &Terminal, job: &Job) {
             ));
         }
     }
-}
-
-/// A file stands in for the model, so it has the model's limit and failure codes.
-fn read_draft(file: &Utf8Path) -> Result<String> {
-    let bytes = host::read(file, Limit::MESSAGE).map_err(|error| match error.cause {
-        Cause::TooLarge(_) => Failure::new("response_limit", &error, error.hint()),
-        _ => error.into(),
-    })?;
-    host::decode(file, &bytes).map_err(|failure| Failure { code: "invalid_json", ..failure })
 }

@@ -1,27 +1,29 @@
 use std::{
-    fs::File,
-    io::{self, Write},
+    io,
     net::{SocketAddr, TcpListener},
     num::NonZeroU32,
-    sync::Arc,
 };
 
 use camino::Utf8PathBuf;
+use clap::builder::RangedU64ValueParser;
 use parking_lot::Mutex;
-use serde_json::json;
-use ziggurat_canon::{Diagnostic, Limit};
-use ziggurat_index::GoldReader;
-use ziggurat_intake::{Intake, IntakeServer};
-use ziggurat_mcp::{DEFAULT_CALLS_PER_SECOND, Event, MemoryServer, http, stdio};
+use ziggurat::{
+    Diagnostic, Limit, Step, files,
+    serve::{
+        DEFAULT_CALLS_PER_SECOND, Event, IntakeOptions, MIN_RESULT_BYTES, Options, ServedLog, http,
+        stdio,
+    },
+    text,
+};
 
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
-    host,
+    steps,
     terminal::Terminal,
 };
 
-/// How many different warnings are kept, so that a lasting fault is reported once.
+/// How many different warnings are printed. Each is printed only once.
 const MAX_WARNINGS: usize = 64;
 
 #[derive(clap::Args)]
@@ -38,6 +40,10 @@ pub(crate) struct McpArgs {
     /// Append a JSON line for each page served, with no query or text
     #[arg(long, value_name = "FILE")]
     log: Option<Utf8PathBuf>,
+    /// Keep each result within this size, for a client that cuts longer ones
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(MIN_RESULT_BYTES as u64..))]
+    max_result_bytes: Option<usize>,
     /// The most calls a second
     #[arg(long, default_value_t = DEFAULT_CALLS_PER_SECOND, value_name = "N")]
     rate_limit: NonZeroU32,
@@ -48,29 +54,22 @@ pub(crate) struct IntakeArgs {
     /// Who the notes say wrote them; nothing verifies it
     #[arg(long, default_value = "agent", value_name = "NAME")]
     label: String,
+    /// Refuse a note that seems to hold a key or a token, and tell the agent why
+    #[arg(long)]
+    screen: bool,
     /// The most notes a minute
     #[arg(long, default_value = "60", value_name = "N")]
     rate_limit: NonZeroU32,
 }
 
 pub(crate) fn mcp(context: &Context, args: McpArgs) -> Result {
-    let log = args.log.map(|path| {
-        context
-            .output_file(&path)
-            .and_then(|(folder, name)| host::append_to(&folder.path().join(name)))
-    });
-    let observer = Observer {
-        terminal: Terminal::new(false),
-        log: log.transpose()?,
-        warned: Mutex::default(),
-    };
-    let server = MemoryServer::new(
-        GoldReader::new(context.site.clone()),
-        Arc::new(host::now),
-        move |event| observer.on(event),
-    );
+    let log = args.log.map(|path| context.vault.served_log(&path)).transpose()?;
+    let observer = Observer { terminal: Terminal::new(false), log, warned: Mutex::default() };
+    let mut options = Options::default();
+    options.max_result_bytes = args.max_result_bytes;
+    let server = context.vault.mcp_server(move |event| observer.on(event)).with_options(options);
     let warm_up = || {
-        // Loads while the client shakes hands. A fault is reported, and the server stays up.
+        // Loads while the client shakes hands. An error is reported, and the server stays up.
         let server = server.clone();
         std::thread::spawn(move || server.check());
     };
@@ -80,7 +79,7 @@ pub(crate) fn mcp(context: &Context, args: McpArgs) -> Result {
         return ended(stdio::serve(server, args.rate_limit));
     };
     let token =
-        args.token_file.map(|file| host::read_text(&file, Limit::KEY_MATERIAL)).transpose()?;
+        args.token_file.map(|file| files::read_text(&file, Limit::KEY_MATERIAL)).transpose()?;
     let access = http::Access::new(address, token.as_deref())?.allowing_hosts(args.allow_host);
     let unusable = |error| {
         Failure::new(
@@ -99,11 +98,10 @@ pub(crate) fn mcp(context: &Context, args: McpArgs) -> Result {
 }
 
 pub(crate) fn intake(context: &Context, args: IntakeArgs) -> Result {
-    let intake = Intake::new(context.root.reader(), context.root.inbox_writer(), args.label);
-    ended(stdio::serve(
-        IntakeServer::new(intake, Arc::new(host::now), args.rate_limit),
-        DEFAULT_CALLS_PER_SECOND,
-    ))
+    let mut options = IntakeOptions::default();
+    (options.label, options.notes_per_minute) = (args.label, args.rate_limit);
+    options.refuses_secrets = args.screen;
+    ended(stdio::serve(context.vault.intake_server(&options)?, DEFAULT_CALLS_PER_SECOND))
 }
 
 fn ended(served: io::Result<()>) -> Result {
@@ -120,24 +118,22 @@ fn address(typed: &str) -> std::result::Result<SocketAddr, &'static str> {
 
 struct Observer {
     terminal: Terminal,
-    log: Option<File>,
+    log: Option<ServedLog>,
     warned: Mutex<Vec<String>>,
 }
 
 impl Observer {
     fn on(&self, event: Event<'_>) {
-        let warning = match (event, self.log.as_ref()) {
-            (Event::Served { at, tool, path, content_sha256 }, Some(mut log)) => {
-                let line =
-                    json!({"at": at, "tool": tool, "path": path, "content_sha256": content_sha256});
-                let Err(error) = log.write_all(format!("{line}\n").as_bytes()) else { return };
-                format!("the log was not written: {error}")
-            }
+        let logged = self.log.as_ref().map_or(Ok(()), |log| log.record(event));
+        let warning = match (event, logged) {
+            (_, Err(error)) => format!("the log was not written: {error}"),
             (Event::Withheld { path }, _) => {
-                format!("withheld {path}: `ziggurat explain` says why")
+                let explain = steps::render(&Step::Explain { page: path.to_string() });
+                format!("withheld {path}: `{explain}` says why")
             }
             (Event::Refused { error }, _) => {
-                format!("{error} [{}]; {}", error.code(), error.hint())
+                let hint = steps::hint(&error.hint(), error.next_step().as_ref());
+                format!("{error} [{}]; {hint}", error.code())
             }
             (Event::Notice { text }, _) => text.into(),
             _ => return,
@@ -145,7 +141,7 @@ impl Observer {
         // A client may never read stderr, and a full pipe would stop the server.
         let mut warned = self.warned.lock();
         if warned.len() < MAX_WARNINGS && !warned.contains(&warning) {
-            self.terminal.warn(ziggurat_canon::text::first_chars(&warning, 400));
+            self.terminal.warn(text::first_chars(&warning, 400));
             warned.push(warning);
         }
     }

@@ -190,3 +190,47 @@ fn watch_serves_each_signature_as_it_lands_and_no_request_fails() {
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
     assert_eq!(served, [Some(Ok(2)), Some(Ok(3)), Some(Ok(4))]);
 }
+
+#[test]
+fn a_search_also_gives_its_hits_as_an_object_and_ignores_gemini_clis_own_argument() {
+    let (vault, ziggurat) = setup();
+    vault.signed_page("watering", "Water at sunrise.\n");
+    ziggurat.json(&["build"]);
+    let mut client = ziggurat.serve(&["mcp"]);
+    for query in ["water", "nothing"] {
+        let arguments = json!({"query": query, "wait_for_previous": true});
+        let call = json!({"name": "search_context", "arguments": arguments});
+        let structured = client.request("tools/call", call)["result"]["structuredContent"].take();
+        assert_eq!(structured, json!({"hits": client.search(query).unwrap()}));
+    }
+    let note = json!({"title": "Gate", "text": "Locked.", "wait_for_previous": false});
+    ziggurat.serve(&["intake"]).call("submit_note", note).unwrap();
+}
+
+#[test]
+fn with_a_limit_every_result_fits_and_the_parts_make_up_the_page() {
+    let (vault, ziggurat) = setup();
+    let sources: Vec<_> = (0..80).map(|it| vault.record(&format!("r{it}"), "Rota.\n")).collect();
+    let sources: Vec<_> = sources.iter().map(String::as_str).collect();
+    let body =
+        format!("Vents. {}{}", "温室の窓は\"朝\"に開ける。\n".repeat(900), "🍅\\\t".repeat(3000));
+    vault.put_signed(&ziggurat_testkit::Page::new("vents", &body, &sources));
+    (0..20).for_each(|it| drop(vault.signed_page(&format!("p{it}"), &"温室の窓。".repeat(200))));
+    ziggurat.json(&["build"]);
+    let mut client = ziggurat.serve(&["mcp", "--max-result-bytes", "5000"]);
+    let hits = client.search("温室").unwrap();
+    assert!(hits.to_string().len() <= 5000 && hits[1].is_object(), "{hits}");
+
+    let id = client.search("vents").unwrap()[0]["citation_id"].take();
+    let (mut whole, mut offset) = (String::new(), json!(0));
+    while !offset.is_null() {
+        let part =
+            client.call("read_context", json!({"citation_id": id, "offset": offset})).unwrap();
+        assert!(part.to_string().len() <= 5000, "{part}");
+        let listed = part["bronze_lineage"].as_array().unwrap().len();
+        assert_eq!(part["bronze_lineage_omitted"], 80 - listed);
+        whole += part["body"].as_str().unwrap();
+        offset = part["next_offset"].clone();
+    }
+    assert_eq!(whole, body);
+}

@@ -1,8 +1,8 @@
 use std::net::{IpAddr, SocketAddr};
 
-use hyper::{HeaderMap, header, http::uri::Authority};
+use hyper::{HeaderMap, Request, Version, header, http::uri::Authority};
 use subtle::ConstantTimeEq;
-use ziggurat_canon::{Diagnostic, Sha256};
+use ziggurat_canon::{Diagnostic, Setting, Sha256, Step};
 
 const MIN_TOKEN_CHARS: usize = 16;
 
@@ -12,6 +12,7 @@ pub struct Access {
     /// Hashed, so that a comparison takes the same time whatever the lengths.
     token: Option<Sha256>,
     hosts: Vec<String>,
+    pub(super) address: IpAddr,
 }
 
 /// Why the server would be open to anyone.
@@ -27,6 +28,10 @@ pub enum AccessError {
 
 impl Access {
     /// Access to a server at `address`, which needs a token unless it is loopback.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a token is needed and there is none, or if the token is easy to guess.
     pub fn new(address: SocketAddr, token: Option<&str>) -> Result<Self, AccessError> {
         let token = token.map(str::trim);
         let usable = |token: &str| {
@@ -35,7 +40,11 @@ impl Access {
         match token {
             None if !address.ip().to_canonical().is_loopback() => Err(AccessError::TokenRequired),
             Some(token) if !usable(token) => Err(AccessError::TokenWeak),
-            _ => Ok(Self { token: token.map(Sha256::of), hosts: vec!["localhost".into()] }),
+            _ => Ok(Self {
+                token: token.map(Sha256::of),
+                hosts: vec!["localhost".into()],
+                address: address.ip(),
+            }),
         }
     }
 
@@ -47,10 +56,16 @@ impl Access {
 
     /// Whether the request is addressed to this server, and from no other site's page.
     /// This is what stops a browser that was led here by DNS rebinding.
-    pub(super) fn is_ours(&self, headers: &HeaderMap, reached_at: IpAddr) -> bool {
-        let mut given =
-            headers.get_all(header::HOST).iter().map(|host| Authority::try_from(host.as_bytes()));
-        let (Some(Ok(host)), None) = (given.next(), given.next()) else { return false };
+    pub(super) fn is_ours<B>(&self, request: &Request<B>, reached_at: IpAddr) -> bool {
+        let headers = request.headers();
+        let mut given = headers.get_all(header::HOST).iter();
+        let host = match (given.next(), given.next()) {
+            (Some(only), None) => Authority::try_from(only.as_bytes()).ok(),
+            // HTTP/2 has no such header.
+            (None, _) if request.version() >= Version::HTTP_2 => request.uri().authority().cloned(),
+            _ => None,
+        };
+        let Some(host) = host else { return false };
         let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
         let named = |name: &String| {
             [host.host(), host.as_str()].iter().any(|it| it.eq_ignore_ascii_case(name))
@@ -86,6 +101,10 @@ impl Diagnostic for AccessError {
     }
 
     fn hint(&self) -> String {
-        "make one with `openssl rand -hex 32 > FILE`, and name it with --token-file".into()
+        "make one with `openssl rand -hex 32 > FILE`, and name that file".into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        Some(Step::Retry(Setting::TokenFile))
     }
 }

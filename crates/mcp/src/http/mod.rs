@@ -1,7 +1,10 @@
 //! Stateless streamable HTTP at `/mcp`, with `/healthz` and `/metrics`. TLS is a proxy's job.
+//!
+//! [`serve`] runs a whole server. To share a runtime and a router of your own, mount an
+//! [`McpService`].
 
 mod access;
-mod routes;
+mod service;
 
 use std::{
     convert::Infallible, io, net::TcpListener, num::NonZeroU32, pin::pin, sync::Arc, time::Duration,
@@ -15,24 +18,33 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-pub use self::access::{Access, AccessError};
-use self::routes::Routes;
-use crate::MemoryServer;
+use self::service::Route;
+pub use self::{
+    access::{Access, AccessError},
+    service::McpService,
+};
+use crate::McpServer;
 
 const MAX_CONNECTIONS: u32 = 512;
 const MAX_HEADER_BYTES: usize = 16 * 1024;
-/// How long a request's head may take, and a kept connection may idle.
+/// How long a request's headers may take to arrive, and an open connection may idle.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(15);
 /// Ends connections whose clients never read, which no other timeout would.
 const MAX_CONNECTION_AGE: Duration = Duration::from_secs(600);
-/// How long requests under way may take once their connection is to end.
+/// How long requests under way may take once their connection is being closed.
 const GRACE: Duration = Duration::from_secs(10);
 const BUSY: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
 /// Serves until SIGINT or SIGTERM, then finishes the requests under way.
+///
+/// It blocks, and starts a runtime of its own.
+///
+/// # Errors
+///
+/// Fails if the runtime cannot start, or cannot use the listener or watch for signals.
 pub fn serve(
-    server: MemoryServer,
+    server: McpServer,
     listener: TcpListener,
     access: Access,
     calls_per_second: NonZeroU32,
@@ -41,15 +53,15 @@ pub fn serve(
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.enable_all().max_blocking_threads(2 * threads).build()?;
     listener.set_nonblocking(true)?;
-    let routes = Arc::new(Routes::new(server, access, calls_per_second));
+    let service = McpService::new(server, access, calls_per_second);
     let served = runtime
-        .block_on(async { accept(tokio::net::TcpListener::from_std(listener)?, routes).await });
+        .block_on(async { accept(tokio::net::TcpListener::from_std(listener)?, service).await });
     runtime.shutdown_background();
     served
 }
 
-async fn accept(listener: tokio::net::TcpListener, routes: Arc<Routes>) -> io::Result<()> {
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+async fn accept(listener: tokio::net::TcpListener, service: McpService) -> io::Result<()> {
+    let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
     let (stop, stopping) = watch::channel(());
     let mut signal = pin!(stop_signal()?);
     loop {
@@ -58,31 +70,32 @@ async fn accept(listener: tokio::net::TcpListener, routes: Arc<Routes>) -> io::R
             () = &mut signal => break,
         };
         let Ok((stream, _)) = accepted else {
-            // Out of descriptors, most likely. Those in use will come back.
+            // Most likely there are no file descriptors left. Closing connections will free some.
             sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let Ok(place) = places.clone().try_acquire_owned() else {
+        let Ok(slot) = slots.clone().try_acquire_owned() else {
             let _ = stream.into_std().and_then(|mut stream| io::Write::write(&mut stream, BUSY));
             continue;
         };
-        let connection = converse(stream, routes.clone(), stopping.clone());
-        tokio::spawn(async move { (connection.await, place) });
+        let connection = converse(stream, service.clone(), stopping.clone());
+        tokio::spawn(async move { (connection.await, slot) });
     }
     drop((listener, stop));
-    let _ = places.acquire_many(MAX_CONNECTIONS).await;
+    let _ = slots.acquire_many(MAX_CONNECTIONS).await;
     Ok(())
 }
 
 async fn converse(
     stream: TcpStream,
-    routes: Arc<Routes>,
+    service: McpService,
     mut stopping: watch::Receiver<()>,
 ) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let reached_at = stream.local_addr()?.ip();
     let service = service_fn(|request| async {
-        Ok::<_, Infallible>(routes.respond(request, reached_at).await)
+        let route = Route::at(request.uri().path());
+        Ok::<_, Infallible>(service.respond(request, route, reached_at).await)
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);

@@ -1,6 +1,7 @@
-//! What needs no running server. `cargo xtask e2e guards sdks conformance` covers the rest.
+//! What needs no process of its own. `cargo xtask e2e guards sdks conformance` covers the rest.
 #![cfg(test)]
 
 mod access;
+mod mounting;
 mod rate;
 mod tool;

@@ -1,6 +1,6 @@
 use rmcp::model::ErrorCode;
 use serde_json::{Value, json};
-use ziggurat_mcp::{MemoryServer, tool};
+use ziggurat_mcp::{McpServer, tool};
 
 fn limit(given: Value) -> Option<usize> {
     #[derive(serde::Deserialize)]
@@ -19,9 +19,9 @@ fn a_number_with_no_fraction_is_an_integer() {
 
 #[test]
 fn a_cursor_that_the_server_never_gave_is_invalid() {
-    let list = |params| tool::list(serde_json::from_value(params).unwrap(), MemoryServer::tools());
+    let list = |params| tool::list(serde_json::from_value(params).unwrap(), McpServer::tools());
     assert_eq!(list(json!({"cursor": "2"})).unwrap_err().code, ErrorCode::INVALID_PARAMS);
     for params in [json!(null), json!({}), json!({"cursor": ""})] {
-        assert_eq!(list(params).unwrap().tools.len(), 2);
+        assert_eq!(list(params).unwrap().tools, McpServer::tools());
     }
 }

@@ -1,0 +1,46 @@
+use camino::Utf8PathBuf;
+use ziggurat_canon::Diagnostic;
+use ziggurat_vault::FileError;
+
+use crate::Client;
+
+/// Why a client's settings or event could not be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message states its case")]
+pub enum Error {
+    #[error("{file} was not changed, because {problem}")]
+    Unusable { file: Utf8PathBuf, problem: String },
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("Ziggurat has no hook for {}", .0.title())]
+    NoHooks(Client),
+    #[error("the hook's input is not a JSON object")]
+    MalformedEvent,
+    #[error("the hook was run for an event that it does not handle in {}", .0.title())]
+    UnknownEvent(Client),
+}
+
+impl Diagnostic for Error {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Unusable { .. } => "client.config-invalid",
+            Self::File(error) => error.code(),
+            Self::NoHooks(_) => "client.no-hooks",
+            Self::MalformedEvent => "hook.malformed-event",
+            Self::UnknownEvent(_) => "hook.unknown-event",
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::Unusable { .. } => "fix that file and try again, or add the settings by hand",
+            Self::File(error) => return error.hint(),
+            Self::NoHooks(_) => "connect it without hooks; its agent can still search",
+            Self::MalformedEvent | Self::UnknownEvent(_) => {
+                "check the hook's entry in the client's settings, or install it again"
+            }
+        }
+        .into()
+    }
+}

@@ -1,0 +1,155 @@
+//! A client's events, and the answers that it accepts.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::{Value, json};
+use ziggurat_canon::{Limit, text};
+
+use crate::{Client, Error, table::Dialect};
+
+/// The largest event. It leaves room for a long pasted prompt.
+pub const EVENT_LIMIT: Limit = Limit::new(16 << 20, "a client's event");
+
+/// When a client runs a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Moment {
+    /// A conversation starts, is resumed, or starts over after compaction.
+    Start,
+    /// The person has sent a prompt, which the model has not yet seen.
+    Prompt,
+    /// The agent is about to call a tool.
+    ToolCall,
+    /// The conversation is about to be compacted, and no [`Start`](Self::Start) will follow.
+    Compaction,
+}
+
+/// What a client wrote to a hook's standard input. None of it is trusted.
+#[derive(Clone, Debug)]
+pub struct Event {
+    client: Client,
+    moment: Moment,
+    fields: Value,
+}
+
+/// What a hook tells a client. The default says nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answer {
+    /// Text to add to the model's context.
+    pub for_agent: String,
+    /// Lines to show to the person.
+    pub for_person: Vec<String>,
+    /// Stops the prompt or the tool call, for this reason. Other moments cannot be stopped.
+    pub stop: Option<String>,
+}
+
+impl Event {
+    /// Reads an event.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it is not a JSON object, or is not one of the events that Ziggurat handles.
+    pub fn parse(client: Client, input: &[u8]) -> Result<Self, Error> {
+        let hooks = client.facts().hooks.as_ref().ok_or(Error::NoHooks(client))?;
+        let input = text::decode(input).map_err(|_| Error::MalformedEvent)?;
+        let fields = serde_json::from_str(&without_lone_surrogates(&input));
+        let fields: Value = fields.ok().filter(Value::is_object).ok_or(Error::MalformedEvent)?;
+        let known = hooks.events.iter().find(|event| fields["hook_event_name"] == event.name);
+        Ok(Self { client, moment: known.ok_or(Error::UnknownEvent(client))?.moment, fields })
+    }
+
+    /// The client that sent it.
+    pub fn client(&self) -> Client {
+        self.client
+    }
+
+    /// What is happening.
+    pub fn moment(&self) -> Moment {
+        self.moment
+    }
+
+    /// The client's ID for the conversation.
+    pub fn conversation(&self) -> Option<&str> {
+        self.text("/conversation_id").or_else(|| self.text("/session_id"))
+    }
+
+    /// The folder that the agent works in.
+    pub fn folder(&self) -> Option<Utf8PathBuf> {
+        self.text("/cwd")
+            .or_else(|| self.text("/workspace_roots/0"))
+            .map(|it| Utf8Path::new(it).into())
+    }
+
+    /// The person's prompt.
+    pub fn prompt(&self) -> &str {
+        self.text("/prompt").unwrap_or_default()
+    }
+
+    /// Whether this start continues a conversation that still holds what hooks added before.
+    pub fn keeps_earlier_text(&self) -> bool {
+        let hooks = self.client.facts().hooks.as_ref();
+        self.fields["source"] == "resume" && hooks.is_some_and(|hooks| hooks.resume_keeps_text)
+    }
+
+    /// The whole event, for fields such as `tool_input`.
+    pub fn fields(&self) -> &Value {
+        &self.fields
+    }
+
+    fn text(&self, pointer: &str) -> Option<&str> {
+        self.fields.pointer(pointer)?.as_str().filter(|text| !text.is_empty())
+    }
+}
+
+/// JavaScript can cut a pasted emoji in half, and writes the half as an escape that is not valid
+/// Unicode. Such an escape becomes U+FFFD, so that the prompt still gets its answer.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut clean, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        clean.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (length, is_lone) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, false),
+            (Some(0xD800..=0xDFFF), _) => (6, true),
+            _ => (if rest.starts_with(r"\\") { 2 } else { 1 }, false),
+        };
+        clean.push_str(if is_lone { "\u{FFFD}" } else { &rest[..length] });
+        rest = &rest[length..];
+    }
+    clean + rest
+}
+
+impl Answer {
+    /// The JSON for the hook's standard output.
+    pub fn to_json(&self, client: Client, moment: Moment) -> Value {
+        let (mut json, Some(hooks)) = (json!({}), &client.facts().hooks) else { return json!({}) };
+        let event = hooks.events.iter().find(|event| event.moment == moment).map(|it| it.name);
+        let has_text = !self.for_agent.is_empty() && client.room_for_text(moment) > 0;
+        let stop =
+            self.stop.as_ref().filter(|_| matches!(moment, Moment::Prompt | Moment::ToolCall));
+        let message = Some(self.for_person.join("\n")).filter(|lines| !lines.is_empty());
+
+        if hooks.dialect == Dialect::Cursor {
+            match (moment, stop) {
+                (Moment::Prompt, _) => json["continue"] = stop.is_none().into(),
+                (_, Some(_)) => json["permission"] = hooks.stop_word.into(),
+                _ if has_text => json["additional_context"] = self.for_agent.as_str().into(),
+                _ => {}
+            }
+            if let Some(message) = stop.or(message.as_ref()) {
+                json["user_message"] = message.as_str().into();
+            }
+            return json;
+        }
+        if let Some(reason) = stop {
+            json = json!({"decision": hooks.stop_word, "reason": reason});
+        } else if has_text {
+            json["hookSpecificOutput"] =
+                json!({"hookEventName": event, "additionalContext": self.for_agent});
+        }
+        if let Some(message) = message {
+            json["systemMessage"] = message.into();
+        }
+        json
+    }
+}

@@ -1,0 +1,31 @@
+//! What Ziggurat knows about agent clients: where their settings are, and how their hooks talk.
+//!
+//! All that differs between clients is one table of data, behind [`Client`]. A [`Setup`] turns it
+//! into settings, which [`User::install`] merges into a person's own files. [`hook`] reads a
+//! client's events and writes answers to them.
+//!
+//! ```
+//! use ziggurat_clients::{Client, hook::{Answer, Event}};
+//!
+//! let event = Event::parse(Client::Gemini, br#"{"hook_event_name": "BeforeAgent"}"#)?;
+//! let answer = Answer { for_agent: "Water at sunrise.".into(), ..Answer::default() };
+//! let json = answer.to_json(Client::Gemini, event.moment());
+//! assert_eq!(json["hookSpecificOutput"]["additionalContext"], "Water at sunrise.");
+//! # Ok::<(), ziggurat_clients::Error>(())
+//! ```
+
+mod disk;
+mod document;
+mod entries;
+mod error;
+pub mod hook;
+mod install;
+mod setup;
+mod table;
+mod user;
+
+pub use error::Error;
+pub use install::{Change, Installed};
+pub use setup::{Parts, Setup};
+pub use table::Client;
+pub use user::User;

@@ -1,0 +1,104 @@
+//! The settings that connect a client to a vault.
+
+use camino::Utf8PathBuf;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use ziggurat_canon::Shell;
+use ziggurat_cmdline::{CACHE_VARIABLE, STATE_VARIABLE, launch::Launch};
+
+use crate::{Client, document, hook::Moment, table::Dialect};
+
+pub(crate) const SERVER: &str = "ziggurat";
+pub(crate) const INTAKE: &str = "ziggurat-intake";
+
+/// What a client gets besides the memory server.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Parts {
+    /// The server through which the agent suggests notes.
+    pub intake: bool,
+    /// The hooks that give the agent signed pages without being asked.
+    pub hooks: bool,
+}
+
+/// Everything that goes into one client's settings.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// The client.
+    pub client: Client,
+    /// What it gets.
+    pub parts: Parts,
+    /// The program, the vault and its pins.
+    pub launch: Launch,
+    /// This user's state folder. Clients start servers with few variables, so it is spelled out.
+    pub state_folder: Utf8PathBuf,
+    /// This user's cache folder.
+    pub cache_folder: Utf8PathBuf,
+}
+
+impl Parts {
+    /// The parts that either has.
+    pub fn union(self, other: Self) -> Self {
+        Self { intake: self.intake || other.intake, hooks: self.hooks || other.hooks }
+    }
+}
+
+impl Setup {
+    /// Each MCP server's entry, by its name.
+    pub fn servers(&self) -> Map<String, Value> {
+        let facts = self.client.facts();
+        let entry = |arguments: Vec<String>| {
+            let folders =
+                json!({STATE_VARIABLE: self.state_folder, CACHE_VARIABLE: self.cache_folder});
+            let mut entry =
+                json!({"command": self.launch.program, "args": arguments, "env": folders});
+            if facts.names_transport {
+                entry["type"] = "stdio".into();
+            }
+            entry
+        };
+        let memory = (SERVER.into(), entry(self.launch.server(facts.max_result_bytes)));
+        let intake = || (INTAKE.into(), entry(self.launch.intake(self.client.as_str())));
+        [memory].into_iter().chain(self.parts.intake.then(intake)).collect()
+    }
+
+    /// The settings for the client's file of servers.
+    pub fn server_settings(&self) -> Value {
+        json!({self.client.facts().servers_key: self.servers()})
+    }
+
+    /// [`server_settings`](Self::server_settings) as TOML, for the client that reads TOML.
+    pub fn server_settings_as_toml(&self) -> Option<String> {
+        (self.client == Client::Codex).then(|| document::toml_text(&self.server_settings()))
+    }
+
+    /// The settings for the client's file of hooks, if it gets hooks.
+    pub fn hook_settings(&self) -> Option<Value> {
+        let hooks = self.client.facts().hooks.as_ref().filter(|_| self.parts.hooks)?;
+        let shell = if hooks.uses_powershell_on_windows { Shell::NATIVE } else { Shell::Posix };
+        let (state, cache) = (self.state_folder.as_str(), self.cache_folder.as_str());
+        let command = self.launch.hook(self.client.as_str(), state, cache, shell);
+
+        let events = hooks.events.iter().filter(|event| self.has_work_at(event.moment));
+        let events = events.map(|event| {
+            let mut entry = match hooks.dialect {
+                Dialect::Claude => json!({"hooks": [{"type": "command", "command": command}]}),
+                Dialect::Cursor => json!({"command": command}),
+            };
+            if let Some(matcher) = event.matcher {
+                entry["matcher"] = matcher.into();
+            }
+            (event.name.to_owned(), json!([entry]))
+        });
+        let events: Map<_, _> = events.collect();
+        Some(match hooks.dialect {
+            Dialect::Claude => json!({"hooks": events}),
+            Dialect::Cursor => json!({"version": 1, "hooks": events}),
+        })
+    }
+
+    /// A hook is a new process each time, so it is installed only where it has something to do.
+    fn has_work_at(&self, moment: Moment) -> bool {
+        moment == Moment::Compaction || self.client.room_for_text(moment) > 0
+    }
+}

@@ -1,0 +1,50 @@
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::{Client, table::Place};
+
+/// The person whose clients are set up: the folders in which their settings are.
+#[derive(Clone, Debug)]
+pub struct User {
+    home: Utf8PathBuf,
+    settings: Utf8PathBuf,
+    /// The folders that variables such as `CODEX_HOME` name.
+    moved: BTreeMap<&'static str, Utf8PathBuf>,
+}
+
+impl User {
+    /// A user with this home folder, and this folder for settings, such as `~/.config`.
+    /// `variable` reads their environment, where some clients can be told to look elsewhere.
+    pub fn new(
+        home: &Utf8Path,
+        settings: &Utf8Path,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Self {
+        let moved = Client::ALL.iter().filter_map(|client| match client.facts().servers_file {
+            Place::Movable { variable: name, .. } => Some((name, variable(name)?.into())),
+            _ => None,
+        });
+        Self { home: home.into(), settings: settings.into(), moved: moved.collect() }
+    }
+
+    /// The file in which a client lists its MCP servers.
+    pub fn servers_file(&self, client: Client) -> Utf8PathBuf {
+        self.locate(client.facts().servers_file)
+    }
+
+    /// The file in which a client lists its hooks, if it has any.
+    pub fn hooks_file(&self, client: Client) -> Option<Utf8PathBuf> {
+        client.facts().hooks.as_ref().map(|hooks| self.locate(hooks.file))
+    }
+
+    fn locate(&self, place: Place) -> Utf8PathBuf {
+        match place {
+            Place::Home(path) => self.home.join(path),
+            Place::Settings(path) => self.settings.join(path),
+            Place::Movable { variable, path, usual } => {
+                self.moved.get(variable).map_or_else(|| self.home.join(usual), |it| it.join(path))
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! `read_context`.
+
+use rmcp::model::{JsonObject, Tool};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use uuid::Uuid;
+use ziggurat_canon::{BronzePath, PagePath, Sha256, Status, Timestamp, json, text};
+use ziggurat_gold::GoldText;
+use ziggurat_index::{CONTENT_ROLE, Chunk, INSTRUCTION_AUTHORITY, Profile, Tier};
+use ziggurat_receipt::Signer;
+
+use super::{Call, Reply, count_fitting, read_only};
+use crate::tool::{self, Refusal};
+
+pub(crate) const NAME: &str = "read_context";
+
+const MAX_PART_CHARS: usize = 32_000;
+/// A part has this much room for text even if the page's details alone fill the result.
+const MIN_PART_BYTES: usize = 1024;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Arguments {
+    citation_id: String,
+    offset: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Part<'a> {
+    citation_id: Uuid,
+    path: &'a PagePath,
+    heading: &'a str,
+    profile: Profile,
+    tier: Tier,
+    status: Status,
+    content_sha256: Sha256,
+    body_sha256: Sha256,
+    bronze_lineage: Vec<Lineage<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bronze_lineage_omitted: Option<usize>,
+    reviewed_by: Option<&'a str>,
+    reviewed_at: Option<&'a str>,
+    signed_by: &'a [Signer],
+    expires_at: Timestamp,
+    content_role: &'static str,
+    instruction_authority: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    body: &'a str,
+}
+
+#[derive(Serialize)]
+struct Lineage<'a> {
+    path: &'a BronzePath,
+    sha256: Sha256,
+}
+
+pub(super) fn describe() -> Tool {
+    let description = "Read a whole page by the citation_id that search_context gave, with who \
+                       signed it and the evidence that it rests on. A long page comes in parts: \
+                       pass next_offset as offset.";
+    let properties = json!({
+        "citation_id": {"type": "string", "description": "A UUID from search_context."},
+        "offset": {"type": "integer", "minimum": 0, "default": 0,
+            "description": "Where to continue, in characters: the last part's next_offset."},
+    });
+    tool::define(
+        NAME,
+        description,
+        properties,
+        &["citation_id"],
+        read_only("Read an approved page"),
+    )
+}
+
+pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, Refusal> {
+    let Arguments { citation_id, offset } = tool::arguments(arguments)?;
+    let not_uuid = |_| Refusal::arguments("`citation_id` is not a UUID");
+    let found = call.reader.read(Uuid::try_parse(&citation_id).map_err(not_uuid)?, call.now);
+    let text = found.map_err(|error| call.refuse(error))?;
+    let part = Part::of(&text, offset.unwrap_or(0), call.options.result_bytes())?;
+    call.report_served(part.path, part.content_sha256);
+    Ok(Reply::of(&part))
+}
+
+impl<'a> Part<'a> {
+    /// The part of the page that starts `offset` characters in, and fits in `bytes` as JSON.
+    fn of(text: &'a GoldText, offset: usize, bytes: usize) -> Result<Self, Refusal> {
+        let before = text::first_chars(text.body(), offset);
+        if before.chars().count() < offset {
+            return Err(Refusal::arguments("`offset` is past the end of the page"));
+        }
+        let rest = &text.body()[before.len()..];
+        let mut part = Self::without_body(text);
+
+        // A page may cite hundreds of records, which must not crowd out its text.
+        let lineage = &mut part.bronze_lineage;
+        let omitted = lineage.split_off(count_fitting(lineage, bytes / 4)).len();
+        part.bronze_lineage_omitted = (omitted > 0).then_some(omitted);
+
+        // Measured with the longest offset that it could have.
+        part.next_offset = Some(text.body().len());
+        let room = bytes.saturating_sub(json::compact(&part).len()).max(MIN_PART_BYTES);
+        part.body = start_that_fits(text::first_chars(rest, MAX_PART_CHARS), room);
+        part.next_offset =
+            (part.body.len() < rest.len()).then(|| offset + part.body.chars().count());
+        Ok(part)
+    }
+
+    fn without_body(text: &'a GoldText) -> Self {
+        let (gold, page) = (text.gold(), text.gold().page());
+        let lineage =
+            gold.lineage().iter().map(|it| Lineage { path: &it.path, sha256: it.body_sha256 });
+        Self {
+            citation_id: Chunk::of_page(Profile::Gold, gold).citation_id(),
+            path: page.path(),
+            heading: text.title(),
+            profile: Profile::Gold,
+            tier: Tier::Gold,
+            status: page.fields().status,
+            content_sha256: page.digest(),
+            body_sha256: page.body_sha256(),
+            bronze_lineage: lineage.collect(),
+            bronze_lineage_omitted: None,
+            reviewed_by: page.fields().reviewed_by.as_deref(),
+            reviewed_at: page.fields().reviewed_at.as_deref(),
+            signed_by: gold.authorization().signers(),
+            expires_at: gold.expires_at(),
+            content_role: CONTENT_ROLE,
+            instruction_authority: INSTRUCTION_AUTHORITY,
+            next_offset: None,
+            body: "",
+        }
+    }
+}
+
+/// The start of a text that takes at most `bytes` inside a JSON string. A cut falls at the end of
+/// a line, if there is one in the second half.
+fn start_that_fits(text: &str, bytes: usize) -> &str {
+    let mut total = 0;
+    let overflows = |character: char| {
+        total += match character {
+            '"' | '\\' | '\n' | '\r' | '\t' => r"\n".len(),
+            '\0'..' ' => r"\u0000".len(),
+            _ => character.len_utf8(),
+        };
+        total > bytes
+    };
+    let Some(end) = text.find(overflows) else { return text };
+    let line_end = text[..end].rfind('\n').filter(|at| *at > end / 2);
+    &text[..line_end.map_or(end, |at| at + 1)]
+}

@@ -1,0 +1,85 @@
+//! Has a local model draft a page from evidence. Its draft is only ever a proposal.
+//!
+//! ```no_run
+//! use ziggurat::{Trust, Vault, refine::{DEFAULT_TIMEOUT, Task}};
+//!
+//! let vault = Vault::open("memory", Trust::unpinned())?;
+//! let job = vault.prepare_refinement(Task::new("When do we water?"))?;
+//! let staged = vault.stage_answer(&job, &job.ask(DEFAULT_TIMEOUT)?)?;
+//! println!("{} waits for review", staged.path);
+//! # Ok::<(), ziggurat::Error>(())
+//! ```
+
+use std::cell::LazyCell;
+
+use camino::Utf8Path;
+use ziggurat_bronze::Catalog;
+use ziggurat_canon::{Limit, text};
+pub use ziggurat_refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, Omission, Omitted, Task};
+pub use ziggurat_silver::Proposal;
+use ziggurat_vault::layout;
+
+use crate::{Error, Result, Vault, files};
+
+/// A proposal that was stored.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Staged {
+    /// Its file, from the top of the vault.
+    pub path: String,
+    /// The proposal.
+    pub proposal: Proposal,
+}
+
+impl Vault {
+    /// Picks the evidence and builds the model's request. The task may name a source by its path
+    /// or by the start of its hash. A revoked source is never sent.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `no-evidence` if no record can be sent, or on a vault-wide error.
+    pub fn prepare_refinement(&self, mut task: Task) -> Result<Job> {
+        let site = self.site()?;
+        let catalog = LazyCell::new(|| Catalog::scan(&site));
+        for source in &mut task.sources {
+            *source = self.relative_path(source);
+            if !source.contains('/')
+                && let [only] = catalog.matching(source)[..]
+            {
+                *source = only.path().to_string();
+            }
+        }
+        Ok(task.prepare(&site, self.now())?)
+    }
+
+    /// Checks a model's answer against what it was shown, and stores it as a proposal.
+    ///
+    /// # Errors
+    ///
+    /// Stores nothing if the answer is not a valid draft, or if its sources or its target have
+    /// changed or been revoked since the job was prepared.
+    pub fn stage_answer(&self, job: &Job, answer: &str) -> Result<Staged> {
+        let proposal =
+            job.stage(answer, &self.site()?, &self.root()?.proposal_writer(), self.now())?;
+        Ok(Staged {
+            path: format!("{}/{}.json", layout::PROPOSALS, proposal.proposal_id),
+            proposal,
+        })
+    }
+}
+
+/// Reads a model's answer that was saved in a file.
+///
+/// # Errors
+///
+/// Fails if the file cannot be read. One that is too long, or is not text, gets the code that
+/// such an answer would get from a model.
+pub fn read_answer_file(file: &Utf8Path) -> Result<String> {
+    let bytes = files::read(file, Limit::MESSAGE).map_err(|error| match error.code() {
+        "file.too-large" => Error::new("response_limit", &error, error.hint()),
+        _ => error,
+    })?;
+    let hint = "check that this is the right file";
+    let not_text = |error| Error::new("invalid_json", format!("{file}: {error}"), hint);
+    Ok(text::decode(&bytes).map_err(not_text)?.into_owned())
+}

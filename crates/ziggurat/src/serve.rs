@@ -1,0 +1,95 @@
+//! The two MCP servers: one reads signed pages, and the other only adds notes to the inbox.
+//!
+//! ```no_run
+//! use ziggurat::{Trust, Vault, serve::{DEFAULT_CALLS_PER_SECOND, stdio}};
+//!
+//! let server = Vault::open("memory", Trust::unpinned())?.mcp_server(|_event| ());
+//! stdio::serve(server, DEFAULT_CALLS_PER_SECOND)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To share your own Tokio runtime and router, mount an [`http::McpService`].
+
+use std::{fs::File, io::Write, num::NonZeroU32};
+
+use camino::Utf8Path;
+use serde_json::json;
+use ziggurat_index::GoldReader;
+use ziggurat_intake::Intake;
+pub use ziggurat_intake::IntakeServer;
+pub use ziggurat_mcp::{
+    DEFAULT_CALLS_PER_SECOND, Event, MIN_RESULT_BYTES, McpServer, Options, http, stdio,
+};
+use ziggurat_vault::FileError;
+
+use crate::{Result, Vault, files};
+
+/// How the intake server takes notes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct IntakeOptions {
+    /// Who the notes say wrote them. Nothing verifies it.
+    pub label: String,
+    /// The most notes a minute.
+    pub notes_per_minute: NonZeroU32,
+    /// Whether a note that seems to hold a key or a token is refused. By default it is.
+    pub refuses_secrets: bool,
+}
+
+impl Default for IntakeOptions {
+    fn default() -> Self {
+        let notes_per_minute = const { NonZeroU32::new(60).unwrap() };
+        Self { label: "agent".into(), notes_per_minute, refuses_secrets: true }
+    }
+}
+
+/// A file with one JSON line for each page served. It holds no query and no text.
+#[derive(Debug)]
+pub struct ServedLog {
+    file: File,
+    name: String,
+}
+
+impl Vault {
+    /// The read-only server, which tells `observer` what it does. It stays up through a
+    /// vault-wide error, and serves again once that is fixed.
+    pub fn mcp_server(&self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> McpServer {
+        McpServer::new(GoldReader::new(self.bare_site().clone()), self.clock.0.clone(), observer)
+    }
+
+    /// The server through which an agent suggests notes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the vault's folder is gone.
+    pub fn intake_server(&self, options: &IntakeOptions) -> Result<IntakeServer> {
+        let root = self.root()?;
+        let intake = Intake::new(root.reader(), root.inbox_writer(), &options.label);
+        let intake = if options.refuses_secrets { intake.refusing_secrets() } else { intake };
+        Ok(IntakeServer::new(intake, self.clock.0.clone(), options.notes_per_minute))
+    }
+
+    /// Opens a log to append to.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be written, or lies in one of a vault's own folders.
+    pub fn served_log(&self, path: &Utf8Path) -> Result<ServedLog> {
+        let (folder, name) = self.output_file(path)?;
+        Ok(ServedLog { file: files::append_to(&folder.path().join(&name))?, name })
+    }
+}
+
+impl ServedLog {
+    /// Appends a line if the event is [`Event::Served`].
+    ///
+    /// # Errors
+    ///
+    /// Fails if the disk is full.
+    pub fn record(&self, event: Event<'_>) -> Result<()> {
+        let Event::Served { at, tool, path, content_sha256 } = event else { return Ok(()) };
+        let line = json!({"at": at, "tool": tool, "path": path, "content_sha256": content_sha256});
+        let written = (&self.file).write_all(format!("{line}\n").as_bytes());
+        Ok(written.map_err(|error| FileError::new(&self.name, error))?)
+    }
+}
