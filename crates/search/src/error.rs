@@ -19,7 +19,10 @@ pub enum Error {
     /// The [`Embedder`](crate::Embedder) failed.
     #[error("cannot embed: {0}")]
     Embedder(Box<dyn std::error::Error + Send + Sync>),
-    /// A vector is nonsense, in the way given.
+    /// The caller stopped the embedding. What was done is kept.
+    #[error("embedding was stopped before it finished")]
+    Stopped,
+    /// A vector cannot be used, for the reason given.
     #[error("the embedding model gave {0}")]
     BadVector(&'static str),
 }

@@ -2,7 +2,8 @@
 //!
 //! An [`Index`] finds documents by their words, in any script. [`Vectors`] add search by meaning,
 //! through an [`Embedder`] of yours. Both are caches: they hold ids and no text, are rebuilt when
-//! damaged, and may be shared by processes. An [`excerpt`] is cut from text that you supply.
+//! damaged, and may be shared by processes. An [`excerpt`] is cut from text that you supply,
+//! and [`Relevance`] says whether a hit is worth showing to someone who did not search.
 //!
 //! ```
 //! use ziggurat_search::{DocId, Document, Index, Query, excerpt};
@@ -24,21 +25,23 @@
 //! # Ok::<(), ziggurat_search::Error>(())
 //! ```
 
-mod cache;
+pub mod cache;
 mod error;
 mod excerpt;
 mod hit;
 mod meaning;
 pub mod metrics;
 mod query;
+mod relevance;
 mod text;
 mod words;
 
 pub use error::Error;
 pub use excerpt::{excerpt, excerpt_for};
 pub use hit::{Hit, Passage};
-pub use meaning::{Embedder, Vectors};
+pub use meaning::{Comparison, Embedder, Vectors};
 pub use query::Query;
+pub use relevance::Relevance;
 pub use words::Index;
 
 /// A content address: the same id always stands for the same text.

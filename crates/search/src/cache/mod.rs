@@ -1,9 +1,11 @@
-//! Files that processes share without trusting them to stay whole.
+//! Cache files that several processes share, and that may be damaged at any time.
 //!
-//! A cache is a set of files that never change once named, and has no manifest to fall out of step.
-//! Whatever valid files are present make a usable cache, so a writer may be killed at any point.
+//! A file appears whole or not at all, and every read is checked against checksums. Any set of
+//! valid files makes a usable cache, so a writer may be killed at any point. The checksums catch
+//! accidents only: whoever can write the folder can forge a file.
 
-mod sealed;
+mod payload;
 mod shelf;
 
-pub(crate) use shelf::Shelf;
+pub use payload::{Format, Payload};
+pub use shelf::Shelf;

@@ -1,81 +1,106 @@
 //! The files of one kind in a cache folder. Files of other kinds are left alone.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use cap_std::fs::{Dir, OpenOptions};
-use tantivy::directory::FileSlice;
+use cap_std::fs::Dir;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use uuid::Uuid;
+use ziggurat_atomic::Staged;
 
-use super::sealed::{self, Format, Sealed};
+use super::payload::{Format, Payload, file_bytes};
 use crate::Error;
 
-/// A process that is stopped while it holds the lock must not hang the others.
+/// A process that is suspended while it holds the lock must not hang the others.
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
-const LOCK_POLL: Duration = Duration::from_millis(5);
 
-#[derive(Clone, Copy)]
-pub(crate) struct Shelf<'a> {
-    pub(crate) dir: &'a Dir,
-    /// The files' extension.
-    pub(crate) kind: &'static str,
-    pub(crate) format: &'static Format,
+/// The files in a cache folder that have one extension and one format.
+#[derive(Clone, Copy, Debug)]
+pub struct Shelf<'a> {
+    dir: &'a Dir,
+    extension: &'static str,
+    format: &'static Format,
 }
 
-impl Shelf<'_> {
-    /// The files that are complete or were meant to be, in order.
-    pub(crate) fn names(&self) -> io::Result<Vec<String>> {
-        self.names_ending(&format!(".{}", self.kind))
+impl<'a> Shelf<'a> {
+    /// The files in `dir` whose names end in a dot and `extension`.
+    pub fn new(dir: &'a Dir, extension: &'static str, format: &'static Format) -> Self {
+        Self { dir, extension, format }
     }
 
-    /// The payload of a file, unless it is gone, damaged or of another format.
-    pub(crate) fn open(&self, name: &str) -> Option<FileSlice> {
+    /// The payload of the file `stem`, unless it is missing, cut or of another format.
+    pub fn open(&self, stem: &str) -> Option<Payload> {
+        let name = self.file_name(stem);
         // Opening a named pipe would wait for its writer.
-        self.dir.symlink_metadata(name).ok().filter(|metadata| metadata.is_file())?;
-        let sealed = Sealed::open(self.dir.open(name).ok()?.into_std(), self.format).ok()?;
-        Some(FileSlice::new(Arc::new(sealed)))
+        self.dir.symlink_metadata(&name).ok().filter(|metadata| metadata.is_file())?;
+        Payload::open(self.dir.open(name).ok()?.into_std(), self.format)
     }
 
-    /// Adds a file, whole or not at all, and returns its name. The caller holds the lock.
+    /// Writes or replaces the file `stem`, whole or not at all.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be written.
+    pub fn write(&self, stem: &str, payload: &[u8]) -> io::Result<()> {
+        Staged::write(self.dir, &file_bytes(self.format, payload))?.replace(&self.file_name(stem))
+    }
+
+    /// The value that [`save`](Self::save) put into the file `stem`, if it is intact.
+    pub fn load<T: DeserializeOwned>(&self, stem: &str) -> Option<T> {
+        let payload = self.open(stem)?;
+        payload.parse(0..payload.size())
+    }
+
+    /// Puts a value into the file `stem`, unless it is there already.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be written.
+    pub fn save(&self, stem: &str, value: &impl Serialize) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
+        let is_same = |old: Payload| old.read(0..old.size()).is_some_and(|old| *old == *bytes);
+        if self.open(stem).is_some_and(is_same) { Ok(()) } else { self.write(stem, &bytes) }
+    }
+
+    /// The files' names without the extension, in order.
+    pub(crate) fn stems(&self) -> io::Result<Vec<String>> {
+        let (ending, names) = (self.file_name(""), self.all_names()?);
+        Ok(names.iter().filter_map(|name| name.strip_suffix(&ending)).map(String::from).collect())
+    }
+
+    /// Adds a file under a new name, and returns its stem. The caller holds the lock.
     pub(crate) fn add(&self, payload: &[u8]) -> io::Result<String> {
-        let name = format!("{}.{}", Uuid::new_v4().simple(), self.kind);
-        let draft = format!("{name}-draft");
-        let mut file =
-            self.dir.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
-        let written = sealed::write(&mut file, self.format, payload);
-        drop(file);
-        written.and_then(|()| self.dir.rename(&draft, self.dir, &name)).inspect_err(|_| {
-            let _ = self.remove(&draft);
-        })?;
-        Ok(name)
+        let stem = Uuid::new_v4().simple().to_string();
+        self.write(&stem, payload).map(|()| stem)
     }
 
-    /// Removes the other files, and drafts of killed writers. The caller holds the lock.
-    pub(crate) fn keep_only(&self, kept: &[&str]) -> io::Result<()> {
-        let drafts = self.names_ending(&format!(".{}-draft", self.kind))?;
-        let names = self.names()?.into_iter().chain(drafts);
-        names.filter(|name| !kept.contains(&name.as_str())).try_for_each(|name| self.remove(&name))
+    /// Removes all other files, and what killed writers left. The caller holds the lock.
+    pub(crate) fn keep_only(&self, stems: &[&str]) -> io::Result<()> {
+        ziggurat_atomic::sweep(self.dir);
+        let kept: Vec<_> = stems.iter().map(|stem| self.file_name(stem)).collect();
+        // Version 0.1 left unfinished files with `-draft` after the extension.
+        let is_ours = |name: &&String| name.contains(&self.file_name(""));
+        let names = self.all_names()?;
+        let mut unwanted = names.iter().filter(is_ours).filter(|name| !kept.contains(name));
+        unwanted.try_for_each(|name| self.remove(name))
     }
 
-    /// Shuts out other writers until the result is dropped, or the process ends.
+    /// Keeps other writers out until the result is dropped, or the process ends.
     pub(crate) fn lock(&self) -> Result<File, Error> {
-        let name = format!("{}.lock", self.kind);
+        self.lock_within(LOCK_PATIENCE)
+    }
+
+    pub(crate) fn lock_within(&self, patience: Duration) -> Result<File, Error> {
+        let name = format!("{}.lock", self.extension);
         if self.dir.symlink_metadata(&name).is_ok_and(|metadata| !metadata.is_file()) {
             self.remove(&name)?;
         }
-        let file =
-            self.dir.open_with(&name, OpenOptions::new().write(true).create(true))?.into_std();
-        let started = Instant::now();
-        while started.elapsed() < LOCK_PATIENCE {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_POLL),
-                Err(TryLockError::Error(error)) => return Err(error.into()),
-            }
-        }
-        Err(Error::Busy)
+        ziggurat_atomic::lock(self.dir, &name, Some(patience)).map_err(|error| match error.kind() {
+            ErrorKind::WouldBlock => Error::Busy,
+            _ => error.into(),
+        })
     }
 
     pub(crate) fn clear(&self) -> Result<(), Error> {
@@ -83,12 +108,14 @@ impl Shelf<'_> {
         Ok(self.keep_only(&[])?)
     }
 
-    fn names_ending(&self, ending: &str) -> io::Result<Vec<String>> {
+    fn file_name(&self, stem: &str) -> String {
+        format!("{stem}.{}", self.extension)
+    }
+
+    fn all_names(&self) -> io::Result<Vec<String>> {
         let mut names = Vec::new();
         for entry in self.dir.entries()? {
-            names.extend(
-                entry?.file_name().into_string().ok().filter(|name| name.ends_with(ending)),
-            );
+            names.extend(entry?.file_name().into_string());
         }
         names.sort_unstable();
         Ok(names)

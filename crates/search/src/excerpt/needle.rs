@@ -12,9 +12,10 @@ use crate::text::term;
 const LITERAL_WEIGHT: f32 = 3.0;
 /// A word inside a longer one may be a hump of `camelCase`, or an accident.
 const INSIDE_WEIGHT: f32 = 0.05;
+const NEAR_WEIGHT: f32 = 0.5;
 /// No ending that a stemmer takes off has more characters.
 const MAX_ENDING: usize = 16;
-/// How many verdicts [`has_stem`] keeps.
+/// How many words [`has_stem`] remembers its answer for.
 const MAX_FORMS: usize = 32;
 
 #[derive(Clone, Debug)]
@@ -50,6 +51,11 @@ impl Needle {
         };
         let finder = Finder::new(root).into_owned();
         Self { finder, kind: Kind::Word { folded, stem: stem.to_owned() }, weight }
+    }
+
+    /// Any word with the stem that stands in for a word of the query.
+    pub(crate) fn near(stem: &str) -> Self {
+        Self::word(stem, stem, NEAR_WEIGHT)
     }
 
     /// Just this text, and not as a part of longer words.

@@ -1,23 +1,34 @@
 //! Joins the ranking by words and the ranking by meaning.
 
-use super::Vectors;
+use super::comparison::Closest;
+use super::{Comparison, Vectors};
 use crate::hit::best;
 use crate::{Error, Hit, Index, Query};
 
-/// Words have the rest, and so the last say: a small model is the weaker ranker of the two.
+/// The share of meaning in a score. Words get more, since a small model is the weaker of the two.
 const MEANING_SHARE: f32 = 0.4;
+/// MiniLM's share for a note of one passage, which has few words for a query to match.
+const SHORT_NOTE_SHARE: f32 = 0.6;
+/// MiniLM's share falls towards this as a page gets longer: words then have more to match, and
+/// one of many passages is more often close by accident.
+const LONG_PAGE_SHARE: f32 = 0.3;
+/// What the best match by words is worth if it is only a near match.
+const NEAR_ONLY_WORTH: f32 = 0.5;
 /// Cosines are scaled so that the best is one, and the one at this rank is zero.
 const DEPTH: usize = 100;
 /// A document with none of the query's words needs this cosine to be a hit.
 const MIN_COSINE: f32 = 0.25;
-/// Among a few documents that are all about as close, a hair's difference decides nothing.
+/// Keeps tiny differences from being stretched when all documents are about equally close.
 const MIN_SPREAD: f32 = 0.1;
 
 impl Index {
     /// As [`search`](Self::search), with closeness to `query_vector` counted in.
     ///
     /// Only documents of this index are returned. One with no vectors is ranked by its words.
-    /// Fails with [`Error::BadVector`] if `query_vector` cannot be compared with `vectors`.
+    ///
+    /// # Errors
+    ///
+    /// As for `search`, or [`Error::BadVector`] if `query_vector` cannot be compared with `vectors`.
     pub fn search_fused(
         &self,
         query: &Query,
@@ -25,40 +36,59 @@ impl Index {
         query_vector: &[f32],
         limit: usize,
     ) -> Result<Vec<Hit>, Error> {
-        let query_vector = vectors.comparable(query_vector)?;
+        self.search_compared(query, &vectors.compare(&[query_vector])?, limit)
+    }
+
+    /// As [`search_fused`](Self::search_fused), for a query with any number of vectors.
+    ///
+    /// # Errors
+    ///
+    /// As for [`search`](Self::search).
+    pub fn search_compared(
+        &self,
+        query: &Query,
+        comparison: &Comparison,
+        limit: usize,
+    ) -> Result<Vec<Hit>, Error> {
         if query.is_empty() {
             return Ok(Vec::new());
         }
-        let scores = self.scores(query, usize::MAX)?;
+        let (ids, scores) = (self.ids()?, self.scores(query, usize::MAX)?);
         let top_score = scores.scored.iter().map(|&(_, score)| score).fold(0.0, f32::max);
-        let mut by_words = vec![0.0; self.ids().len()];
+        let top_worth = if scores.has_exact_match { 1.0 } else { NEAR_ONLY_WORTH };
+        let mut by_words = vec![0.0; ids.len()];
         for (document, score) in scores.scored {
-            by_words[document as usize] = score / top_score;
+            by_words[document as usize] = top_worth * score / top_score;
         }
-        let closest: Vec<_> =
-            self.ids().iter().map(|id| vectors.closest(id, &query_vector)).collect();
-        let scale = scale(closest.iter().flatten().map(|&(cosine, _)| cosine).collect());
+        let closest: Vec<_> = ids.iter().map(|id| comparison.closest(id)).collect();
+        let cosines: Vec<_> = closest.iter().flatten().map(|it| it.cosine).collect();
+        // The closest of a few embedded documents may be far, and must not pass all the others.
+        let embedded_share = cosines.len() as f32 / ids.len() as f32;
+        let scale = scale(cosines);
 
-        let mut hits = Vec::with_capacity(closest.len());
-        for ((&id, words), closest) in self.ids().iter().zip(by_words).zip(closest) {
-            let (meaning, passage) = match closest {
-                Some((cosine, _)) if words == 0.0 && cosine < MIN_COSINE => (0.0, None),
-                Some((cosine, passage)) => (scale(cosine), Some(passage)),
-                None => (words, None),
-            };
-            let (words, meaning) = ((1.0 - MEANING_SHARE) * words, MEANING_SHARE * meaning);
-            hits.push(Hit {
-                id,
-                score: words + meaning,
-                passage: passage.filter(|_| meaning > words),
-            });
-        }
+        let fuse = |((&id, words), closest): ((_, f32), Option<Closest>)| match closest {
+            Some(closest) if words > 0.0 || closest.cosine >= MIN_COSINE => {
+                let share = embedded_share * meaning_share(comparison.vectors, closest.passages);
+                let (words, meaning) = ((1.0 - share) * words, share * scale(closest.cosine));
+                let passage = (meaning > words).then_some(closest.passage);
+                Hit { id, score: words + meaning, passage }
+            }
+            _ => Hit { id, score: words, passage: None },
+        };
+        let mut hits: Vec<Hit> = ids.iter().zip(by_words).zip(closest).map(fuse).collect();
         // A model cannot tell OPS-42 from OPS-43, so it must not overrule what was asked for.
         for document in scores.verbatim {
             let hit = &mut hits[document as usize];
             (hit.score, hit.passage) = (hit.score + 1.0, None);
         }
         Ok(best(hits, limit))
+    }
+}
+
+fn meaning_share(vectors: &Vectors, passages: usize) -> f32 {
+    match vectors.is_minilm {
+        true => LONG_PAGE_SHARE + (SHORT_NOTE_SHARE - LONG_PAGE_SHARE) / passages as f32,
+        false => MEANING_SHARE,
     }
 }
 

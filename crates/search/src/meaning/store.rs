@@ -15,7 +15,7 @@ use crate::{DocId, Passage};
 pub(super) type Key = [u8; 32];
 
 pub(super) fn shelf(dir: &Dir) -> Shelf<'_> {
-    Shelf { dir, kind: "vectors", format: b"ziggurat-vects-1" }
+    Shelf::new(dir, "vectors", b"ziggurat-vects-1")
 }
 
 /// The payload of one file, or of several together.
@@ -36,9 +36,7 @@ impl Store {
     pub(super) fn load(shelf: Shelf, names: &[String], model: &str) -> (Self, usize) {
         let (mut store, mut used) = (Self::new(model), 0);
         for name in names {
-            let bytes = shelf.open(name).and_then(|payload| payload.read_bytes().ok());
-            let part = bytes.and_then(|bytes| postcard::from_bytes::<Self>(&bytes).ok());
-            if let Some(part) = part.filter(|part| store.accepts(part)) {
+            if let Some(part) = shelf.load::<Self>(name).filter(|part| store.accepts(part)) {
                 store.absorb(part);
                 used += 1;
             }
@@ -50,9 +48,9 @@ impl Store {
         shelf.add(&postcard::to_stdvec(self).map_err(io::Error::other)?)
     }
 
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.documents.extend(other.documents);
-        self.vectors.extend(other.vectors);
+    pub(super) fn absorb(&mut self, mut other: Self) {
+        self.documents.append(&mut other.documents);
+        self.vectors.append(&mut other.vectors);
     }
 
     pub(super) fn dimensions(&self) -> Option<usize> {

@@ -1,21 +1,26 @@
 //! Embeds the passages that a cache lacks.
 
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
+
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
-use super::Embedder;
 use super::store::{Key, Store};
 use super::vector::Vector;
+use super::{Embedder, known_model};
 use crate::cache::Shelf;
 use crate::text::passages::passages;
 use crate::{DocId, Document, Error, Fetch, Passage};
 
-/// With the title, about the 256 tokens that the smallest models read.
-const PASSAGE_BYTES: usize = 1_000;
 const MAX_TITLE_BYTES: usize = 200;
 const BATCH_TEXTS: usize = 16;
 /// A process that is killed loses no more vectors than this.
 const CHECKPOINT_VECTORS: usize = 256;
+/// Nor does it lose more work than this, and one batch.
+const CHECKPOINT_TIME: Duration = Duration::from_secs(3);
+/// Another process may embed for many minutes, which is not worth waiting for.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(super) struct Job<'a> {
     pub(super) shelf: Shelf<'a>,
@@ -23,7 +28,7 @@ pub(super) struct Job<'a> {
     pub(super) wanted: &'a [DocId],
     pub(super) fetch: Fetch<'a>,
     pub(super) embedder: &'a dyn Embedder,
-    pub(super) progress: &'a dyn Fn(usize, usize),
+    pub(super) progress: &'a dyn Fn(usize, usize) -> ControlFlow<()>,
 }
 
 enum Outcome {
@@ -35,8 +40,8 @@ enum Outcome {
 impl Job<'_> {
     pub(super) fn run(&self) -> Result<Store, Error> {
         let model = self.embedder.model();
-        let _lock = self.shelf.lock()?;
-        let names = self.shelf.names()?;
+        let _lock = self.shelf.lock_within(LOCK_PATIENCE)?;
+        let names = self.shelf.stems()?;
         let (mut store, used) = Store::load(self.shelf, &names, model);
         let size = |store: &Store| store.documents.len() + store.vectors.len();
         let mut is_changed = names.len() > used.min(1);
@@ -57,11 +62,14 @@ impl Job<'_> {
     fn fill(&self, store: &mut Store) -> Result<Outcome, Error> {
         let mut unsaved = Store::new(&store.model);
         let texts = self.plan(store, &mut unsaved);
-        let mut dimensions = None;
+        let (mut dimensions, mut saved_at) = (None, Instant::now());
         for (place, batch) in texts.chunks(BATCH_TEXTS).enumerate() {
-            (self.progress)(place * BATCH_TEXTS, texts.len());
-            let vectors = self.embed(batch, &mut dimensions).inspect_err(|_| {
-                // The failure to report is the embedder's, whether or not this works.
+            let embedded = match (self.progress)(place * BATCH_TEXTS, texts.len()) {
+                ControlFlow::Continue(()) => self.embed(batch, &mut dimensions),
+                ControlFlow::Break(()) => Err(Error::Stopped),
+            };
+            let vectors = embedded.inspect_err(|_| {
+                // If saving fails too, the first failure is still the one to report.
                 if !unsaved.vectors.is_empty() {
                     let _ = unsaved.save(self.shelf);
                 }
@@ -70,13 +78,14 @@ impl Job<'_> {
                 return Ok(Outcome::OtherModel);
             }
             unsaved.vectors.extend(batch.iter().map(|(key, _)| *key).zip(vectors));
-            if unsaved.vectors.len() >= CHECKPOINT_VECTORS {
+            if unsaved.vectors.len() >= CHECKPOINT_VECTORS || saved_at.elapsed() > CHECKPOINT_TIME {
+                saved_at = Instant::now();
                 unsaved.save(self.shelf)?;
                 store.absorb(std::mem::replace(&mut unsaved, Store::new(self.embedder.model())));
             }
         }
         if !texts.is_empty() {
-            (self.progress)(texts.len(), texts.len());
+            let _ = (self.progress)(texts.len(), texts.len());
         }
         store.absorb(unsaved);
         Ok(Outcome::Done)
@@ -88,7 +97,7 @@ impl Job<'_> {
         for id in self.wanted.iter().filter(|id| !store.covers(id)) {
             let Some(document) = (self.fetch)(id) else { continue };
             let mut keys = Vec::new();
-            for (passage, text) in texts_of(&document) {
+            for (passage, text) in texts_of(&document, self.embedder) {
                 let key: Key = Sha256::digest(&text).into();
                 keys.push((passage, key));
                 if !store.vectors.contains_key(&key) && planned.insert(key) {
@@ -118,16 +127,20 @@ impl Job<'_> {
     }
 }
 
-/// Each passage goes under the title, as it may not name its own subject.
-fn texts_of(Document { title, body }: &Document) -> Vec<(Passage, String)> {
+/// Each passage goes under the title, as it may not name its own subject. The title alone has the
+/// empty range.
+fn texts_of(
+    Document { title, body }: &Document,
+    embedder: &dyn Embedder,
+) -> Vec<(Passage, String)> {
     let title = title[..title.floor_char_boundary(MAX_TITLE_BYTES)].trim();
-    let ranges =
-        passages(body, PASSAGE_BYTES).filter(|range| !body[range.clone()].trim().is_empty());
-    let mut ranges: Vec<_> = ranges.collect();
-    if ranges.is_empty() && !title.is_empty() {
+    let ranges = passages(body, |rest| embedder.fitting_bytes(title, rest));
+    let mut ranges: Vec<_> =
+        ranges.filter(|range| !body[range.clone()].trim().is_empty()).collect();
+    if !title.is_empty() && (ranges.is_empty() || known_model::is_minilm(embedder.model())) {
         ranges.push(0..0);
     }
-    let text = |range: std::ops::Range<usize>| {
+    let text = |range: Range<usize>| {
         let passage = Passage { start: range.start, end: range.end };
         (passage, format!("{title}\n{}", body[range].trim()).trim().to_owned())
     };

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::ControlFlow;
 
 use cap_std::fs::Dir;
 use rustc_hash::FxHashMap;
@@ -6,7 +7,11 @@ use rustc_hash::FxHashMap;
 use super::store::{Store, shelf};
 use super::sync::Job;
 use super::vector::Vector;
-use crate::{DocId, Document, Error, Passage, sorted_set};
+use super::{Comparison, known_model};
+use crate::{DocId, Document, Error, Passage, Query, sorted_set};
+
+/// With the title, about the 256 tokens that the smallest models read.
+const PASSAGE_BYTES: usize = 1_000;
 
 /// A model that turns texts into vectors.
 pub trait Embedder: Sync {
@@ -14,16 +19,29 @@ pub trait Embedder: Sync {
     fn model(&self) -> &str;
 
     /// One vector for each text, in order.
+    ///
+    /// # Errors
+    ///
+    /// If the model cannot be reached or run.
     fn embed(
         &self,
         texts: &[&str],
     ) -> Result<Vec<Vec<f32>>, Box<dyn std::error::Error + Send + Sync>>;
+
+    /// How many bytes at the start of `text` the model can read after `title`. An embedder that
+    /// cannot count tokens keeps this default of 1,000.
+    fn fitting_bytes(&self, _title: &str, _text: &str) -> usize {
+        PASSAGE_BYTES
+    }
 }
 
 /// An immutable snapshot of the passage vectors of some documents, held in memory.
 pub struct Vectors {
     documents: FxHashMap<DocId, Box<[(Passage, Vector)]>>,
     dimensions: Option<usize>,
+    pub(super) is_minilm: bool,
+    /// The cache's files when they were read.
+    files: Vec<String>,
 }
 
 impl Vectors {
@@ -31,6 +49,11 @@ impl Vectors {
     ///
     /// `progress(done, total)` counts those passages. Work done before a failure is kept. On
     /// success, the vectors of other passages and of other models are removed.
+    ///
+    /// # Errors
+    ///
+    /// If the embedder fails or gives unusable vectors, if `dir` cannot be written, or with
+    /// [`Error::Busy`] if another process is embedding into it.
     pub fn sync(
         dir: &Dir,
         wanted: &[DocId],
@@ -38,24 +61,72 @@ impl Vectors {
         embedder: &dyn Embedder,
         progress: &dyn Fn(usize, usize),
     ) -> Result<Self, Error> {
+        Self::sync_until_stopped(dir, wanted, fetch, embedder, &|done, total| {
+            progress(done, total);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// As [`sync`](Self::sync), but `progress` may stop it between two batches.
+    ///
+    /// # Errors
+    ///
+    /// As for `sync`, or [`Error::Stopped`].
+    pub fn sync_until_stopped(
+        dir: &Dir,
+        wanted: &[DocId],
+        fetch: &(dyn Fn(&DocId) -> Option<Document> + Sync),
+        embedder: &dyn Embedder,
+        progress: &dyn Fn(usize, usize) -> ControlFlow<()>,
+    ) -> Result<Self, Error> {
         let wanted = &sorted_set(wanted);
         let store = Job { shelf: shelf(dir), wanted, fetch, embedder, progress }.run()?;
-        Ok(Self::select(&store, wanted))
+        Ok(Self::select(&store, wanted, shelf(dir).stems()?))
     }
 
     /// What is cached for `wanted`, which may be nothing. It neither embeds, writes nor waits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if `dir` cannot be listed.
     pub fn open(dir: &Dir, model: &str, wanted: &[DocId]) -> Result<Self, Error> {
         let shelf = shelf(dir);
-        let names = shelf.names()?;
+        let mut names = shelf.stems()?;
         let (mut store, used) = Store::load(shelf, &names, model);
         if used < names.len() {
             // A writer may have just replaced the files that were listed.
-            store = Store::load(shelf, &shelf.names()?, model).0;
+            names = shelf.stems()?;
+            store = Store::load(shelf, &names, model).0;
         }
-        Ok(Self::select(&store, wanted))
+        Ok(Self::select(&store, wanted, names))
+    }
+
+    /// Whether the cache in `dir` has changed since this snapshot was taken.
+    pub fn is_behind(&self, dir: &Dir) -> bool {
+        shelf(dir).stems().is_ok_and(|files| files != self.files)
+    }
+
+    /// Whether this model can help with `query`. An English-only model is not asked about other
+    /// languages, and no model about filler alone, since every text is close to something.
+    pub fn can_rank(&self, query: &Query) -> bool {
+        !query.is_empty() && (query.is_english || !self.is_minilm)
+    }
+
+    /// Prepares to compare the documents with a query, which may have several vectors.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadVector`] if one of them cannot be compared with those of the documents.
+    pub fn compare(&self, query_vectors: &[impl AsRef<[f32]>]) -> Result<Comparison<'_>, Error> {
+        let query = query_vectors.iter().map(|values| self.comparable(values.as_ref()));
+        Ok(Comparison { vectors: self, query: query.collect::<Result<_, _>>()? })
     }
 
     /// Removes all vectors from `dir`. The cache of words stays.
+    ///
+    /// # Errors
+    ///
+    /// If `dir` cannot be written, or another process keeps it locked.
     pub fn discard(dir: &Dir) -> Result<(), Error> {
         shelf(dir).clear()
     }
@@ -70,7 +141,7 @@ impl Vectors {
         self.documents.is_empty()
     }
 
-    fn select(store: &Store, wanted: &[DocId]) -> Self {
+    fn select(store: &Store, wanted: &[DocId], files: Vec<String>) -> Self {
         let embedded = |id: &DocId| {
             let passages = store.documents.get(id)?.iter();
             let vectors =
@@ -80,21 +151,20 @@ impl Vectors {
         Self {
             documents: wanted.iter().filter_map(embedded).collect(),
             dimensions: store.dimensions(),
+            is_minilm: known_model::is_minilm(&store.model),
+            files,
         }
     }
 
-    pub(super) fn comparable(&self, values: &[f32]) -> Result<Vector, Error> {
+    fn comparable(&self, values: &[f32]) -> Result<Vector, Error> {
         if self.dimensions.is_some_and(|dimensions| dimensions != values.len()) {
             return Err(Error::BadVector("a vector of another length than those in the cache"));
         }
         Vector::new(values)
     }
 
-    /// The passage of a document that is closest to `query`, with its cosine.
-    pub(super) fn closest(&self, id: &DocId, query: &Vector) -> Option<(f32, Passage)> {
-        let passages = self.documents.get(id)?.iter().rev();
-        let scored = passages.map(|(passage, vector)| (vector.cosine(query), *passage));
-        scored.max_by(|a, b| a.0.total_cmp(&b.0))
+    pub(super) fn passages(&self, id: &DocId) -> Option<&[(Passage, Vector)]> {
+        self.documents.get(id).map(|passages| &**passages)
     }
 }
 

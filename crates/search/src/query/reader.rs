@@ -1,10 +1,11 @@
 //! Turns the text of a query into terms, literals and the needles of its excerpts.
 
-use super::{Literal, Query, WeightedTerm};
+use super::prompt::Prompt;
+use super::{Literal, Query, SecondChance, Term};
 use crate::excerpt::Needle;
 use crate::text::fold::{fold, normalize};
 use crate::text::identifier::{humps, is_prose, without_version_mark, words_and_links};
-use crate::text::script::{characters_and_pairs, is_han};
+use crate::text::script::{characters_and_pairs, is_han, is_latin};
 use crate::text::units::{Unit, units};
 use crate::text::{filler, term};
 
@@ -15,40 +16,53 @@ const PART_WEIGHT: f32 = 0.7;
 /// A link, a hump or a single Han character: another reading of text that is already counted.
 const HINT_WEIGHT: f32 = 0.3;
 
-pub(super) fn read(text: &str) -> Query {
-    let text = normalize(text);
-    let all: Vec<_> = units(&text).collect();
-    let word = |unit: &Unit| if let Unit::Word(word) = unit { Some(fold(word)) } else { None };
-    let words: Vec<_> = all.iter().filter_map(word).collect();
-    let mut reader = Reader {
-        foreign_filler: filler::foreign(&words),
-        case_matters: all.len() == 1 || text.contains(char::is_lowercase),
-        ..Reader::default()
-    };
-    let stretches: Vec<_> = text.split(QUOTES).collect();
-    for (place, stretch) in stretches.iter().enumerate() {
-        if place % 2 == 1 && place + 1 < stretches.len() {
-            reader.phrase(stretch);
-        } else {
-            let mut rest = units(stretch).peekable();
-            let mut is_opening = place == 0;
-            while let Some(unit) = rest.next() {
-                reader.unit(unit, is_opening && rest.peek().is_some());
-                is_opening = false;
-            }
-        }
+/// How soon the repeats of a word in a query stop counting: BM25's `k3`.
+const REPEAT_SATURATION: f32 = 8.0;
+/// All that was pasted counts at most this many times as much as what was typed.
+const PASTED_WEIGHT: f32 = 2.0;
+/// In a query with more words than this, quotes are more likely punctuation than a demand.
+const MAX_PHRASE_QUERY_WORDS: f32 = 12.0;
+/// Each literal costs a search of its own.
+const MAX_LITERALS: usize = 32;
+
+pub(super) fn read(prompt: &Prompt) -> Query {
+    let mut reader = Reader::default();
+    reader.text(&prompt.typed);
+    let letters = || prompt.typed.chars().filter(|c| c.is_alphabetic());
+    let is_mostly_latin = 2 * letters().filter(|&c| is_latin(c)).count() >= letters().count();
+    reader.query.is_english = is_mostly_latin && reader.foreign_filler.is_empty();
+
+    let typed: Vec<f32> = reader.query.terms.iter_mut().map(take_typed_weight).collect();
+    let subjects = reader.query.terms.iter().filter(|term| !filler::is_everyday(&term.text));
+    let subjects: f32 = subjects.map(|term| term.single_weight).sum();
+    reader.text(&prompt.pasted);
+
+    let mut query = reader.query;
+    let pasted: f32 = query.terms.iter().map(|term| term.weight.min(1.0)).sum();
+    // "Why does this fail?" names no subject, so the pasted text must.
+    let scale = if subjects > 0.0 { (PASTED_WEIGHT * subjects / pasted).min(1.0) } else { 1.0 };
+    for (place, term) in query.terms.iter_mut().enumerate() {
+        let typed = typed.get(place).copied().unwrap_or(0.0);
+        term.weight = with_repeats(typed) + scale * with_repeats(term.weight);
     }
-    reader.finish()
+    query
+}
+
+fn take_typed_weight(term: &mut Term) -> f32 {
+    term.is_typed = true;
+    std::mem::take(&mut term.weight)
+}
+
+fn with_repeats(count: f32) -> f32 {
+    count.min(count * (REPEAT_SATURATION + 1.0) / (REPEAT_SATURATION + count))
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct Reader {
     query: Query,
-    foreign_filler: Vec<&'a str>,
+    foreign_filler: Vec<&'static str>,
     /// False for a sentence in capitals.
     case_matters: bool,
-    /// The place in `query.terms` of every term added, in order.
-    added: Vec<usize>,
     /// How many units were not filler.
     subjects: usize,
     phrases: Vec<Literal>,
@@ -57,19 +71,52 @@ struct Reader<'a> {
     spellings: Vec<Literal>,
 }
 
-impl Reader<'_> {
-    fn finish(mut self) -> Query {
+impl Reader {
+    fn text(&mut self, text: &str) {
+        let text = normalize(text);
+        let all: Vec<_> = units(&text).collect();
+        let word = |unit: &Unit| if let Unit::Word(word) = unit { Some(fold(word)) } else { None };
+        self.foreign_filler = filler::foreign(&all.iter().filter_map(word).collect::<Vec<_>>());
+        self.case_matters = all.len() == 1 || text.contains(char::is_lowercase);
+
+        let stretches: Vec<_> = text.split(QUOTES).collect();
+        let mut unquoted = self.subjects;
+        for (place, stretch) in stretches.iter().enumerate() {
+            if place % 2 == 1 && place + 1 < stretches.len() {
+                self.phrase(stretch);
+            } else {
+                let before = self.subjects;
+                self.unquoted(stretch, place == 0);
+                unquoted += self.subjects - before;
+            }
+        }
         // The more else a query says, the less one spelling should decide.
         let share = 1.0 / self.subjects.max(1) as f32;
-        let shares = [(self.spellings, share), (self.identifiers, (2.0 * share).min(1.0))];
-        for (literals, strength) in shares.into_iter().chain([(self.phrases, 1.0)]) {
-            self.query.literals.extend(literals.into_iter().map(|it| Literal { strength, ..it }));
+        let others = (unquoted + self.phrases.len()) as f32;
+        for (literals, strength) in [
+            (&mut self.phrases, (MAX_PHRASE_QUERY_WORDS / others).powi(2).min(1.0)),
+            (&mut self.identifiers, (2.0 * share).min(1.0)),
+            (&mut self.spellings, share),
+        ] {
+            self.query.literals.extend(literals.drain(..).map(|it| Literal { strength, ..it }));
         }
-        self.query
+        self.query.literals.truncate(MAX_LITERALS);
+    }
+
+    fn unquoted(&mut self, text: &str, opens_query: bool) {
+        let mut rest = units(text).peekable();
+        let mut is_first = opens_query;
+        while let Some(unit) = rest.next() {
+            let first = self.query.order.len();
+            self.unit(unit, std::mem::take(&mut is_first) && rest.peek().is_some());
+            if let (Unit::Word(word), &[place]) = (unit, &self.query.order[first..]) {
+                describe_word(&mut self.query.terms[place], word, text);
+            }
+        }
     }
 
     fn phrase(&mut self, text: &str) {
-        let (first, mut sequence) = (self.added.len(), Vec::new());
+        let (first, mut sequence) = (self.query.order.len(), Vec::new());
         for unit in units(text) {
             self.unit(unit, false);
             match unit {
@@ -81,7 +128,7 @@ impl Reader<'_> {
                 }
             }
         }
-        if self.added.len() == first {
+        if self.query.order.len() == first {
             // The quotes say that the filler is meant. It scores only as the phrase.
             sequence.iter().for_each(|filler| self.term(filler.clone(), 0.0));
         }
@@ -93,24 +140,24 @@ impl Reader<'_> {
     }
 
     fn unit(&mut self, unit: Unit, opens_sentence: bool) {
-        let first = self.added.len();
+        let first = self.query.order.len();
         match unit {
             Unit::Word(word) if self.case_matters && filler::is_acronym(word) => {
                 self.term(term::exact(word), 1.0);
                 self.query.needles.push(Needle::literal(word));
             }
-            // A month and two names.
+            // With a capital, these filler words are a month and two names.
             Unit::Word(word @ ("May" | "Will" | "Can")) if !opens_sentence => self.stem(word, 1.0),
             Unit::Word(word) if self.foreign_filler.contains(&fold(word).as_str()) => {}
             Unit::Word(word) => self.word(word, 1.0),
             Unit::Compound(compound) => self.compound(without_version_mark(compound)),
             Unit::Run(run) => self.run(run),
         }
-        self.subjects += usize::from(self.added.len() > first);
+        self.subjects += usize::from(self.query.order.len() > first);
     }
 
     fn word(&mut self, word: &str, weight: f32) {
-        let first = self.added.len();
+        let first = self.query.order.len();
         self.unless_filler(word, weight);
         let humps = humps(word);
         if !humps.is_empty() {
@@ -120,7 +167,7 @@ impl Reader<'_> {
     }
 
     fn compound(&mut self, compound: &str) {
-        let first = self.added.len();
+        let first = self.query.order.len();
         for (word, link) in words_and_links(compound) {
             self.word(word, PART_WEIGHT);
             if let Some(link) = link {
@@ -131,17 +178,19 @@ impl Reader<'_> {
     }
 
     fn identifier(&mut self, first: usize, identifier: &str) {
-        if self.added.len() == first {
+        if self.query.order.len() == first {
             self.term(term::exact(identifier), 1.0);
         }
-        self.query.needles.push(Needle::literal(identifier));
+        if self.identifiers.len() + self.spellings.len() < MAX_LITERALS {
+            self.query.needles.push(Needle::literal(identifier));
+        }
         let literal = self.literal_since(first, vec![term::exact(identifier)]);
         if is_prose(identifier) { &mut self.spellings } else { &mut self.identifiers }
             .push(literal);
     }
 
     fn run(&mut self, run: &str) {
-        let first = self.added.len();
+        let first = self.query.order.len();
         let is_filler = filler::mask(run);
         let meant = is_filler.iter().filter(|&&is_filler| !is_filler).count();
         for (place, (character, pair)) in characters_and_pairs(run).enumerate() {
@@ -162,7 +211,9 @@ impl Reader<'_> {
     }
 
     fn characters(&mut self, characters: &str, weight: f32) {
-        self.query.needles.push(Needle::characters(characters, weight));
+        if !self.query.places.contains_key(characters) {
+            self.query.needles.push(Needle::characters(characters, weight));
+        }
         self.term(characters.to_owned(), weight);
     }
 
@@ -174,24 +225,42 @@ impl Reader<'_> {
 
     fn stem(&mut self, word: &str, weight: f32) {
         let stem = term::stemmed(word);
-        if !self.query.terms.iter().any(|term| term.text == stem) {
+        if !self.query.places.contains_key(&stem) {
             self.query.needles.push(Needle::word(word, &stem, weight));
         }
         self.term(stem, weight);
     }
 
-    /// A term that is repeated counts once, at its highest weight.
     fn term(&mut self, text: String, weight: f32) {
-        let terms = &mut self.query.terms;
-        let place = terms.iter().position(|term| term.text == text).unwrap_or_else(|| {
-            terms.push(WeightedTerm { text, weight });
+        let Query { terms, places, order, .. } = &mut self.query;
+        let place = *places.entry(text).or_insert_with_key(|text| {
+            terms.push(Term { text: text.clone(), ..Term::default() });
             terms.len() - 1
         });
-        terms[place].weight = terms[place].weight.max(weight);
-        self.added.push(place);
+        terms[place].weight += weight;
+        terms[place].single_weight = terms[place].single_weight.max(weight);
+        order.push(place);
     }
 
     fn literal_since(&self, first: usize, sequence: Vec<String>) -> Literal {
-        Literal { sequence, pieces: self.added[first..].to_vec(), strength: 1.0 }
+        Literal { sequence, pieces: self.query.order[first..].to_vec(), strength: 1.0 }
+    }
+}
+
+/// Notes what the text around a plain `word`, which is a slice of `text`, says about it.
+fn describe_word(term: &mut Term, word: &str, text: &str) {
+    // The "not" of "isn't" is no slice of the text.
+    let Some(start) = word.as_ptr().addr().checked_sub(text.as_ptr().addr()) else { return };
+    let Some((before, rest)) = text.split_at_checked(start) else { return };
+    let is_mid_sentence = before.trim_end_matches(' ').ends_with(char::is_lowercase);
+    term.is_name |= is_mid_sentence && word.starts_with(char::is_uppercase);
+
+    let after = rest.strip_prefix(word).unwrap_or_default();
+    let is_prefix = after.starts_with('*') && !before.ends_with('*') && word.chars().count() > 1;
+    // A short word in capitals is an abbreviation, and so an identifier.
+    let is_abbreviation = word.len() <= 6 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_plain = !word.contains(char::is_numeric) && !is_abbreviation;
+    if is_prefix || is_plain && !filler::is_everyday(&term.text) && term.second_chance.is_none() {
+        term.second_chance = Some(SecondChance { folded: fold(word), is_prefix });
     }
 }

@@ -41,6 +41,15 @@ pub(crate) fn is_english(folded: &str) -> bool {
     WORDS.contains(folded)
 }
 
+/// Whether a term is the stem of a word that people use whatever their subject, such as "make",
+/// "wrong" or "file". It counts in ranking, but is little sign that a page is relevant.
+pub(crate) fn is_everyday(term: &str) -> bool {
+    static STEMS: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
+        include_str!("everyday.txt").split_whitespace().map(super::term::stemmed).collect()
+    });
+    term.len() < 2 || term.bytes().all(|byte| byte.is_ascii_digit()) || STEMS.contains(term)
+}
+
 /// Filler in capitals is a name: `IT`, `WHO`, `US`.
 pub(crate) fn is_acronym(word: &str) -> bool {
     word.len() > 1
@@ -51,11 +60,14 @@ pub(crate) fn is_acronym(word: &str) -> bool {
 /// Those of the folded `words` that are filler in their language, if that is plainly not English.
 ///
 /// One list for all languages would lose "war", "son" and "hat" from English queries.
-pub(crate) fn foreign(words: &[String]) -> Vec<&str> {
+pub(crate) fn foreign(words: &[String]) -> Vec<&'static str> {
     static LANGUAGES: LazyLock<FxHashMap<String, u16>> = LazyLock::new(languages_by_word);
+    if words.len() <= 2 && words.iter().all(|word| word.is_ascii()) {
+        return Vec::new();
+    }
     let english = words.iter().filter(|word| is_english(word)).count();
     let known: Vec<_> = words.iter().filter_map(|word| LANGUAGES.get_key_value(word)).collect();
-    let filler_in = |language: usize| -> Vec<&str> {
+    let filler_in = |language: usize| -> Vec<&'static str> {
         let own = known.iter().filter(|(_, languages)| *languages & 1 << language != 0);
         own.map(|(word, _)| word.as_str()).collect()
     };

@@ -46,6 +46,10 @@ pub(crate) fn push_folded(c: char, folded: &mut String) {
                 'ł' => folded.push('l'),
                 'ø' => folded.push('o'),
                 'ς' => folded.push('σ'),
+                // Hebrew's five final letters come just before their ordinary forms.
+                'ך' | 'ם' | 'ן' | 'ף' | 'ץ' => {
+                    folded.extend(char::from_u32(u32::from(lower) + 1))
+                }
                 other => folded.push(other),
             }
         }

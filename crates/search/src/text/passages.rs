@@ -15,14 +15,21 @@ const BREAKS: [(&str, usize); 9] = [
     (" ", 1),
 ];
 
-/// Ranges of at most `max_bytes` that cover `body`.
+/// However small the limit, a passage may be this long, so that every cut makes progress.
+const MIN_BYTES: usize = 64;
+
+/// Ranges that cover `body`. `max_bytes` is given the rest of the body, and limits the next range.
 ///
 /// Each cut depends on the text before it, and prefers a heading or a paragraph, so that an edit
 /// leaves most passages as they were.
-pub(crate) fn passages(body: &str, max_bytes: usize) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn passages(
+    body: &str,
+    max_bytes: impl Fn(&str) -> usize,
+) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
-        let range = start..start + first_length(&body[start..], max_bytes);
+        let rest = &body[start..];
+        let range = start..start + first_length(rest, max_bytes(rest).max(MIN_BYTES));
         start = range.end;
         (!range.is_empty()).then_some(range)
     })
@@ -32,7 +39,7 @@ fn first_length(text: &str, max_bytes: usize) -> usize {
     if text.len() <= max_bytes {
         return text.len();
     }
-    // Leaving a third keeps the last passage from being a scrap.
+    // At least a third is left, so that the last passage is not tiny.
     let latest = text.floor_char_boundary(max_bytes.min(text.len() * 2 / 3));
     let earliest = text.floor_char_boundary(latest / 2);
     let window = &text.as_bytes()[earliest..latest];

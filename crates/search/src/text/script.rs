@@ -23,6 +23,15 @@ pub(crate) fn is_unspaced(c: char) -> bool {
             && (c.is_alphanumeric() || is_combining_mark(c))
 }
 
+pub(crate) fn is_latin(c: char) -> bool {
+    c < '\u{0250}'
+}
+
+/// A letter of Hebrew or Arabic, which write few vowels and attach small words to the next one.
+pub(crate) fn omits_vowels(c: char) -> bool {
+    matches!(c, '\u{05D0}'..='\u{05EA}' | '\u{0620}'..='\u{06D3}')
+}
+
 /// A Chinese character, which often is a word by itself.
 pub(crate) fn is_han(c: char) -> bool {
     matches!(c, '々'..='〇' | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}')

@@ -3,10 +3,60 @@
 use frostem::{Algorithm, Stemmer};
 
 use super::filler;
-use super::fold::fold;
+use super::fold::{fold, normalize};
+use super::identifier::{humps, without_version_mark, words_and_links};
+use super::script::characters_and_pairs;
+use super::units::{Unit, units};
 
 /// Longer terms are cut. A SHA-512 in hex still fits.
 const MAX_TERM_BYTES: usize = 128;
+
+/// A piece of a document's text.
+pub(crate) enum Token<'a> {
+    /// A word as written. [`of_word`] gives its terms.
+    Word(&'a str),
+    /// A finished term.
+    Term(&'a str),
+}
+
+/// Visits the tokens of a document's text with their positions, and returns its number of words.
+pub(crate) fn for_each_token(text: &str, mut visit: impl FnMut(u32, Token)) -> u32 {
+    let mut position = 0;
+    for unit in units(&normalize(text)) {
+        match unit {
+            Unit::Word(word) => {
+                position += 1;
+                visit(position, Token::Word(word));
+            }
+            Unit::Compound(compound) => {
+                let compound = without_version_mark(compound);
+                for (word, link) in words_and_links(compound) {
+                    position += 1;
+                    visit(position, Token::Word(word));
+                    link.into_iter().for_each(|link| visit(position, Token::Term(&stemmed(&link))));
+                }
+                visit(position, Token::Term(&exact(compound)));
+            }
+            Unit::Run(run) => {
+                for (character, pair) in characters_and_pairs(run) {
+                    position += 1;
+                    [character]
+                        .into_iter()
+                        .chain(pair)
+                        .for_each(|it| visit(position, Token::Term(it)));
+                }
+            }
+        }
+    }
+    position
+}
+
+/// The terms of a word in a document: its stem, and for `camelCase` its spelling and its parts.
+pub(crate) fn of_word(word: &str) -> impl Iterator<Item = String> {
+    let humps = humps(word);
+    let exact = (!humps.is_empty() || filler::is_acronym(word)).then(|| exact(word));
+    [stemmed(word)].into_iter().chain(exact).chain(humps.into_iter().map(stemmed))
+}
 
 /// The term shared by all forms of `word`.
 pub(crate) fn stemmed(word: &str) -> String {

@@ -1,17 +1,15 @@
-//! Turns a row's text into the terms that tantivy stores.
+//! Turns the text of a document's rows into terms.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::inverter::{Inverter, TermId};
-use crate::text::fold::normalize;
-use crate::text::identifier::{humps, without_version_mark, words_and_links};
-use crate::text::script::characters_and_pairs;
-use crate::text::units::{Unit, units};
-use crate::text::{filler, term};
+use super::postings::Place;
+use crate::DocId;
+use crate::text::term::{self, Token};
 
-/// Remembers the terms of each short word, as stemming is the dearest step.
+/// Remembers the terms of each short word, since stemming is the slowest step.
 #[derive(Default)]
 pub(super) struct Analyzer {
     pub(super) inverter: Inverter,
@@ -21,54 +19,39 @@ pub(super) struct Analyzer {
 }
 
 impl Analyzer {
-    /// Adds a row, and returns its number of words.
-    pub(super) fn row(&mut self, text: &str) -> u32 {
-        for unit in units(&normalize(text)) {
-            match unit {
-                Unit::Word(word) => self.word(word),
-                Unit::Compound(compound) => self.compound(without_version_mark(compound)),
-                Unit::Run(run) => {
-                    for (character, pair) in characters_and_pairs(run) {
-                        self.inverter.advance();
-                        [character].into_iter().chain(pair).for_each(|term| self.add(term));
-                    }
-                }
-            }
-        }
-        self.inverter.end_row()
+    pub(super) fn add_document<'a>(&mut self, id: DocId, rows: impl Iterator<Item = &'a str>) {
+        let numbered = rows.zip(self.inverter.rows()..);
+        let lengths: Vec<u32> = numbered.map(|(text, row)| self.add_row(row, text)).collect();
+        self.inverter.add_document(id, &lengths);
     }
 
-    fn word(&mut self, word: &str) {
-        self.inverter.advance();
+    /// Returns the row's number of words.
+    fn add_row(&mut self, row: u32, text: &str) -> u32 {
+        term::for_each_token(text, |position, token| {
+            let place = Place { row, position: position.try_into().unwrap_or(u16::MAX) };
+            match token {
+                Token::Word(word) => self.add_word(word, place),
+                Token::Term(term) => self.add_term(term, place),
+            }
+        })
+    }
+
+    fn add_word(&mut self, word: &str, place: Place) {
         let mut key = [0; 16];
         let Some(start) = key.get_mut(..word.len()) else {
-            return terms_of(word).for_each(|term| self.add(&term));
+            return term::of_word(word).for_each(|term| self.add_term(&term, place));
         };
         start.copy_from_slice(word.as_bytes());
-        let place = self.known.entry(key).or_insert_with(|| {
+        let terms = self.known.entry(key).or_insert_with(|| {
             let start = self.known_terms.len() as u32;
-            self.known_terms.extend(terms_of(word).map(|term| self.inverter.id_of(&term)));
+            self.known_terms.extend(term::of_word(word).map(|term| self.inverter.id_of(&term)));
             start..self.known_terms.len() as u32
         });
-        place.clone().for_each(|at| self.inverter.add(self.known_terms[at as usize]));
+        terms.clone().for_each(|at| self.inverter.add(self.known_terms[at as usize], place));
     }
 
-    fn compound(&mut self, compound: &str) {
-        for (word, link) in words_and_links(compound) {
-            self.word(word);
-            link.into_iter().for_each(|link| self.add(&term::stemmed(&link)));
-        }
-        self.add(&term::exact(compound));
-    }
-
-    fn add(&mut self, term: &str) {
+    fn add_term(&mut self, term: &str, place: Place) {
         let id = self.inverter.id_of(term);
-        self.inverter.add(id);
+        self.inverter.add(id, place);
     }
-}
-
-fn terms_of(word: &str) -> impl Iterator<Item = String> {
-    let humps = humps(word);
-    let exact = (!humps.is_empty() || filler::is_acronym(word)).then(|| term::exact(word));
-    [term::stemmed(word)].into_iter().chain(exact).chain(humps.into_iter().map(term::stemmed))
 }

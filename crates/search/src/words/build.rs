@@ -2,11 +2,10 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 use rayon::prelude::*;
-use tantivy::directory::RamDirectory;
 
 use super::analyzer::Analyzer;
 use super::merge::MAX_SMALL_SEGMENTS;
-use super::segment::{Segment, Table, pack};
+use super::segment::Segment;
 use crate::text::passages::passages;
 use crate::{DocId, Document, Error, Fetch};
 
@@ -34,26 +33,24 @@ fn build_share(ids: &[DocId], fetch: Fetch, store: Store) -> Result<Vec<Segment>
     let mut documents = ids.iter().filter_map(|id| Some((*id, fetch(id)?))).peekable();
     let mut segments = Vec::new();
     while documents.peek().is_some() {
-        let payload = fill_segment(&mut documents);
-        segments.push(store(payload.map_err(|error| Error::Indexing(error.to_string()))?)?);
+        segments.push(store(fill_segment(&mut documents)?)?);
     }
     Ok(segments)
 }
 
 /// Takes documents until they run out or the segment is full.
-fn fill_segment(documents: impl Iterator<Item = (DocId, Document)>) -> tantivy::Result<Vec<u8>> {
-    let (mut analyzer, mut table) = (Analyzer::default(), Table::default());
+fn fill_segment(documents: impl Iterator<Item = (DocId, Document)>) -> Result<Vec<u8>, Error> {
+    let mut analyzer = Analyzer::default();
     for (id, Document { title, body }) in documents {
         let headings = headings(&body);
-        let passages = passages(&body, PASSAGE_BYTES).map(|range| &body[range]);
+        let passages = passages(&body, |_| PASSAGE_BYTES).map(|range| &body[range]);
         let rows = [title.as_str(), &headings].into_iter().chain(passages);
-        table.push(id, &rows.map(|text| analyzer.row(text)).collect::<Vec<_>>());
+        analyzer.add_document(id, rows);
         if analyzer.inverter.occurrences() > MAX_OCCURRENCES {
             break;
         }
     }
-    let files = RamDirectory::create();
-    pack(&analyzer.inverter.write(&files)?, &files, table)
+    analyzer.inverter.finish()
 }
 
 fn headings(body: &str) -> String {

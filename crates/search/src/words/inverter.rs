@@ -1,95 +1,96 @@
-//! Sorts the terms of a segment's rows into tantivy's postings.
-//!
-//! tantivy's own writer would look every word up a second time, which made it the largest cost of
-//! a build. The analyzer already has a number for each term, so a counting sort does the work.
+//! Collects the occurrences of terms, and sorts them into a segment.
 
 use rustc_hash::FxHashMap;
-use tantivy::directory::{Directory, RamDirectory};
-use tantivy::index::SegmentComponent::{Positions, Postings, Terms};
-use tantivy::postings::{FieldSerializer, InvertedIndexSerializer};
-use tantivy::{Index, IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
 
-use super::segment::{FIELD, schema};
+use super::dictionary::{Dictionary, Sizes};
+use super::postings::{Place, write_rows};
+use super::segment::{self, Table};
+use crate::{DocId, Error};
 
 #[derive(Clone, Copy)]
 pub(super) struct TermId(u32);
 
-#[derive(Clone, Copy, Default)]
-struct Place {
-    row: u32,
-    position: u32,
-}
-
 #[derive(Default)]
 pub(super) struct Inverter {
-    ids: FxHashMap<Box<str>, TermId>,
+    term_ids: FxHashMap<Box<str>, TermId>,
+    /// Those of each term are in order.
     occurrences: Vec<(TermId, Place)>,
-    current: Place,
+    ids: Vec<DocId>,
+    table: Table,
 }
 
 impl Inverter {
     pub(super) fn id_of(&mut self, term: &str) -> TermId {
-        let next = TermId(self.ids.len() as u32);
-        self.ids.get(term).copied().unwrap_or_else(|| *self.ids.entry(term.into()).or_insert(next))
+        let (known, next) = (self.term_ids.get(term).copied(), TermId(self.term_ids.len() as u32));
+        known.unwrap_or_else(|| *self.term_ids.entry(term.into()).or_insert(next))
     }
 
-    /// Moves on to the row's next word.
-    pub(super) fn advance(&mut self) {
-        self.current.position += 1;
+    pub(super) fn add(&mut self, term: TermId, place: Place) {
+        self.occurrences.push((term, place));
     }
 
-    /// Adds a term at the current word.
-    pub(super) fn add(&mut self, term: TermId) {
-        self.occurrences.push((term, self.current));
+    /// Gives the next rows to a document. `lengths` has the number of words in each.
+    pub(super) fn add_document(&mut self, id: DocId, lengths: &[u32]) {
+        self.ids.push(id);
+        self.table.push(lengths);
     }
 
-    /// Begins the next row, and returns the number of words in the last.
-    pub(super) fn end_row(&mut self) -> u32 {
-        let next = Place { row: self.current.row + 1, position: 0 };
-        std::mem::replace(&mut self.current, next).position
+    pub(super) fn rows(&self) -> u32 {
+        self.table.rows() as u32
     }
 
     pub(super) fn occurrences(&self) -> usize {
         self.occurrences.len()
     }
 
-    /// Writes an index of one segment.
-    pub(super) fn write(self, files: &RamDirectory) -> tantivy::Result<Index> {
-        let index = empty_rows(files, self.current.row)?;
-        for segment in index.searchable_segments()? {
-            for component in [Terms, Postings, Positions] {
-                files.delete(&segment.relative_path(component)).map_err(std::io::Error::other)?;
+    /// The payload of the segment.
+    pub(super) fn finish(self) -> Result<Vec<u8>, Error> {
+        let (places, starts) = self.by_term();
+        let documents = self.table.documents().zip(0_u32..);
+        let document_of: Vec<u32> =
+            documents.flat_map(|(rows, place)| rows.iter().map(move |_| place)).collect();
+
+        let mut payload = Vec::with_capacity(4 * places.len() + 16 * self.term_ids.len());
+        let (mut terms, mut rows, mut counts) = (Vec::new(), Vec::new(), Vec::new());
+        for (term, TermId(id)) in self.sorted_terms() {
+            let places = &places[starts[id as usize]..starts[id as usize + 1]];
+            rows.clear();
+            counts.clear();
+            for row in places.chunk_by(|a, b| a.row == b.row) {
+                rows.push(row[0].row);
+                counts.push(row.len() as u32);
             }
-            let mut serializer = InvertedIndexSerializer::open(&segment)?;
-            self.write_field(serializer.new_field(FIELD, self.occurrences() as u64, None)?)?;
-            serializer.close()?;
+            let start = payload.len();
+            write_rows(&rows, &counts, &mut payload);
+            let same = |a: &u32, b: &u32| document_of[*a as usize] == document_of[*b as usize];
+            let sizes = Sizes {
+                documents: rows.chunk_by(same).count() as u32,
+                rows: rows.len() as u32,
+                row_bytes: (payload.len() - start) as u32,
+                occurrences: places.len() as u32,
+            };
+            terms.push((term, sizes));
+            payload.extend(places.iter().flat_map(|place| place.position.to_le_bytes()));
         }
-        Ok(index)
+        let failed = |error: postcard::Error| Error::Indexing(error.to_string());
+        let dictionary = Dictionary::write(&terms, &mut payload).map_err(failed)?;
+        segment::finish(payload, &self.ids, self.table, dictionary).map_err(failed)
     }
 
-    fn write_field(&self, mut field: FieldSerializer) -> std::io::Result<()> {
-        let (places, starts) = self.by_term();
-        let mut terms: Vec<(&str, usize)> =
-            self.ids.iter().map(|(term, id)| (&**term, id.0 as usize)).collect();
-        terms.sort_unstable();
-        let mut gaps = Vec::new();
-        for (term, id) in terms {
-            let rows = || places[starts[id]..starts[id + 1]].chunk_by(|a, b| a.row == b.row);
-            field.new_term(term.as_bytes(), rows().count() as u32, true)?;
-            for row in rows() {
-                gaps.clear();
-                gaps.push(row[0].position);
-                gaps.extend(row.windows(2).map(|pair| pair[1].position - pair[0].position));
-                field.write_doc(row[0].row, row.len() as u32, &gaps);
-            }
-            field.close_term()?;
-        }
-        field.close()
+    fn sorted_terms(&self) -> Vec<(&str, TermId)> {
+        // Most comparisons end at the first eight bytes, and then follow no pointer.
+        let start = |term: &str| {
+            u64::from_be_bytes(std::array::from_fn(|at| *term.as_bytes().get(at).unwrap_or(&0)))
+        };
+        let mut terms: Vec<_> =
+            self.term_ids.iter().map(|(term, id)| (start(term), &**term, *id)).collect();
+        terms.sort_unstable_by_key(|&(start, term, _)| (start, term));
+        terms.into_iter().map(|(_, term, id)| (term, id)).collect()
     }
 
     /// Every place, grouped by term and in order within each, and where each term's group starts.
     fn by_term(&self) -> (Vec<Place>, Vec<usize>) {
-        let mut bounds = vec![0; self.ids.len() + 1];
+        let mut bounds = vec![0; self.term_ids.len() + 1];
         self.occurrences.iter().for_each(|(term, _)| bounds[term.0 as usize] += 1);
         (1..bounds.len()).for_each(|id| bounds[id] += bounds[id - 1]);
         let mut places = vec![Place::default(); self.occurrences.len()];
@@ -100,16 +101,4 @@ impl Inverter {
         }
         (places, bounds)
     }
-}
-
-/// All that a segment needs beside its postings.
-fn empty_rows(files: &RamDirectory, rows: u32) -> tantivy::Result<Index> {
-    const WRITER_BYTES: usize = 1 << 16;
-    let settings =
-        IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
-    let builder = Index::builder().schema(schema()).settings(settings);
-    let mut writer: SingleSegmentIndexWriter =
-        builder.single_segment_index_writer(files.clone(), WRITER_BYTES)?;
-    (0..rows).try_for_each(|_| writer.add_document(TantivyDocument::with_capacity(0)))?;
-    writer.finalize()
 }

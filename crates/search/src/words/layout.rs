@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::segment::{LABEL_ROWS, Segment};
-use crate::DocId;
 
 /// How far length discounts an occurrence: BM25's usual `b`.
 const LENGTH_EFFECT: f32 = 0.75;
@@ -13,9 +12,7 @@ const LABEL_WEIGHTS: [f32; LABEL_ROWS] = [3.0, 1.0];
 /// The rows of all segments, end to end.
 #[derive(Default)]
 pub(super) struct Layout {
-    /// The live documents.
-    pub(super) ids: Vec<DocId>,
-    /// The rows of each.
+    /// The rows of each live document. Documents are numbered by their place here.
     pub(super) spans: Vec<Range<u32>>,
     pub(super) rows: Vec<Row>,
 }
@@ -23,7 +20,7 @@ pub(super) struct Layout {
 /// What an occurrence here counts for the document's labels, its whole body, and this passage.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
-    /// A place in [`Layout::ids`], or [`Row::DEAD`].
+    /// The document's number, or [`Row::DEAD`].
     pub(super) document: u32,
     pub(super) for_labels: f32,
     pub(super) for_body: f32,
@@ -37,30 +34,34 @@ impl Row {
 impl Layout {
     pub(super) fn new(segments: &[Segment]) -> Self {
         let documents = || segments.iter().flat_map(Segment::documents);
-        let live = || documents().filter_map(|(_, lengths, live)| live.then_some(lengths));
+        let live = || documents().filter_map(|(lengths, live)| live.then_some(lengths));
         let labels = [0, 1].map(|row| typical(live().map(|lengths| lengths[row])));
         let body = typical(live().map(body_length));
         let passage = typical(live().flat_map(|lengths| &lengths[LABEL_ROWS..]).copied());
 
         let mut layout = Self::default();
         layout.rows.reserve_exact(segments.iter().map(|segment| segment.table.rows()).sum());
-        for (id, lengths, live) in documents() {
-            let document = if live { layout.ids.len() as u32 } else { Row::DEAD };
+        for (lengths, live) in documents() {
+            let document = if live { layout.len() as u32 } else { Row::DEAD };
             let blank = Row { document, for_labels: 0.0, for_body: 0.0, for_passage: 0.0 };
             let for_body = discount(body_length(lengths), body);
             let row = |(row, &length): (usize, &u32)| match LABEL_WEIGHTS.get(row) {
                 Some(weight) => Row { for_labels: weight * discount(length, labels[row]), ..blank },
-                // A passage is short because of where the cut fell, which earns it nothing.
+                // A passage is short only because of where it was cut, so it gets no bonus.
                 None => Row { for_body, for_passage: discount(length, passage).min(1.0), ..blank },
             };
             let first_row = layout.rows.len() as u32;
             layout.rows.extend(lengths.iter().enumerate().map(row));
             if live {
-                layout.ids.push(*id);
                 layout.spans.push(first_row..layout.rows.len() as u32);
             }
         }
         layout
+    }
+
+    /// How many documents are live.
+    pub(super) fn len(&self) -> usize {
+        self.spans.len()
     }
 }
 

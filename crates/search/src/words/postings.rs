@@ -1,97 +1,70 @@
-//! Reads from tantivy which rows hold a term or a phrase. `None` means that a read failed.
+//! How the rows that hold one term are stored.
+//!
+//! First come the rows with their counts, bit-packed in blocks of 128, and the remainder as
+//! variable-length numbers. Then comes the position of each occurrence in its row, in two bytes.
 
-use std::ops::Range;
-use std::sync::Arc;
+use bitpacking::{BitPacker, BitPacker4x};
 
-use tantivy::postings::Postings as _;
-use tantivy::query::{EnableScoring, PhraseQuery, Query};
-use tantivy::schema::IndexRecordOption;
-use tantivy::{DocSet, InvertedIndexReader, SegmentReader, Term};
+const BLOCK: usize = BitPacker4x::BLOCK_LEN;
 
-use super::segment::{FIELD, Segment};
-
-pub(super) struct Postings(Vec<Source>);
-
-struct Source {
-    /// The place in the layout of this segment's first row.
-    first_row: u32,
-    reader: SegmentReader,
-    terms: Arc<InvertedIndexReader>,
+/// One occurrence of a term.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub(super) row: u32,
+    /// Counted in words. Only a huge title or list of headings reaches the limit, and stays there.
+    pub(super) position: u16,
 }
 
-impl Postings {
-    pub(super) fn new(segments: Vec<Segment>) -> Self {
-        let mut rows = 0;
-        let source = |Segment { reader, terms, .. }| {
-            let first_row = rows;
-            rows += SegmentReader::max_doc(&reader);
-            Source { first_row, reader, terms }
-        };
-        Self(segments.into_iter().map(source).collect())
+/// Appends `rows`, which are in order, with how often the term occurs in each.
+pub(super) fn write_rows(rows: &[u32], counts: &[u32], out: &mut Vec<u8>) {
+    let ((row_blocks, last_rows), (count_blocks, last_counts)) =
+        (rows.as_chunks::<BLOCK>(), counts.as_chunks::<BLOCK>());
+    let mut previous = 0;
+    for (rows, counts) in row_blocks.iter().zip(count_blocks) {
+        let (packer, mut packed) = (BitPacker4x::new(), [0; 4 * BLOCK]);
+        let (row_bits, count_bits) =
+            (packer.num_bits_sorted(previous, rows), packer.num_bits(counts));
+        out.extend([row_bits, count_bits]);
+        let length = packer.compress_sorted(previous, rows, &mut packed, row_bits);
+        out.extend_from_slice(&packed[..length]);
+        let length = packer.compress(counts, &mut packed, count_bits);
+        out.extend_from_slice(&packed[..length]);
+        previous = rows[BLOCK - 1];
     }
+    for (&row, &count) in last_rows.iter().zip(last_counts) {
+        let gap = row - std::mem::replace(&mut previous, row);
+        out.extend_from_slice(postcard::to_slice(&(gap, count), &mut [0; 10]).unwrap_or_default());
+    }
+}
 
-    /// Visits each row that holds `term`, in order, with the number of occurrences.
-    pub(super) fn for_term(&self, term: &str, mut visit: impl FnMut(usize, u32)) -> Option<()> {
-        let term = Term::from_field_text(FIELD, term);
-        for Source { first_row, terms, .. } in &self.0 {
-            let blocks = terms.read_block_postings(&term, IndexRecordOption::WithFreqs).ok()?;
-            let Some(mut blocks) = blocks else { continue };
-            while !blocks.docs().is_empty() {
-                for (row, &count) in blocks.docs().iter().zip(blocks.freqs()) {
-                    visit((first_row + row) as usize, count);
-                }
-                blocks.advance();
-            }
-        }
-        Some(())
+/// Gives `visit` the `total` rows in `bytes` with their counts, a block at a time. `None` means
+/// that the bytes are damaged. No row reaches `row_limit`, even then.
+pub(super) fn read_rows(
+    mut bytes: &[u8],
+    total: usize,
+    row_limit: u32,
+    mut visit: impl FnMut(&[u32], &[u32]),
+) -> Option<()> {
+    let (packer, mut previous) = (BitPacker4x::new(), 0_u32);
+    let (mut rows, mut counts) = ([0; BLOCK], [0; BLOCK]);
+    let mut visit_checked = |rows: &[u32], counts: &[u32]| {
+        let in_range = rows.iter().fold(true, |all, &row| all & (row < row_limit));
+        in_range.then(|| visit(rows, counts))
+    };
+    for _ in 0..total / BLOCK {
+        let &[row_bits @ ..=32, count_bits @ ..=32] = bytes.split_off(..2)? else { return None };
+        let mut packed = |bits| bytes.split_off(..BitPacker4x::compressed_block_size(bits));
+        packer.decompress_sorted(previous, packed(row_bits)?, &mut rows, row_bits);
+        packer.decompress(packed(count_bits)?, &mut counts, count_bits);
+        previous = rows[BLOCK - 1];
+        visit_checked(&rows, &counts)?;
     }
-
-    /// As [`Self::for_term`], but skips what lies outside `spans`, which are in order.
-    pub(super) fn for_term_within(
-        &self,
-        term: &str,
-        spans: impl Iterator<Item = Range<u32>>,
-        mut visit: impl FnMut(usize, u32),
-    ) -> Option<()> {
-        let (term, mut spans) = (Term::from_field_text(FIELD, term), spans.peekable());
-        for Source { first_row, reader, terms } in &self.0 {
-            let is_here = |span: &Range<u32>| span.start < first_row + reader.max_doc();
-            if !spans.peek().is_some_and(is_here) {
-                continue;
-            }
-            let mut rows = terms.read_postings(&term, IndexRecordOption::WithFreqs).ok()?;
-            while let Some(span) = spans.next_if(is_here) {
-                let Some(rows) = &mut rows else { continue };
-                if rows.doc() < span.start - first_row {
-                    rows.seek(span.start - first_row);
-                }
-                while rows.doc() < span.end - first_row {
-                    visit((first_row + rows.doc()) as usize, rows.term_freq());
-                    rows.advance();
-                }
-            }
-        }
-        Some(())
+    let rest = total % BLOCK;
+    for (row, count) in rows.iter_mut().zip(&mut counts).take(rest) {
+        let gap: u32;
+        ((gap, *count), bytes) = postcard::take_from_bytes(bytes).ok()?;
+        previous = previous.checked_add(gap)?;
+        *row = previous;
     }
-
-    /// Visits each row in which the terms of `sequence` follow one another, in order.
-    pub(super) fn for_sequence(
-        &self,
-        sequence: &[String],
-        mut visit: impl FnMut(usize),
-    ) -> Option<()> {
-        if sequence.len() < 2 {
-            return self.for_term(sequence.first()?, |row, _| visit(row));
-        }
-        let terms = sequence.iter().map(|term| Term::from_field_text(FIELD, term));
-        let phrase = PhraseQuery::new(terms.collect());
-        for Source { first_row, reader, .. } in &self.0 {
-            let weight =
-                phrase.weight(EnableScoring::disabled_from_schema(reader.schema())).ok()?;
-            let mut visit_all =
-                |rows: &[u32]| rows.iter().for_each(|row| visit((first_row + row) as usize));
-            weight.for_each_no_score(reader, &mut visit_all).ok()?;
-        }
-        Some(())
-    }
+    visit_checked(&rows[..rest], &counts[..rest])
 }

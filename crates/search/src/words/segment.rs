@@ -1,55 +1,41 @@
-//! A tantivy segment and the table of its documents, packed as one payload.
-
-use std::collections::HashMap;
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
-use std::sync::Arc;
+//! The terms of some documents, in one payload.
+//!
+//! It holds the postings, the dictionary's blocks, the documents' ids, the [`Contents`], and the
+//! offset of the contents. A method that gives `None` has found the payload damaged.
 
 use serde::{Deserialize, Serialize};
-use tantivy::directory::{Directory, FileSlice, RamDirectory};
-use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{HasLen, InvertedIndexReader, SegmentReader};
 
-use super::directory::ReadOnlyDirectory;
-use crate::{DocId, Error};
+use super::dictionary::{Dictionary, Entry};
+use super::postings::{Place, read_rows};
+use crate::DocId;
+use crate::cache::{Format, Payload};
 
 /// Change this with the layout or with the terms that any text yields.
-pub(super) const FORMAT: &[u8; 16] = b"ziggurat-words-2";
-pub(super) const FIELD: Field = Field::from_field_id(0);
+pub(super) const FORMAT: &Format = b"ziggurat-words-3";
 /// The title and the headings come before a document's passages.
 pub(super) const LABEL_ROWS: usize = 2;
 
-pub(super) fn schema() -> Schema {
-    let indexing = TextFieldIndexing::default()
-        .set_fieldnorms(false)
-        .set_index_option(IndexRecordOption::WithFreqsAndPositions);
-    let mut schema = Schema::builder();
-    schema.add_text_field("terms", TextOptions::default().set_indexing_options(indexing));
-    schema.build()
-}
+const ID_BYTES: usize = size_of::<DocId>();
 
 /// Which rows belong to which document.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Table {
-    /// Each document's id and number of rows.
-    documents: Vec<(DocId, u32)>,
+    /// Each document's number of rows.
+    row_counts: Vec<u32>,
     /// Each row's number of words.
     lengths: Vec<u32>,
 }
 
 impl Table {
-    pub(super) fn push(&mut self, id: DocId, lengths: &[u32]) {
-        self.documents.push((id, lengths.len() as u32));
+    pub(super) fn push(&mut self, lengths: &[u32]) {
+        self.row_counts.push(lengths.len() as u32);
         self.lengths.extend(lengths);
     }
 
-    /// Each document, with the lengths of its rows.
-    pub(super) fn documents(&self) -> impl Iterator<Item = (&DocId, &[u32])> {
+    /// The lengths of each document's rows.
+    pub(super) fn documents(&self) -> impl Iterator<Item = &[u32]> {
         let mut rest = self.lengths.as_slice();
-        self.documents
-            .iter()
-            .map_while(move |(id, rows)| Some((id, rest.split_off(..*rows as usize)?)))
+        self.row_counts.iter().map_while(move |&rows| rest.split_off(..rows as usize))
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -57,82 +43,136 @@ impl Table {
     }
 
     fn is_sound(&self) -> bool {
-        let rows = self.documents.iter().map(|&(_, rows)| rows as usize);
-        rows.clone().all(|rows| rows >= LABEL_ROWS) && rows.sum::<usize>() == self.rows()
+        let rows = self.row_counts.iter().map(|&rows| u64::from(rows));
+        rows.clone().all(|rows| rows >= LABEL_ROWS as u64)
+            && rows.sum::<u64>() == self.rows() as u64
     }
 }
 
-type Contents = (Table, Vec<(PathBuf, Range<usize>)>);
-
-/// The payload: tantivy's files, the contents, and the offset of the contents.
-pub(super) fn pack(
-    index: &tantivy::Index,
-    files: &RamDirectory,
+#[derive(Serialize, Deserialize)]
+struct Contents {
     table: Table,
-) -> tantivy::Result<Vec<u8>> {
-    let mut payload = Vec::with_capacity(files.total_mem_usage() + table.rows() * 16);
-    let mut ranges = Vec::new();
-    for path in index.directory().list_managed_files() {
-        let start = payload.len();
-        payload.extend_from_slice(&files.open_read(&path)?.read_bytes()?);
-        ranges.push((path, start..payload.len()));
-    }
+    dictionary: Dictionary,
+}
+
+/// Completes a payload that holds the postings and the dictionary's blocks.
+pub(super) fn finish(
+    mut payload: Vec<u8>,
+    ids: &[DocId],
+    table: Table,
+    dictionary: Dictionary,
+) -> postcard::Result<Vec<u8>> {
+    payload.extend_from_slice(ids.as_flattened());
     let offset = payload.len() as u64;
-    let contents: Contents = (table, ranges);
-    postcard::to_io(&contents, &mut payload).map_err(std::io::Error::other)?;
+    postcard::to_io(&Contents { table, dictionary }, &mut payload)?;
     payload.extend(offset.to_le_bytes());
     Ok(payload)
 }
 
 pub(super) struct Segment {
-    /// The file's name, or nothing for a segment in memory.
+    /// The file's stem, or nothing for a segment in memory.
     pub(super) name: String,
-    pub(super) bytes: usize,
     pub(super) table: Table,
-    /// For each document of the table, whether it is wanted and no other segment serves it.
+    /// For each document, whether it is wanted and no other segment serves it.
     pub(super) live: Vec<bool>,
-    pub(super) stored: tantivy::Segment,
-    pub(super) reader: SegmentReader,
-    pub(super) terms: Arc<InvertedIndexReader>,
+    payload: Payload,
+    dictionary: Dictionary,
+    ids_start: usize,
 }
 
 impl Segment {
-    pub(super) fn open(name: String, payload: &FileSlice) -> Result<Self, Error> {
-        guarded(|| {
-            let end = payload.len().checked_sub(8)?;
-            let offset = payload.read_bytes_slice(end..end + 8).ok()?.read_u64();
-            let offset = usize::try_from(offset).ok().filter(|&offset| offset <= end)?;
-            let contents = payload.read_bytes_slice(offset..end).ok()?;
-            let (table, ranges): Contents = postcard::from_bytes(&contents).ok()?;
-            let file = |(path, range): (PathBuf, Range<usize>)| {
-                (range.start < range.end && range.end <= offset)
-                    .then(|| (path, payload.slice(range)))
-            };
-            let files = ranges.into_iter().map(file).collect::<Option<HashMap<_, _>>>()?;
-            let index = tantivy::Index::open(ReadOnlyDirectory(Arc::new(files))).ok()?;
-            let stored = index.searchable_segments().ok()?.pop()?;
-            let reader = SegmentReader::open(&stored).ok()?;
-            let rows = reader.max_doc() as usize;
-            (index.schema() == schema() && table.is_sound() && table.rows() == rows)
-                .then_some(())?;
-            let terms = reader.inverted_index(FIELD).ok()?;
-            let live = vec![true; table.documents.len()];
-            Some(Self { name, bytes: payload.len(), table, live, stored, reader, terms })
-        })
+    pub(super) fn open(name: String, payload: Payload) -> Option<Self> {
+        let end = payload.size().checked_sub(8)?;
+        let offset = u64::from_le_bytes(*payload.read(end..end + 8)?.first_chunk()?);
+        let offset = usize::try_from(offset).ok()?;
+        let Contents { table, dictionary } = payload.parse(offset..end)?;
+        let live = vec![true; table.row_counts.len()];
+        let ids_start = offset.checked_sub(live.len() * ID_BYTES)?;
+        table.is_sound().then_some(Self { name, table, live, payload, dictionary, ids_start })
     }
 
-    /// Each document's id, the lengths of its rows, and whether it is live.
-    pub(super) fn documents(&self) -> impl Iterator<Item = (&DocId, &[u32], bool)> {
-        self.table.documents().zip(&self.live).map(|((id, lengths), &live)| (id, lengths, live))
+    pub(super) fn bytes(&self) -> usize {
+        self.payload.size()
+    }
+
+    /// The ids of `count` documents, from the one at place `first`.
+    pub(super) fn ids(&self, first: usize, count: usize) -> Option<Vec<DocId>> {
+        let start = self.ids_start + first * ID_BYTES;
+        Some(self.payload.read(start..start + count * ID_BYTES)?.as_chunks().0.to_vec())
+    }
+
+    pub(super) fn all_ids(&self) -> Option<Vec<DocId>> {
+        self.ids(0, self.live.len())
+    }
+
+    /// The lengths of each document's rows, and whether it is live.
+    pub(super) fn documents(&self) -> impl Iterator<Item = (&[u32], bool)> {
+        self.table.documents().zip(self.live.iter().copied())
     }
 
     pub(super) fn live_rows(&self) -> usize {
-        self.documents().map(|(_, lengths, live)| if live { lengths.len() } else { 0 }).sum()
+        self.documents().map(|(lengths, live)| if live { lengths.len() } else { 0 }).sum()
     }
-}
 
-/// Runs a read of stored data. Checksums stop accidents before tantivy sees them, but it may
-/// panic on a file that was forged along with its checksums.
-pub(super) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(read)).ok().flatten().ok_or(Error::Damaged)
+    /// The inner `None` means that no row holds the term.
+    pub(super) fn entry(&self, term: &str) -> Option<Option<Entry>> {
+        self.dictionary.get(&self.payload, term)
+    }
+
+    pub(super) fn scan_terms(&self, visit: impl FnMut(&[u8], Entry)) -> Option<()> {
+        self.dictionary.scan(&self.payload, visit)
+    }
+
+    /// Gives `visit` the rows that hold a term with their counts, in order and a block at a time.
+    pub(super) fn rows(&self, entry: &Entry, visit: impl FnMut(&[u32], &[u32])) -> Option<()> {
+        let (bytes, total) = (self.payload.read(entry.row_bytes())?, entry.sizes.rows as usize);
+        read_rows(&bytes, total, self.table.rows() as u32, visit)
+    }
+
+    /// The occurrences of a term in the rows that are `wanted`, in order.
+    pub(super) fn places(
+        &self,
+        entry: &Entry,
+        mut wanted: impl FnMut(u32) -> bool,
+    ) -> Option<Vec<Place>> {
+        let bytes = self.payload.read(entry.position_bytes())?;
+        let (mut positions, mut places) = (bytes.as_chunks().0, Vec::new());
+        self.rows(entry, |rows, counts| {
+            for (&row, &count) in rows.iter().zip(counts) {
+                let own = positions.split_off(..count as usize).filter(|_| wanted(row));
+                let place = |bytes: &[u8; 2]| Place { row, position: u16::from_le_bytes(*bytes) };
+                places.extend(own.into_iter().flatten().map(place));
+            }
+        })?;
+        Some(places)
+    }
+
+    /// The rows in which the terms of `sequence` follow one another, in order.
+    pub(super) fn rows_with(&self, sequence: &[String]) -> Option<Vec<u32>> {
+        let mut entries = Vec::new();
+        for (term, offset) in sequence.iter().zip(0..u16::MAX) {
+            let Some(entry) = self.entry(term)? else { return Some(Vec::new()) };
+            entries.push((entry, offset));
+        }
+        if let [(entry, _)] = &entries[..] {
+            let mut found = Vec::new();
+            return self.rows(entry, |rows, _| found.extend(rows)).map(|()| found);
+        }
+        // The rarest term goes first, so that the others are needed in few rows.
+        entries.sort_by_key(|(entry, _)| entry.sizes.occurrences);
+        let mut starts: Option<Vec<Place>> = None;
+        for (entry, offset) in entries {
+            let known = starts.as_deref();
+            let has_row =
+                |row| known.is_none_or(|it| it.binary_search_by_key(&row, |at| at.row).is_ok());
+            let start =
+                |at: Place| Some(Place { position: at.position.checked_sub(offset)?, ..at });
+            let found = self.places(&entry, has_row)?.into_iter().filter_map(start);
+            let agreed = found.filter(|at| known.is_none_or(|it| it.binary_search(at).is_ok()));
+            if starts.insert(agreed.collect()).is_empty() {
+                break;
+            }
+        }
+        Some(starts.into_iter().flatten().map(|start| start.row).collect())
+    }
 }

@@ -1,7 +1,6 @@
 //! Adds up BM25F for every document, as a whole and for each of its passages.
 //!
-//! tantivy's own scorer cannot do this: it ranks rows, adds fields up after saturation, and counts
-//! dropped documents in its statistics, so that two replicas would disagree.
+//! Only live documents count in the statistics, so two replicas agree whatever their caches held.
 
 use std::hint::select_unpredictable;
 
@@ -14,7 +13,7 @@ const HIGHER_SHARE: f32 = 0.75;
 
 /// The score that repeats of a term approach, if this many documents hold it.
 pub(super) fn ceiling(holders: usize, layout: &Layout) -> f32 {
-    let rarity = ((layout.ids.len() as f32 + 1.0) / (holders as f32 + 0.5)).ln();
+    let rarity = ((layout.len() as f32 + 1.0) / (holders as f32 + 0.5)).ln();
     rarity * (SATURATION + 1.0)
 }
 
@@ -23,7 +22,7 @@ fn saturate(occurrences: f32) -> f32 {
     occurrences / (occurrences + SATURATION)
 }
 
-/// The sums over the terms so far. No score ever falls.
+/// The sums over the terms so far. Adding a term never lowers a score.
 #[derive(Default)]
 pub(super) struct Tally {
     documents: Vec<Sums>,
@@ -50,7 +49,7 @@ impl Sums {
 impl Tally {
     pub(super) fn reset(&mut self, layout: &Layout) {
         self.documents.clear();
-        self.documents.resize(layout.ids.len(), Sums::default());
+        self.documents.resize(layout.len(), Sums::default());
         self.gains.clear();
         self.gains.resize(layout.rows.len(), 0.0);
     }

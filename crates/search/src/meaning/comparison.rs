@@ -1,0 +1,56 @@
+//! How close documents are to one query.
+
+use std::fmt;
+
+use super::Vectors;
+use super::vector::Vector;
+use crate::{DocId, Passage};
+
+/// A title names the subject and nothing else, as a short query does.
+const TITLE_SHARE: f32 = 0.15;
+
+/// The vectors of one query, beside those of the documents. [`Vectors::compare`] makes it.
+pub struct Comparison<'a> {
+    pub(super) vectors: &'a Vectors,
+    pub(super) query: Vec<Vector>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Closest {
+    /// The cosine of the passage, with a share of the title's if that has a vector.
+    pub(super) cosine: f32,
+    pub(super) passage: Passage,
+    /// How many passages the document has.
+    pub(super) passages: usize,
+}
+
+impl Comparison<'_> {
+    /// How close a document is, for [`Relevance`](crate::Relevance). It is `None` if the document
+    /// has no vectors, or if it is not known what this model's cosines mean.
+    pub fn closeness(&self, id: &DocId) -> Option<f32> {
+        self.closest(id).filter(|_| self.vectors.is_minilm).map(|closest| closest.cosine)
+    }
+
+    pub(super) fn closest(&self, id: &DocId) -> Option<Closest> {
+        let (passages, title) = match self.vectors.passages(id)? {
+            [passages @ .., (range, title)] if range.end == 0 && !passages.is_empty() => {
+                (passages, Some(title))
+            }
+            passages => (passages, None),
+        };
+        let compare = |query: &Vector| {
+            let scored = passages.iter().rev().map(|(range, vector)| (vector.cosine(query), range));
+            let (best, &passage) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            let title = title.map_or(best, |title| title.cosine(query));
+            let cosine = best + TITLE_SHARE * (title - best);
+            Some(Closest { cosine, passage, passages: passages.len() })
+        };
+        self.query.iter().filter_map(compare).max_by(|a, b| a.cosine.total_cmp(&b.cosine))
+    }
+}
+
+impl fmt::Debug for Comparison<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Comparison").field("vectors", self.vectors).finish_non_exhaustive()
+    }
+}

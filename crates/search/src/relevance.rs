@@ -1,0 +1,151 @@
+//! Judges whether a hit is about what the query is about.
+//!
+//! A rank says only that no other document is better. This looks at one passage and the query
+//! alone, so it means the same among ten documents as among a hundred thousand.
+
+use rustc_hash::FxHashSet;
+
+use crate::Query;
+use crate::query::Term;
+use crate::text::filler;
+use crate::text::script::is_unspaced;
+use crate::text::term::{self, Token};
+
+/// The evidence from words that makes a passage relevant. One telling word gives 1.
+const ENOUGH_WORDS: f32 = 0.85;
+/// The closeness in meaning that makes a passage relevant.
+const ENOUGH_CLOSENESS: f32 = 0.32;
+/// What evidence from words adds to closeness, for each point beyond [`ENOUGH_WORDS`].
+const WORDS_AS_CLOSENESS: f32 = 0.2;
+
+const EVERYDAY_WEIGHT: f32 = 0.2;
+/// Pairs of characters overlap, so each says less than a word.
+const UNSPACED_WEIGHT: f32 = 0.7;
+const TITLE_WEIGHT: f32 = 1.5;
+const NEAR_WEIGHT: f32 = 0.7;
+/// For two words that stand together in both texts, and for an identifier as written.
+const TOGETHER_BONUS: f32 = 0.5;
+/// A word that is in this share of the documents counts half.
+const COMMON_SHARE: f32 = 0.1;
+/// A word this long that no document has is probably the subject, so missing it counts more.
+const LONG_WORD_LETTERS: usize = 9;
+const UNKNOWN_SUBJECT_WEIGHT: f32 = 3.0;
+/// A longer query matches more words by accident, so it must match more: twice the words need a
+/// quarter more evidence.
+const LENGTH_EXPONENT: f32 = 0.35;
+
+/// How strongly a passage speaks of a query's subject.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Relevance(f32);
+
+impl Relevance {
+    /// Judges a `passage` of about 500 characters under its document's `title`.
+    ///
+    /// The query should be [prepared](crate::Index::prepare). `closeness` comes from
+    /// [`Comparison::closeness`](crate::Comparison::closeness). Without it, words alone decide.
+    pub fn of(query: &Query, title: &str, passage: &str, closeness: Option<f32>) -> Self {
+        if !names_a_known_subject(query) {
+            return Self(0.0);
+        }
+        let found = Found::in_texts(query, title, passage);
+        // Pasted logs must not drown the question, and may themselves be what a page is about.
+        let words =
+            found.evidence(query, |term| term.is_typed).max(found.evidence(query, |_| true));
+        Self(match closeness {
+            Some(closeness) => {
+                let bonus = WORDS_AS_CLOSENESS * (words - ENOUGH_WORDS).max(0.0);
+                (closeness + bonus) / ENOUGH_CLOSENESS
+            }
+            None => words / ENOUGH_WORDS,
+        })
+    }
+
+    /// Whether the passage is worth showing to someone who did not ask for it.
+    pub fn is_enough(self) -> bool {
+        self.0 >= 1.0
+    }
+}
+
+/// False for "run the tests", which has no subject, and for "How do we deploy to Kubernetes?" if
+/// no document has that name.
+fn names_a_known_subject(query: &Query) -> bool {
+    let subjects = || query.terms.iter().filter(|term| !filler::is_everyday(&term.text));
+    let unknown_names = subjects().filter(|term| term.is_name && is_unknown(term)).count();
+    2 * unknown_names < subjects().count()
+}
+
+fn is_unknown(term: &Term) -> bool {
+    term.share == Some(0.0) && term.near.is_empty()
+}
+
+/// How much a term says about the query's subject.
+fn weight(term: &Term) -> f32 {
+    let letters = term.second_chance.as_ref().map_or(0, |word| word.folded.chars().count());
+    let kind = match &term.text {
+        text if filler::is_everyday(text) => EVERYDAY_WEIGHT,
+        text if text.starts_with(is_unspaced) => UNSPACED_WEIGHT,
+        _ if is_unknown(term) && letters >= LONG_WORD_LETTERS => UNKNOWN_SUBJECT_WEIGHT,
+        _ => 1.0,
+    };
+    kind * term.single_weight / (1.0 + (term.share.unwrap_or(0.0) - 0.033).max(0.0) / COMMON_SHARE)
+}
+
+/// What a title and a passage have of a query.
+struct Found {
+    /// For each term of the query, how fully it is there.
+    strengths: Vec<f32>,
+    /// The places of terms that follow one another, apart from filler.
+    pairs: FxHashSet<(usize, usize)>,
+    /// The first piece of each identifier that is there as written.
+    identifiers: FxHashSet<usize>,
+}
+
+impl Found {
+    fn in_texts(query: &Query, title: &str, passage: &str) -> Self {
+        let strengths = vec![0.0; query.terms.len()];
+        let mut found = Self { strengths, pairs: <_>::default(), identifiers: <_>::default() };
+        for (text, strength) in [(title, TITLE_WEIGHT), (passage, 1.0)] {
+            let mut previous = None;
+            let mut add = |term: &str| {
+                if !term.starts_with('~') {
+                    let place = found.add(query, term, strength);
+                    found.pairs.extend(std::mem::replace(&mut previous, place).zip(place));
+                }
+            };
+            term::for_each_token(text, |_, token| match token {
+                Token::Word(word) => term::of_word(word).for_each(|term| add(&term)),
+                Token::Term(term) => add(term),
+            });
+        }
+        found
+    }
+
+    /// Notes a term of the text, and returns its place in the query if it has one.
+    fn add(&mut self, query: &Query, term: &str, strength: f32) -> Option<usize> {
+        let identifiers = query.literals.iter().filter(|literal| literal.sequence == [term]);
+        self.identifiers.extend(identifiers.filter_map(|literal| literal.pieces.first()));
+        let near = || query.terms.iter().position(|it| it.near.iter().any(|near| near == term));
+        let (place, strength) = match query.places.get(term) {
+            Some(&place) => (place, strength),
+            None => (near()?, NEAR_WEIGHT * strength),
+        };
+        self.strengths[place] = self.strengths[place].max(strength);
+        Some(place)
+    }
+
+    /// The weight of the `counted` terms that are there, against the weight of all of them.
+    fn evidence(&self, query: &Query, counted: fn(&Term) -> bool) -> f32 {
+        let counted_weight = |term| if counted(term) { weight(term) } else { 0.0 };
+        let weights: Vec<f32> = query.terms.iter().map(counted_weight).collect();
+        let matched: f32 = weights.iter().zip(&self.strengths).map(|(a, b)| a * b).sum();
+
+        let mut unseen = self.pairs.clone();
+        let pairs =
+            query.order.windows(2).filter(|it| it[0] != it[1] && unseen.remove(&(it[0], it[1])));
+        let together: f32 = pairs.map(|pair| weights[pair[0]].min(weights[pair[1]])).sum();
+        let identifiers = self.identifiers.iter().filter(|&&piece| weights[piece] > 0.0).count();
+
+        let length = weights.iter().sum::<f32>().max(1.0).powf(LENGTH_EXPONENT);
+        (matched + TOGETHER_BONUS * (together + identifiers as f32)) / length
+    }
+}
