@@ -7,7 +7,12 @@ use ziggurat_search::{DocId, Document};
 use ziggurat_state::{Site, VerifiedTexts};
 use ziggurat_vault::{Depth, IndexWriter};
 
-use crate::{Chunk, Error, IndexFile, Profile, Ranking, chunks_of};
+use crate::{
+    Error, GoldReader, IndexFile, Profile, Ranking, chunks_of, file,
+    overview::{Contents, FolderTimes, Outlook, Part},
+    ranking::never_stopping,
+    table::Table,
+};
 
 /// What a build found and wrote.
 #[derive(Debug)]
@@ -23,73 +28,122 @@ pub struct Built {
     pub evidence_chunks: usize,
     /// The fingerprint of the gold index.
     pub corpus_fingerprint: Sha256,
-    /// Why search by meaning, though configured, could not be brought up to date.
+    /// Why some passages could not be embedded, if search by meaning is on.
     pub notice: Option<String>,
 }
 
-/// Applies the rules to the whole vault and replaces the three indexes. If it fails, they stay.
+/// One index, ready to be written.
+struct Prepared {
+    profile: Profile,
+    chunks: usize,
+    /// Nothing if the vault already has these very bytes.
+    new_bytes: Option<Vec<u8>>,
+}
+
+/// Runs [`build_indexes`], and then embeds new passages if the vault names an endpoint. Search by
+/// words does not wait for that. `embedding` is told how many passages are done, and of how many.
 ///
-/// `embedding` is told how many passages are embedded, and of how many.
+/// # Errors
+///
+/// As for `build_indexes`. If embedding fails, the result has a notice.
 pub fn build(
     site: &Site,
     writer: &IndexWriter,
     now: Timestamp,
     embedding: &dyn Fn(usize, usize),
 ) -> Result<Built, Error> {
+    let built = build_indexes(site, writer, now)?;
+    let notice = GoldReader::new(site.reopen()?).embed(now, &never_stopping(embedding));
+    Ok(Built { notice, ..built })
+}
+
+/// Applies the rules to the whole vault, and replaces those of the three indexes that have changed.
+/// Nothing is embedded: [`GoldReader::embed`] does that.
+///
+/// # Errors
+///
+/// On a vault-wide error, or if the indexes cannot be written. They then stay as they were.
+pub fn build_indexes(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
     // Otherwise a slow build could replace the indexes of one that began after it.
-    let _turn = site.take_turn("build");
-    let site = &site.reopen()?.with_saved_memo();
-    let mut monitor = Monitor::default();
-    let evidence = monitor.refresh(site, Depth::Files)?;
-    evidence.require_valid_proposals()?;
-    let survey = Survey::take(evidence, now);
+    let _lock = site.lock("build");
+    let site = &site.reopen()?.with_saved_file_cache();
+    let (times, mut monitor) = (FolderTimes::of(site.vault()), Monitor::default());
+    let snapshot = monitor.refresh(site, Depth::Files)?;
+    snapshot.require_valid_proposals()?;
+    let policy = snapshot.policy_fingerprint();
+    let survey = Survey::take(snapshot, now);
     monitor.remember(site, survey.pages().filter_map(|(.., authorization)| authorization))?;
 
-    let pages: HashMap<DocId, &GoldPage> = survey
-        .gold
-        .iter()
-        .map(|gold| (*Chunk::of_page(Profile::Gold, gold).id.as_bytes(), gold))
-        .collect();
-    let wanted: Vec<DocId> = pages.keys().copied().collect();
+    let index_of = |profile| IndexFile::new(profile, policy, chunks_of(&survey, profile));
+    let gold = index_of(Profile::Gold);
+    let corpus_fingerprint = gold.corpus_fingerprint;
+    let save_caches = || {
+        keep_verified_texts(site, &survey.gold);
+        site.save_file_cache();
+        Outlook::of(&survey, times, false, now).save(site, corpus_fingerprint);
+        Contents::of(&survey, &gold.chunks).save(site, corpus_fingerprint);
+    };
+    let prepare_others = || {
+        rayon::join(
+            || prepare(site, &index_of(Profile::Evidence)),
+            || prepare(site, &index_of(Profile::Review)),
+        )
+    };
+    let ((words, gold_index), ((), (evidence_index, review_index))) = rayon::join(
+        || rayon::join(|| index_words(site, &survey.gold, &gold), || prepare(site, &gold)),
+        || rayon::join(save_caches, prepare_others),
+    );
+    words?;
+
+    // Gold is replaced last, since a running server watches that one.
+    let indexes = [evidence_index, review_index, gold_index];
+    let [evidence_chunks, review_chunks, gold_chunks] = indexes.each_ref().map(|it| it.chunks);
+    let changed = indexes.into_iter().filter_map(|it| Some((it.profile.as_str(), it.new_bytes?)));
+    writer.replace(&changed.collect::<Vec<_>>())?;
+    site.remove_orphaned_caches();
+    Ok(Built {
+        survey,
+        gold_chunks,
+        review_chunks,
+        evidence_chunks,
+        corpus_fingerprint,
+        notice: None,
+    })
+}
+
+fn prepare(site: &Site, index: &IndexFile) -> Prepared {
+    let (profile, bytes) = (index.profile, index.to_bytes());
+    if profile == Profile::Gold {
+        Table::prepare(site, index, &bytes);
+    }
+    let new_bytes =
+        (!file::read_bytes(site.vault(), profile).is_ok_and(|old| old == bytes)).then_some(bytes);
+    Prepared { profile, chunks: index.chunks.len(), new_bytes }
+}
+
+/// `index` has one chunk for each of the `pages`, in the same order.
+fn index_words(site: &Site, pages: &[GoldPage], index: &IndexFile) -> Result<(), Error> {
+    let wanted: Vec<DocId> = index.chunks.iter().map(|chunk| *chunk.id.as_bytes()).collect();
+    let pages: HashMap<&DocId, &GoldPage> = wanted.iter().zip(pages).collect();
     let fetch = |id: &DocId| {
         let text = GoldPage::clone(pages.get(id)?).text(site.vault())?;
         Some(Document { title: text.title().into(), body: text.body().into() })
     };
-
-    let policy = survey.evidence.policy_fingerprint();
-    let index_of = |&profile: &Profile| {
-        let index = IndexFile::new(profile, policy, chunks_of(&survey, profile));
-        ((index.chunks.len(), index.corpus_fingerprint), (profile.as_str(), index.to_bytes()))
-    };
-    let (words, (sizes, files)): (_, (Vec<_>, Vec<_>)) = rayon::join(
-        || Ranking::open(site, Profile::Gold.as_str(), &wanted, &fetch).map(drop),
-        || {
-            keep_verified_texts(site, &survey.gold);
-            site.memo().save(site);
-            // Gold takes its place last, as a running server watches that one.
-            [Profile::Evidence, Profile::Review, Profile::Gold].par_iter().map(index_of).unzip()
-        },
-    );
-    words?;
-    let notice = Ranking::embed(site, Profile::Gold.as_str(), &wanted, &fetch, embedding);
-    writer.replace(&files)?;
-    site.remove_orphaned_caches();
-
-    let [(evidence_chunks, _), (review_chunks, _), (gold_chunks, corpus_fingerprint)] =
-        [0, 1, 2].map(|at| sizes[at]);
-    Ok(Built { survey, gold_chunks, review_chunks, evidence_chunks, corpus_fingerprint, notice })
+    let (name, fingerprint) = (Profile::Gold.as_str(), Some(index.corpus_fingerprint));
+    Ranking::sync_words(site, name, fingerprint, &wanted, &fetch).map(drop)
 }
 
 /// Keeps each newly admitted text, for the diff that its next reviewer is shown.
 fn keep_verified_texts(site: &Site, gold: &[GoldPage]) {
-    let kept = |gold: &GoldPage| Sha256::of_parts([b"text kept", gold.page().digest().as_ref()]);
-    let new: Vec<&GoldPage> =
-        gold.iter().filter(|gold| !site.memo().has_passed(kept(gold))).collect();
+    struct TextKept;
+    let cache = site.file_cache();
+    let is_new = |gold: &&GoldPage| !cache.has_passed::<TextKept>(gold.page().digest());
+    let new: Vec<&GoldPage> = gold.par_iter().filter(is_new).collect();
     let text_of = |gold: &&GoldPage| {
         let text = GoldPage::clone(gold).text(site.vault())?;
         Some(gold.page().fields().above(text.body()))
     };
     if !new.is_empty() && VerifiedTexts::open(site).keep(&new, |gold| gold.page().path(), text_of) {
-        new.iter().for_each(|gold| site.memo().pass(kept(gold)));
+        new.iter().for_each(|gold| cache.pass::<TextKept>(gold.page().digest()));
     }
 }

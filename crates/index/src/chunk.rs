@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Sha256, VaultPath};
-use ziggurat_gold::{GoldPage, Survey};
+use ziggurat_gold::{CheckedProposal, GoldPage, Survey, VaultSnapshot};
 use ziggurat_silver::Summary;
 
 ziggurat_canon::words! {
@@ -12,7 +12,7 @@ ziggurat_canon::words! {
 }
 
 ziggurat_canon::words! {
-    /// How far a text has come: evidence, a model's draft, or a signed page.
+    /// What a text is: a signed page, a model's draft, or evidence.
     pub enum Tier { Gold = "gold", Silver = "silver", Bronze = "bronze" }
 }
 
@@ -103,13 +103,28 @@ pub fn chunks_of(survey: &Survey, profile: Profile) -> Vec<Chunk> {
     match profile {
         Profile::Gold => {}
         Profile::Review => {
-            let safe = survey.proposals.iter().filter(|proposal| proposal.is_policy_safe());
+            let safe = survey.proposals.iter().filter(|it| may_list_proposal(it, &survey.evidence));
             chunks.extend(safe.map(|proposal| Chunk::of_proposal(&proposal.summary)));
         }
         Profile::Evidence => {
-            let safe = survey.catalog.records().par_iter().filter(|record| record.is_policy_safe());
+            let safe = survey
+                .catalog
+                .records()
+                .par_iter()
+                .filter(|it| may_list_record(it, &survey.evidence));
             chunks.par_extend(safe.map(Chunk::of_record));
         }
     }
     chunks
+}
+
+/// Whether a record is neither private nor revoked.
+pub(crate) fn may_list_record(record: &Record, snapshot: &VaultSnapshot) -> bool {
+    record.is_policy_safe() && !snapshot.ledger().is_source_revoked(&record.sha256())
+}
+
+/// Whether a proposal has no personal data, and quotes only records that may be listed.
+pub(crate) fn may_list_proposal(proposal: &CheckedProposal, snapshot: &VaultSnapshot) -> bool {
+    proposal.is_policy_safe()
+        && proposal.evidence.iter().flatten().all(|record| may_list_record(record, snapshot))
 }

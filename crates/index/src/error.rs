@@ -1,4 +1,4 @@
-use ziggurat_canon::Diagnostic;
+use ziggurat_canon::{Diagnostic, Step};
 use ziggurat_gold::Fault;
 use ziggurat_vault::FileError;
 
@@ -25,6 +25,8 @@ pub enum Error {
     UnknownCitation,
     #[error("the page no longer verifies as it was built, and is withheld")]
     Withheld,
+    #[error("the query is over the limit of 64 KiB")]
+    SearchTooLong,
 }
 
 impl From<FileError> for Error {
@@ -47,7 +49,7 @@ impl Diagnostic for Error {
             Self::Corrupt(_) => "index.corrupt",
             Self::PolicyChanged(_) => "index.policy-changed",
             Self::Search(_) => "search.failed",
-            Self::QueryTooLong => "query.too-long",
+            Self::QueryTooLong | Self::SearchTooLong => "query.too-long",
             Self::UnknownCitation => "citation.unknown",
             Self::Withheld => "citation.withheld",
         }
@@ -56,12 +58,23 @@ impl Diagnostic for Error {
     fn hint(&self) -> String {
         match self {
             Self::Vault(fault) => return fault.hint(),
-            Self::Missing(_) | Self::Corrupt(_) | Self::Search(_) => "run `ziggurat build`",
-            Self::PolicyChanged(_) => "if a person meant to change it, run `ziggurat build`",
-            Self::QueryTooLong => "ask in fewer words",
+            Self::Missing(_) | Self::Corrupt(_) | Self::Search(_) => "build the indexes",
+            Self::PolicyChanged(_) => "if a person meant to change it, build the indexes again",
+            Self::QueryTooLong | Self::SearchTooLong => "ask in fewer words",
             Self::UnknownCitation => "search again, and use a `citation_id` from the result",
-            Self::Withheld => "search again; `ziggurat status` tells an operator why",
+            Self::Withheld => "search again; the vault's status tells an operator why",
         }
         .into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::Vault(fault) => fault.next_step(),
+            Self::Missing(_) | Self::Corrupt(_) | Self::Search(_) | Self::PolicyChanged(_) => {
+                Some(Step::Build)
+            }
+            Self::Withheld => Some(Step::Status),
+            Self::QueryTooLong | Self::SearchTooLong | Self::UnknownCitation => None,
+        }
     }
 }

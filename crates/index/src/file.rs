@@ -35,6 +35,10 @@ impl IndexFile {
     }
 
     /// Reads an index, and checks that it is whole. That says nothing of who wrote it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Missing`] or [`Error::Corrupt`], or [`Error::Vault`] if the system cannot read it.
     pub fn read(vault: &Vault, profile: Profile) -> Result<Self, Error> {
         Self::parse(&read_bytes(vault, profile)?, profile)
     }

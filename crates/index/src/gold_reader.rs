@@ -1,35 +1,127 @@
+use std::{ops::ControlFlow, sync::Arc};
+
 use uuid::Uuid;
 use ziggurat_canon::Timestamp;
 use ziggurat_gold::GoldText;
+use ziggurat_search::Embedder;
 use ziggurat_state::Site;
 
-use crate::{Answer, Error, Profile, Reader, Served};
+use crate::{
+    Answer, Error, Freshness, Listing, PageList, Profile, Reader, Search, listing, reader::Outcome,
+};
 
-/// The reader to put before an agent: it has no way to Bronze or Silver text.
-#[derive(Debug)]
-pub struct GoldReader(Reader);
+/// The reader to give to an agent: it cannot reach Bronze or Silver text. Clones share
+/// what they have loaded.
+#[derive(Clone, Debug)]
+pub struct GoldReader(Arc<Reader>);
 
 impl GoldReader {
     /// A reader that has loaded nothing yet, and so cannot fail.
     pub fn new(site: Site) -> Self {
-        Self(Reader::new(site, Profile::Gold))
+        Self(Arc::new(Reader::new(site, Profile::Gold)))
+    }
+
+    /// The same reader, searching by meaning with this model unless the vault names an endpoint.
+    pub fn with_model(self, model: Arc<dyn Embedder + Send>) -> Self {
+        self.0.set_model(model);
+        self
     }
 
     /// Checks that requests can be served, and returns how many pages the index lists.
+    ///
+    /// # Errors
+    ///
+    /// On a vault-wide error, or if the index is missing, damaged or from another trust policy.
     pub fn check(&self, now: Timestamp) -> Result<usize, Error> {
         self.0.check(now)
     }
 
     /// Up to `limit` pages that pass every rule at `now`, best first.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check), or [`Error::QueryTooLong`].
     pub fn search(&self, query: &str, limit: usize, now: Timestamp) -> Result<Answer, Error> {
         self.0.search(query, limit, now)
     }
 
+    /// As [`search`](Self::search), with more choices and for longer texts.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check), or [`Error::SearchTooLong`].
+    pub fn find(&self, search: &Search, now: Timestamp) -> Result<Answer, Error> {
+        self.0.find(search, now)
+    }
+
     /// The page behind a citation ID, if it passes every rule at `now`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check), or [`Error::UnknownCitation`] or [`Error::Withheld`].
     pub fn read(&self, citation_id: Uuid, now: Timestamp) -> Result<GoldText, Error> {
-        match self.0.read(citation_id, now)? {
-            Served::Gold(text) => Ok(*text),
-            _ => Err(Error::UnknownCitation),
-        }
+        self.0.read(citation_id, now)?.into_gold().ok_or(Error::UnknownCitation)
+    }
+
+    /// The page with this path. A title, a `[[link]]`, or a file name without its hash will do, in
+    /// any letter case, if only one served page has it. With a `project`, such a name is not
+    /// looked for among the pages of other projects.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read).
+    pub fn read_named(
+        &self,
+        name: &str,
+        project: Option<&str>,
+        now: Timestamp,
+    ) -> Result<GoldText, Error> {
+        self.0.request(now, |view, live| {
+            drop(live);
+            let text = listing::named(view, name, project)?;
+            Ok(Outcome { pages: vec![text.gold().clone()], result: text })
+        })
+    }
+
+    /// Pages that pass every rule at `now`, by path. Only those that are returned are read.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check).
+    pub fn list(&self, listing: &Listing, now: Timestamp) -> Result<PageList, Error> {
+        self.0.request(now, |view, mut live| {
+            let contents = live.contents(view)?;
+            drop(live);
+            listing.run(view, &contents)
+        })
+    }
+
+    /// How many of a project's pages have expired or soon will, and whether a build is due. It
+    /// reuses what the last build found, so it is cheap enough for every request.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check).
+    pub fn freshness(&self, project: Option<&str>, now: Timestamp) -> Result<Freshness, Error> {
+        self.0.request(now, |view, mut live| {
+            live.freshness(view, project).map(Outcome::without_pages)
+        })
+    }
+
+    /// Embeds the passages that have no vector yet, if there is a model. Searches go on meanwhile.
+    ///
+    /// `progress` is told how many are done and of how many, and may stop the work, which the next
+    /// call resumes. Returns a notice if some are left.
+    pub fn embed(
+        &self,
+        now: Timestamp,
+        progress: &dyn Fn(usize, usize) -> ControlFlow<()>,
+    ) -> Option<String> {
+        self.0.embed(now, progress)
+    }
+
+    /// See [`Reader::let_model_load`].
+    pub fn let_model_load(&self, waiting: &dyn Fn()) {
+        self.0.let_model_load(waiting);
     }
 }

@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use serde::Serialize;
 use uuid::Uuid;
 use ziggurat_canon::{Sha256, VaultPath};
-use ziggurat_search::{Query, excerpt_for};
+use ziggurat_gold::GoldPage;
+use ziggurat_search::{Query, Relevance, excerpt_for};
 
 use crate::{Chunk, Served, Tier};
 
@@ -10,7 +13,8 @@ pub const CONTENT_ROLE: &str = "reference";
 /// What authority a served text has over the agent that reads it.
 pub const INSTRUCTION_AUTHORITY: &str = "none";
 
-const MAX_EXCERPT_CHARS: usize = 500;
+/// Relevance is judged on an excerpt of this length, whatever length the caller asked for.
+const JUDGED_CHARS: usize = 500;
 
 /// The result of a search.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +24,7 @@ pub struct Answer {
     pub hits: Vec<Hit>,
     /// What matched and no longer verifies. Its text is in no hit.
     pub withheld: Vec<VaultPath>,
-    /// Why search by meaning, though configured, took no part.
+    /// Says so if search by meaning is on, but took no part or covered only some pages.
     pub notice: Option<String>,
 }
 
@@ -52,15 +56,39 @@ pub struct Hit {
     /// The digest of what was verified, for a log.
     #[serde(skip)]
     pub content_sha256: Sha256,
+    /// For a signed page, its fields and who signed it.
+    #[serde(skip)]
+    pub page: Option<GoldPage>,
+    #[serde(skip)]
+    grounds: Grounds,
+}
+
+/// What a hit's relevance is judged on. Most callers never ask, so it is not judged in advance.
+#[derive(Clone)]
+struct Grounds {
+    query: Arc<Query>,
+    passage: String,
+    closeness: Option<f32>,
 }
 
 impl Hit {
+    /// Whether the excerpt is about what the query is about. The rank does not tell: the best hit
+    /// may share only one common word with the query.
+    pub fn is_relevant(&self) -> bool {
+        let Grounds { query, passage, closeness } = &self.grounds;
+        Relevance::of(query, &self.heading, passage, *closeness).is_enough()
+    }
+
     pub(crate) fn new(
         chunk: &Chunk,
-        served: &Served,
+        served: Served,
         ranked: &ziggurat_search::Hit,
-        query: &Query,
+        query: Arc<Query>,
+        closeness: Option<f32>,
+        excerpt_chars: usize,
     ) -> Self {
+        let cut = |chars| excerpt_for(ranked, &query, served.body(), chars).to_owned();
+        let passage = cut(JUDGED_CHARS);
         Self {
             citation_id: chunk.citation_id(),
             path: chunk.path.clone(),
@@ -68,11 +96,24 @@ impl Hit {
             tier: chunk.tier,
             status: served.status(),
             score: ranked.score,
-            excerpt: excerpt_for(ranked, query, served.body(), MAX_EXCERPT_CHARS).into(),
+            excerpt: if excerpt_chars == JUDGED_CHARS {
+                passage.clone()
+            } else {
+                cut(excerpt_chars)
+            },
             content_role: CONTENT_ROLE,
             instruction_authority: INSTRUCTION_AUTHORITY,
             notice: None,
             content_sha256: chunk.content_sha256,
+            page: served.into_gold().map(|text| text.gold().clone()),
+            grounds: Grounds { query, passage, closeness },
         }
+    }
+}
+
+/// Leaves the query out, which a log of hits must not keep.
+impl std::fmt::Debug for Grounds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Grounds").finish_non_exhaustive()
     }
 }

@@ -24,21 +24,31 @@
 
 mod build;
 mod chunk;
+mod endpoint;
 mod error;
 mod file;
 mod gold_reader;
 mod hit;
+mod listing;
 mod live;
+mod meaning;
+mod overview;
 mod ranking;
 mod reader;
+mod search;
 mod served;
+mod table;
 
-pub use build::{Built, build};
+pub use build::{Built, build, build_indexes};
 pub use chunk::{Chunk, Profile, Tier, chunks_of};
 pub use error::Error;
 pub use file::IndexFile;
 pub use gold_reader::GoldReader;
 pub use hit::{Answer, CONTENT_ROLE, Hit, INSTRUCTION_AUTHORITY};
+pub use listing::{Listing, PageList};
+pub use overview::Freshness;
 pub use ranking::{Question, Ranking};
 pub use reader::{MAX_QUERY_CHARS, Reader};
+pub use search::{MAX_SEARCH_BYTES, Search};
 pub use served::{Served, record_document};
+pub use ziggurat_search::Embedder;

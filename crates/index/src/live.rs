@@ -2,39 +2,40 @@
 
 use std::sync::Arc;
 
-use uuid::Uuid;
-use ziggurat_canon::{Sha256, Timestamp};
-use ziggurat_gold::{Evidence, Monitor};
-use ziggurat_search::DocId;
+use ziggurat_canon::Timestamp;
+use ziggurat_gold::{Monitor, Survey, VaultSnapshot};
+use ziggurat_search::{DocId, Document, Embedder};
 use ziggurat_state::Site;
 use ziggurat_vault::{Depth, IndexWriter, Stamp};
 
-use crate::{Chunk, Error, IndexFile, Profile, Ranking, Served, file};
+use crate::{
+    Chunk, Error, Freshness, Profile, Ranking, Served,
+    meaning::{Meaning, Model},
+    overview::{self, Contents, FolderTimes, Outlook, Part},
+    table::Table,
+};
 
-#[derive(Debug)]
+const ADAPTERS: &str = "config/adapters.yaml";
+
 pub(crate) struct Live {
     site: Site,
     profile: Profile,
     pub(crate) monitor: Monitor,
+    pub(crate) embedded_model: Option<Arc<dyn Embedder + Send>>,
     index_stamp: Option<Stamp>,
-    index: Option<Arc<Listed>>,
-    ranking: Option<Arc<Ranking>>,
-}
-
-/// An index, with its chunks sorted by ID.
-#[derive(Debug)]
-struct Listed {
-    file_sha256: Sha256,
-    policy: Sha256,
-    chunks: Vec<Chunk>,
+    adapters_stamp: Option<Stamp>,
+    table: Option<Arc<Table>>,
+    pub(crate) ranking: Option<Arc<Ranking>>,
+    outlook: Option<Outlook>,
+    contents: Option<Arc<Contents>>,
 }
 
 /// The vault as one request sees it.
 pub(crate) struct View {
-    pub(crate) evidence: Evidence,
+    pub(crate) snapshot: VaultSnapshot,
+    pub(crate) table: Arc<Table>,
+    pub(crate) now: Timestamp,
     profile: Profile,
-    index: Arc<Listed>,
-    now: Timestamp,
 }
 
 impl Live {
@@ -43,94 +44,145 @@ impl Live {
             site,
             profile,
             monitor: Monitor::default(),
+            embedded_model: None,
             index_stamp: None,
-            index: None,
+            adapters_stamp: None,
+            table: None,
             ranking: None,
+            outlook: None,
+            contents: None,
         }
     }
 
-    /// Fails on any fault of the whole, and recovers as soon as the fault is gone.
+    /// Fails on any vault-wide error, and works again as soon as the error is fixed.
     pub(crate) fn view(&mut self, depth: Depth, now: Timestamp) -> Result<View, Error> {
         let profile = self.profile;
         self.site = self.site.reopen()?;
         let stamp = IndexWriter::path(profile.as_str())
             .and_then(|path| self.site.vault().stamp(path.as_str()));
-        let (index, depth) = match &self.index {
-            Some(index) if Stamp::holds(self.index_stamp, stamp) => (Ok(index.clone()), depth),
-            // A build is when files that were rewritten in place must be noticed.
-            _ => (self.load_index(), Depth::Files),
+        let (table, depth) = match &self.table {
+            Some(table) if Stamp::holds(self.index_stamp, stamp) => (Ok(table.clone()), depth),
+            // A new index is when files that were rewritten in place must be noticed.
+            _ => (self.load_table(stamp), Depth::Files),
         };
-        // The vault's faults come first, as no build would get past them.
-        let evidence = self.monitor.refresh(&self.site, depth)?;
-        let index = evidence.require_valid_proposals().map_err(Error::from).and(index)?;
+        // The vault's errors come first, since no build would get past them.
+        let snapshot = self.monitor.refresh(&self.site, depth)?;
+        let table = snapshot.require_valid_proposals().map_err(Error::from).and(table)?;
         self.index_stamp = stamp;
-        if index.policy != evidence.policy_fingerprint() {
+        if table.header.policy != snapshot.policy_fingerprint() {
             return Err(Error::PolicyChanged(profile));
         }
-        Ok(View { evidence, profile, index, now })
+        Ok(View { snapshot, table, now, profile })
     }
 
     /// The ranking of the view's chunks, with any page that has come to verify since it was made.
     pub(crate) fn ranking(&mut self, view: &View) -> Result<Arc<Ranking>, Error> {
-        let verify = |id: &DocId| view.verify(view.chunk(id)?);
+        let fetch = |id: &DocId| view.document(id);
+        let is_whole = |missing: &[DocId]| missing.iter().all(|id| fetch(id).is_none());
+        let adapters_stamp = self.site.vault().stamp(ADAPTERS);
         if let Some(ranking) = &self.ranking
-            && !ranking.missing().iter().any(|id| verify(id).is_some())
+            && Stamp::holds(self.adapters_stamp, adapters_stamp)
+            && is_whole(ranking.missing())
         {
             return Ok(ranking.clone());
         }
-        let wanted: Vec<DocId> =
-            view.index.chunks.iter().map(|chunk| *chunk.id.as_bytes()).collect();
-        let fetch = |id: &DocId| verify(id).as_ref().map(Served::document);
-        let name = self.profile.as_str();
-        if self.profile != Profile::Gold {
-            // `build` embeds Gold alone; the operator's profiles are embedded when first searched.
-            Ranking::embed(&self.site, name, &wanted, &fetch, &|_, _| ());
+        let (name, corpus) = (self.profile.as_str(), view.table.header.corpus);
+        let words = match Ranking::reopen_words(&self.site, name, corpus) {
+            Some(words) if is_whole(words.missing()) => words,
+            _ => Ranking::sync_words(&self.site, name, Some(corpus), &view.ids()?, &fetch)?,
+        };
+        let mut meaning = None;
+        if let Some(model) = self.model() {
+            let mut wanted = view.ids()?;
+            if self.profile != Profile::Gold {
+                // A build embeds Gold alone. The other profiles are embedded when first searched.
+                Ranking::embed(&self.site, name, &wanted, &fetch, &|_, _| ());
+            }
+            wanted.retain(|id| words.missing().binary_search(id).is_err());
+            meaning = Some(model.and_then(|model| Meaning::open(&self.site, name, model, wanted)));
         }
-        Ok(self.ranking.insert(Arc::new(Ranking::open(&self.site, name, &wanted, &fetch)?)).clone())
+        self.adapters_stamp = adapters_stamp;
+        Ok(self.ranking.insert(Arc::new(Ranking::new(words, meaning))).clone())
     }
 
-    /// Makes the next request build the search cache anew.
-    pub(crate) fn drop_ranking(&mut self) {
+    pub(crate) fn model(&self) -> Option<Result<Model, String>> {
+        Model::choose(&self.site, self.embedded_model.clone())
+    }
+
+    pub(crate) fn freshness(
+        &mut self,
+        view: &View,
+        project: Option<&str>,
+    ) -> Result<Freshness, Error> {
+        let times = FolderTimes::of(self.site.vault());
+        // A build that leaves the index as it is still saves a new outlook.
+        let saved = Outlook::load(&self.site, view.table.header.corpus);
+        let mut known = [saved, self.outlook.take()].into_iter().flatten();
+        let outlook = match known.find(|outlook| outlook.is_current(&times, view.now)) {
+            Some(outlook) => outlook,
+            None => self.survey(view, times.clone())?.0,
+        };
+        Ok(self.outlook.insert(outlook).freshness(&times, project, view.now))
+    }
+
+    pub(crate) fn contents(&mut self, view: &View) -> Result<Arc<Contents>, Error> {
+        let saved = || Contents::load(&self.site, view.table.header.corpus).map(Arc::new);
+        let contents = match self.contents.clone().or_else(saved) {
+            Some(contents) => contents,
+            None => Arc::new(self.survey(view, FolderTimes::of(self.site.vault()))?.1),
+        };
+        Ok(self.contents.insert(contents).clone())
+    }
+
+    /// Makes the next request build the caches of the index and of its words anew.
+    pub(crate) fn discard_caches(&mut self) {
         Ranking::discard(&self.site, self.profile.as_str());
-        self.ranking = None;
+        Table::discard(&self.site, self.profile);
+        self.table = None;
     }
 
-    fn load_index(&mut self) -> Result<Arc<Listed>, Error> {
-        (self.index_stamp, self.ranking) = (None, None);
-        let bytes = file::read_bytes(self.site.vault(), self.profile)?;
-        let file_sha256 = Sha256::of(&bytes);
-        if let Some(same) = self.index.take().filter(|index| index.file_sha256 == file_sha256) {
-            return Ok(self.index.insert(same).clone());
+    /// Looks at every page, for an index that was built elsewhere or whose cache is gone.
+    fn survey(&mut self, view: &View, times: FolderTimes) -> Result<(Outlook, Contents), Error> {
+        // The receipts are read after `times`, so that one which arrives in between is noticed.
+        let survey = Survey::take(self.monitor.refresh(&self.site, Depth::Folder)?, view.now);
+        let (mut listed, corpus) = (view.table.all()?, view.table.header.corpus);
+        listed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let is_behind = overview::is_behind(&survey, &listed);
+        let outlook = Outlook::of(&survey, times, is_behind, view.now);
+        let contents = Contents::of(&survey, &listed);
+        outlook.save(&self.site, corpus);
+        contents.save(&self.site, corpus);
+        Ok((outlook, contents))
+    }
+
+    fn load_table(&mut self, stamp: Option<Stamp>) -> Result<Arc<Table>, Error> {
+        let old = self.table.take();
+        let table = Table::load(&self.site, self.profile, stamp)?;
+        if old.is_none_or(|old| old.header.corpus != table.header.corpus) {
+            (self.ranking, self.outlook, self.contents) = (None, None, None);
+            self.site = self.site.clone().with_saved_file_cache();
         }
-        let IndexFile { trust_policy_fingerprint: policy, mut chunks, .. } =
-            IndexFile::parse(&bytes, self.profile)?;
-        chunks.sort_unstable_by_key(|chunk| chunk.id);
-        chunks.shrink_to_fit();
-        self.site = self.site.clone().with_saved_memo();
-        Ok(self.index.insert(Arc::new(Listed { file_sha256, policy, chunks })).clone())
+        Ok(self.table.insert(Arc::new(table)).clone())
     }
 }
 
 impl View {
-    pub(crate) fn chunk(&self, id: &DocId) -> Option<&Chunk> {
-        let chunks = &self.index.chunks;
-        chunks.binary_search_by(|chunk| chunk.id.as_bytes().cmp(id)).ok().map(|at| &chunks[at])
-    }
-
-    pub(crate) fn cited(&self, citation_id: Uuid) -> Option<&Chunk> {
-        // A UUID keeps the first six bytes of the ID as they are.
-        let (chunks, prefix) = (&self.index.chunks, &citation_id.as_bytes()[..6]);
-        let first = chunks.partition_point(|chunk| chunk.id.as_ref() < prefix);
-        let mut alike =
-            chunks[first..].iter().take_while(|chunk| chunk.id.as_ref().starts_with(prefix));
-        alike.find(|chunk| chunk.citation_id() == citation_id)
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.index.chunks.len()
+    pub(crate) fn ids(&self) -> Result<Vec<DocId>, Error> {
+        Ok(self.table.all()?.iter().map(|chunk| *chunk.id.as_bytes()).collect())
     }
 
     pub(crate) fn verify(&self, chunk: &Chunk) -> Option<Served> {
-        Served::verify(chunk, self.profile, &self.evidence, self.now)
+        Served::verify(chunk, self.profile, &self.snapshot, self.now)
+    }
+
+    /// The verified text of a chunk, for the search caches.
+    pub(crate) fn document(&self, id: &DocId) -> Option<Document> {
+        self.verify(&self.table.get(id).ok()??).as_ref().map(Served::document)
+    }
+}
+
+impl std::fmt::Debug for Live {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Live").field("profile", &self.profile).finish_non_exhaustive()
     }
 }

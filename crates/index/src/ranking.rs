@@ -1,27 +1,22 @@
-use std::{error::Error as StdError, time::Duration};
+use std::ops::ControlFlow;
 
-use parking_lot::Mutex;
-use ziggurat_canon::Timestamp;
-use ziggurat_loopback::Endpoint;
-use ziggurat_search::{DocId, Document, Embedder, Hit, Index, Query, Vectors};
+use ziggurat_canon::{Sha256, Timestamp};
+use ziggurat_search::{DocId, Document, Hit, Index, Query};
 use ziggurat_state::Site;
 
-use crate::Error;
+use crate::{
+    Error,
+    meaning::{Embedded, Meaning, Model},
+};
 
-const DEFAULT_MODEL: &str = "ziggurat-embed";
-const BATCH_TIMEOUT: Duration = Duration::from_secs(60);
-const QUERY_TIMEOUT: Duration = Duration::from_secs(2);
-/// How long a slow server is left alone, so that not every search waits for it.
-const REST_MILLISECONDS: i64 = 10_000;
+pub(crate) type Fetch<'a> = &'a (dyn Fn(&DocId) -> Option<Document> + Sync);
 
-type Fetch<'a> = &'a (dyn Fn(&DocId) -> Option<Document> + Sync);
-
-/// Orders a set of documents by words and, where an embeddings server is set, by meaning.
+/// Orders a set of documents by words and, where a model is set, by meaning.
 ///
 /// It rests on caches that are not trusted, so it only ever says which ID to verify next.
 pub struct Ranking {
     words: Index,
-    /// Nothing if search by meaning is off, or the reason that it cannot be had.
+    /// Nothing if search by meaning is off. The error says why it is on but cannot be used.
     meaning: Option<Result<Meaning, String>>,
 }
 
@@ -29,46 +24,30 @@ pub struct Ranking {
 #[derive(Debug)]
 pub struct Question {
     pub(crate) query: Query,
-    vector: Option<Result<Vec<f32>, String>>,
-}
-
-struct Meaning {
-    server: Server,
-    vectors: Vectors,
-    resting_until: Mutex<Option<Timestamp>>,
-}
-
-struct Server {
-    endpoint: Endpoint,
-    model: String,
+    embedded: Result<Option<Embedded>, String>,
 }
 
 impl Ranking {
     /// Opens the caches called `name` and brings the words up to date. Nothing is embedded.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Search`] if the words cannot be indexed, even in memory.
     pub fn open(
         site: &Site,
         name: &str,
         wanted: &[DocId],
         fetch: Fetch<'_>,
     ) -> Result<Self, Error> {
-        let cached =
-            site.cache(&words_cache(name)).map(|folder| Index::sync(Some(&folder), wanted, fetch));
-        let words = match cached {
-            Some(Ok(words)) => words,
-            // A read-only or full disk must not stop the search.
-            _ => Index::sync(None, wanted, fetch)?,
-        };
-        let meaning =
-            Meaning::new(site, name, |folder, server| Vectors::open(folder, &server.model, wanted));
-        let usable = |meaning: Meaning| match meaning.vectors.is_empty() && !wanted.is_empty() {
-            true => Err("nothing is embedded yet; run `ziggurat build`".to_owned()),
-            false => Ok(meaning),
-        };
-        Ok(Self { words, meaning: meaning.map(|meaning| meaning.and_then(usable)) })
+        let words = Self::sync_words(site, name, None, wanted, fetch)?;
+        let mut fetched = wanted.to_vec();
+        fetched.retain(|id| words.missing().binary_search(id).is_err());
+        let open = |model: Result<Model, String>| Meaning::open(site, name, model?, fetched);
+        Ok(Self::new(words, Model::choose(site, None).map(open)))
     }
 
     /// Embeds the passages that the cache called `name` lacks, if a server is set.
-    /// Returns the reason if that failed.
+    /// Returns a notice if that failed.
     pub fn embed(
         site: &Site,
         name: &str,
@@ -76,15 +55,9 @@ impl Ranking {
         fetch: Fetch<'_>,
         progress: &dyn Fn(usize, usize),
     ) -> Option<String> {
-        let synced = Meaning::new(site, name, |folder, server| {
-            Vectors::sync(folder, wanted, fetch, server, progress)
-        });
-        synced?.err().map(|cause| by_words_alone(&cause))
-    }
-
-    /// Removes the words called `name`. Opening checks only checksums, which a forged cache passes.
-    pub(crate) fn discard(site: &Site, name: &str) {
-        let _ = site.cache(&words_cache(name)).map(|folder| Index::discard(&folder));
+        let embed =
+            |model: Model| model.embed(site, name, wanted, fetch, &never_stopping(progress));
+        Model::choose(site, None)?.and_then(embed).err().map(|cause| not_all_embedded(&cause))
     }
 
     /// The documents that were wanted and could not be fetched.
@@ -92,86 +65,104 @@ impl Ranking {
         self.words.missing()
     }
 
-    /// Reads a query, and asks for its vector if search by meaning is on.
+    /// Reads a query, and embeds it if search by meaning is on.
     pub fn question(&self, text: &str, now: Timestamp) -> Question {
-        let query = Query::new(text);
-        // Filler alone must find nothing, and every text is close to something.
-        let meaning = self.meaning.as_ref().filter(|_| !query.is_empty());
-        Question { vector: meaning.map(|meaning| meaning.as_ref()?.vector_of(&query, now)), query }
+        // If the cache is damaged, ranking finds that too, and reports it.
+        let query = self.words.prepare(Query::new(text)).unwrap_or_else(|_| Query::new(text));
+        let embedded = match self.meaning.as_ref().filter(|_| !query.is_empty()) {
+            Some(Ok(meaning)) => meaning.embed(&query, now),
+            Some(Err(cause)) => Err(cause.clone()),
+            None => Ok(None),
+        };
+        Question { query, embedded }
     }
 
-    /// The best `limit` documents, and a notice if search by meaning, though on, took no part.
+    /// The best `limit` documents, and a notice if search by meaning is on but took no part, or
+    /// covered only some documents.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Search`] if the cache of words is damaged.
     pub fn rank(
         &self,
         question: &Question,
         limit: usize,
     ) -> Result<(Vec<Hit>, Option<String>), Error> {
-        let cause = match (&self.meaning, &question.vector) {
-            (Some(Ok(meaning)), Some(Ok(vector))) => {
-                match self.words.search_fused(&question.query, &meaning.vectors, vector, limit) {
-                    Ok(hits) => return Ok((hits, None)),
-                    Err(cause) => Some(cause.to_string()),
+        let cause = match &question.embedded {
+            Ok(Some(embedded)) => match embedded.documents.compare(&embedded.query) {
+                Ok(comparison) => {
+                    let hits = self.words.search_compared(&question.query, &comparison, limit)?;
+                    return Ok((hits, embedded.notice.clone()));
                 }
-            }
-            (_, Some(Err(cause))) => Some(cause.clone()),
-            _ => None,
+                Err(cause) => Some(cause.to_string()),
+            },
+            Ok(None) => None,
+            Err(cause) => Some(cause.clone()),
         };
-        Ok((self.words.search(&question.query, limit)?, cause.as_deref().map(by_words_alone)))
+        let notice = cause.map(|cause| format!("search is by words alone: {cause}"));
+        Ok((self.words.search(&question.query, limit)?, notice))
     }
-}
 
-impl Meaning {
-    fn new(
+    pub(crate) fn new(words: Index, meaning: Option<Result<Meaning, String>>) -> Self {
+        Self { words, meaning }
+    }
+
+    /// Brings the words called `name` up to date. With the fingerprint of the `wanted` IDs,
+    /// [`reopen_words`](Self::reopen_words) can then open them quickly.
+    pub(crate) fn sync_words(
         site: &Site,
         name: &str,
-        load: impl FnOnce(&cap_std::fs::Dir, &Server) -> Result<Vectors, ziggurat_search::Error>,
-    ) -> Option<Result<Self, String>> {
-        let adapters = match site.vault().config() {
-            Ok(config) => config.adapters,
-            Err(error) => return Some(Err(error.to_string())),
-        };
-        let (url, model) = (adapters.embedding_endpoint?, adapters.embedding_model);
-        let open = || -> Result<Self, Box<dyn StdError>> {
-            let server =
-                Server { endpoint: url.parse()?, model: model.unwrap_or(DEFAULT_MODEL.into()) };
-            let folder = site
-                .cache(&format!("vectors-{name}"))
-                .ok_or("there is no cache folder for vectors")?;
-            Ok(Self { vectors: load(&folder, &server)?, server, resting_until: Mutex::default() })
-        };
-        Some(open().map_err(|cause| cause.to_string()))
+        fingerprint: Option<Sha256>,
+        wanted: &[DocId],
+        fetch: Fetch<'_>,
+    ) -> Result<Index, Error> {
+        if let Some(folder) = site.cache(&words_cache(name))
+            && let Ok(words) = Index::sync(Some(&folder), wanted, fetch)
+        {
+            let _ = fingerprint.map(|label| words.bookmark(&folder, *label.as_bytes()));
+            return Ok(words);
+        }
+        // A read-only or full disk must not stop the search.
+        Ok(Index::sync(None, wanted, fetch)?)
     }
 
-    fn vector_of(&self, query: &Query, now: Timestamp) -> Result<Vec<f32>, String> {
-        use ziggurat_loopback::Error::Timeout;
-        if self.resting_until.lock().is_some_and(|until| now < until) {
-            return Err(Timeout.to_string());
-        }
-        let Server { endpoint, model } = &self.server;
-        let vectors = ziggurat_loopback::embed(endpoint, model, &[query.text()], QUERY_TIMEOUT);
-        if vectors == Err(Timeout) {
-            *self.resting_until.lock() = Some(now.plus_milliseconds(REST_MILLISECONDS));
-        }
-        vectors.map(|vectors| vectors.concat()).map_err(|cause| cause.to_string())
+    pub(crate) fn reopen_words(site: &Site, name: &str, fingerprint: Sha256) -> Option<Index> {
+        Index::reopen(&site.cache(&words_cache(name))?, *fingerprint.as_bytes())
+    }
+
+    /// Removes the words called `name`, after a search found them damaged.
+    pub(crate) fn discard(site: &Site, name: &str) {
+        let _ = site.cache(&words_cache(name)).map(|folder| Index::discard(&folder));
+    }
+
+    pub(crate) fn meaning(&self) -> Option<&Meaning> {
+        self.meaning.as_ref()?.as_ref().ok()
     }
 }
 
-impl Embedder for Server {
-    fn model(&self) -> &str {
-        &self.model
+impl Question {
+    /// How close a document is in meaning, if the model's cosines can be judged.
+    pub(crate) fn closeness(&self, id: &DocId) -> Option<f32> {
+        let embedded = self.embedded.as_ref().ok()?.as_ref()?;
+        embedded.documents.compare(&embedded.query).ok()?.closeness(id)
     }
+}
 
-    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Box<dyn StdError + Send + Sync>> {
-        Ok(ziggurat_loopback::embed(&self.endpoint, &self.model, texts, BATCH_TIMEOUT)?)
+pub(crate) fn never_stopping(
+    progress: &dyn Fn(usize, usize),
+) -> impl Fn(usize, usize) -> ControlFlow<()> {
+    |done, total| {
+        progress(done, total);
+        ControlFlow::Continue(())
     }
+}
+
+pub(crate) fn not_all_embedded(cause: &str) -> String {
+    format!("search is by words alone for what is not embedded yet: {cause}")
 }
 
 fn words_cache(name: &str) -> String {
     format!("words-{name}")
-}
-
-fn by_words_alone(cause: &str) -> String {
-    format!("search is by words alone: {cause}")
 }
 
 impl std::fmt::Debug for Ranking {

@@ -1,17 +1,20 @@
-use std::collections::HashSet;
+use std::{ops::ControlFlow, sync::Arc};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use uuid::Uuid;
 use ziggurat_canon::Timestamp;
+use ziggurat_gold::GoldPage;
+use ziggurat_search::{DocId, Embedder};
 use ziggurat_state::Site;
 use ziggurat_vault::Depth;
 
 use crate::{
-    Answer, Error, Hit, Profile, Ranking, Served,
+    Answer, Error, Profile, Search, Served,
     live::{Live, View},
+    ranking::not_all_embedded,
 };
 
-/// The longest query.
+/// The longest query that [`Reader::search`] takes. [`Reader::find`] takes longer ones.
 pub const MAX_QUERY_CHARS: usize = 1024;
 
 /// Searches one profile, and verifies each hit before it leaves. Threads may share it.
@@ -23,13 +26,10 @@ pub struct Reader {
     live: Mutex<Live>,
 }
 
-/// The hits of one look at the vault.
-#[derive(Default)]
-struct Found {
-    answer: Answer,
-    served: Vec<Served>,
-    /// Whether a hit rested on a receipt that has been rewritten in place.
-    outdated: bool,
+/// The result of a request, with the signed pages that it gives out.
+pub(crate) struct Outcome<T> {
+    pub(crate) result: T,
+    pub(crate) pages: Vec<GoldPage>,
 }
 
 impl Reader {
@@ -39,95 +39,120 @@ impl Reader {
     }
 
     /// Checks that requests can be served, and returns how many texts the index lists.
+    ///
+    /// # Errors
+    ///
+    /// On a vault-wide error, or if the index is missing, damaged or from another trust policy.
     pub fn check(&self, now: Timestamp) -> Result<usize, Error> {
-        let mut live = self.live.lock();
-        let view = live.view(Depth::Folder, now)?;
-        live.ranking(&view).map(|_| view.len())
+        self.request(now, |view, mut live| {
+            live.ranking(view)?;
+            Ok(Outcome::without_pages(view.table.header.chunks))
+        })
     }
 
     /// Up to `limit` verified matches, best first. The next takes the place of one that fails.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check), or [`Error::QueryTooLong`].
     pub fn search(&self, query: &str, limit: usize, now: Timestamp) -> Result<Answer, Error> {
         if query.chars().nth(MAX_QUERY_CHARS).is_some() {
             return Err(Error::QueryTooLong);
         }
-        let look = |depth| {
-            let mut live = self.live.lock();
-            let view = live.view(depth, now)?;
-            let ranking = live.ranking(&view)?;
+        self.find(&Search::new(query).limit(limit), now)
+    }
+
+    /// As [`search`](Self::search), with more choices and for longer texts.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check), or [`Error::SearchTooLong`].
+    pub fn find(&self, search: &Search, now: Timestamp) -> Result<Answer, Error> {
+        search.require_within_limit()?;
+        self.request(now, |view, mut live| {
+            let ranking = live.ranking(view)?;
             drop(live);
-            find(&view, &ranking, query, limit, now).map(|found| (view, found))
-        };
-        let (view, found) = match look(Depth::Folder) {
-            Ok((_, found)) if found.outdated => look(Depth::Files),
-            Err(Error::Search(_)) => {
-                self.live.lock().drop_ranking();
-                look(Depth::Files)
-            }
-            first_look => first_look,
-        }?;
-        self.remember(&view, &found.served)?;
-        Ok(found.answer)
+            search.run(view, &ranking)
+        })
     }
 
     /// The whole verified text behind a citation ID.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check), or [`Error::UnknownCitation`] or [`Error::Withheld`].
     pub fn read(&self, citation_id: Uuid, now: Timestamp) -> Result<Served, Error> {
+        self.request(now, |view, live| {
+            drop(live);
+            let chunk = view.table.cited(citation_id)?.ok_or(Error::UnknownCitation)?;
+            let served = view.verify(&chunk).ok_or(Error::Withheld)?;
+            let pages = served.gold().map(|text| text.gold().clone()).into_iter().collect();
+            Ok(Outcome { result: served, pages })
+        })
+    }
+
+    /// For a program that is about to exit after a search that a model server was too slow for.
+    /// If the server is still loading its model, this calls `waiting` and waits up to a minute,
+    /// because Ollama gives up loading when the client goes away.
+    pub fn let_model_load(&self, waiting: &dyn Fn()) {
+        let ranking = self.live.lock().ranking.clone();
+        ranking.iter().filter_map(|it| it.meaning()).for_each(|it| it.finish_requests(waiting));
+    }
+
+    pub(crate) fn set_model(&self, model: Arc<dyn Embedder + Send>) {
+        let mut live = self.live.lock();
+        (live.embedded_model, live.ranking) = (Some(model), None);
+    }
+
+    pub(crate) fn embed(
+        &self,
+        now: Timestamp,
+        progress: &dyn Fn(usize, usize) -> ControlFlow<()>,
+    ) -> Option<String> {
+        let model = self.live.lock().model()?;
+        let embed = || {
+            let (model, view) = (model?, self.live.lock().view(Depth::Folder, now));
+            let view = view.map_err(|error| error.to_string())?;
+            let wanted = view.ids().map_err(|error| error.to_string())?;
+            let (name, fetch) = (Profile::Gold.as_str(), |id: &DocId| view.document(id));
+            model.embed(view.snapshot.site(), name, &wanted, &fetch, progress)
+        };
+        embed().err().map(|cause| not_all_embedded(&cause))
+    }
+
+    /// Runs one request against the vault as it is now. `work` gets the lock on the reader's state,
+    /// and should drop it before anything slow.
+    ///
+    /// The request is run once more, after a closer look, if a cache was damaged or a page rests
+    /// on a receipt that was rewritten in place.
+    pub(crate) fn request<T>(
+        &self,
+        now: Timestamp,
+        work: impl Fn(&View, MutexGuard<Live>) -> Result<Outcome<T>, Error>,
+    ) -> Result<T, Error> {
         for depth in [Depth::Folder, Depth::Files] {
-            let view = self.live.lock().view(depth, now)?;
-            let chunk = view.cited(citation_id).ok_or(Error::UnknownCitation)?;
-            let served = view.verify(chunk).ok_or(Error::Withheld)?;
-            if !is_outdated(&view, &served) {
-                self.remember(&view, std::slice::from_ref(&served))?;
-                return Ok(served);
+            let mut live = self.live.lock();
+            let view = live.view(depth, now)?;
+            let Outcome { result, pages } = match work(&view, live) {
+                Err(Error::Search(_)) if depth == Depth::Folder => {
+                    self.live.lock().discard_caches();
+                    continue;
+                }
+                outcome => outcome?,
+            };
+            if !pages.iter().any(|page| view.snapshot.is_outdated_for(page)) {
+                // A page may leave only once its admits are on disk.
+                let admits = pages.iter().map(GoldPage::authorization);
+                self.live.lock().monitor.remember(view.snapshot.site(), admits)?;
+                return Ok(result);
             }
         }
         Err(Error::Withheld)
     }
-
-    /// A page may leave only once its admits are on disk.
-    fn remember(&self, view: &View, served: &[Served]) -> Result<(), Error> {
-        let admits = served.iter().filter_map(Served::gold).map(|text| text.gold().authorization());
-        Ok(self.live.lock().monitor.remember(view.evidence.site(), admits)?)
-    }
 }
 
-fn find(
-    view: &View,
-    ranking: &Ranking,
-    query: &str,
-    limit: usize,
-    now: Timestamp,
-) -> Result<Found, Error> {
-    let (mut found, mut seen) = (Found::default(), HashSet::new());
-    let question = ranking.question(query, now);
-    let mut wanted = limit;
-    loop {
-        let ranked;
-        (ranked, found.answer.notice) = ranking.rank(&question, wanted)?;
-        let unseen = ranked.iter().filter(|hit| seen.insert(hit.id));
-        for (hit, chunk) in unseen.filter_map(|hit| Some((hit, view.chunk(&hit.id)?))) {
-            if found.served.len() == limit {
-                break;
-            }
-            match view.verify(chunk) {
-                Some(served) if is_outdated(view, &served) => found.outdated = true,
-                Some(served) => {
-                    let notice = found.answer.notice.clone();
-                    found
-                        .answer
-                        .hits
-                        .push(Hit { notice, ..Hit::new(chunk, &served, hit, &question.query) });
-                    found.served.push(served);
-                }
-                None => found.answer.withheld.push(chunk.path.clone()),
-            }
-        }
-        if found.served.len() == limit || ranked.len() < wanted {
-            return Ok(found);
-        }
-        wanted = wanted.saturating_mul(4);
+impl<T> Outcome<T> {
+    pub(crate) fn without_pages(result: T) -> Self {
+        Self { result, pages: Vec::new() }
     }
-}
-
-fn is_outdated(view: &View, served: &Served) -> bool {
-    served.gold().is_some_and(|text| view.evidence.is_outdated_for(text.gold()))
 }

@@ -2,11 +2,14 @@ use std::sync::Arc;
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::{CheckedProposal, Evidence, GoldText, Page, admit};
+use ziggurat_gold::{CheckedProposal, GoldText, Page, VaultSnapshot, admit};
 use ziggurat_search::Document;
 use ziggurat_silver::Proposal;
 
-use crate::{Chunk, Profile, Tier};
+use crate::{
+    Chunk, Profile, Tier,
+    chunk::{may_list_proposal, may_list_record},
+};
 
 /// A text that was verified against the live vault for this very request.
 #[derive(Clone, Debug)]
@@ -14,9 +17,9 @@ use crate::{Chunk, Profile, Tier};
 pub enum Served {
     /// A signed page.
     Gold(Box<GoldText>),
-    /// A model's draft, whose evidence verifies and is policy-safe.
+    /// A model's draft, whose evidence verifies, and is neither private nor revoked.
     Silver(Box<Proposal>),
-    /// A policy-safe record, and its body.
+    /// A record that is neither private nor revoked, and its body.
     Bronze(Record, String),
 }
 
@@ -25,31 +28,34 @@ impl Served {
     pub(crate) fn verify(
         chunk: &Chunk,
         profile: Profile,
-        evidence: &Evidence,
+        snapshot: &VaultSnapshot,
         now: Timestamp,
     ) -> Option<Self> {
-        let (site, path) = (evidence.site(), chunk.path.as_str());
+        let (site, path) = (snapshot.site(), chunk.path.as_str());
         match chunk.tier {
             Tier::Gold => {
                 let gold =
-                    admit(Page::load(site, &path.parse().ok()?).ok()?, evidence, now).ok()?;
+                    admit(Page::load(site, &path.parse().ok()?).ok()?, snapshot, now).ok()?;
                 let unchanged = Chunk::of_page(profile, &gold) == *chunk;
                 unchanged.then(|| gold.text(site.vault()))?.map(|text| Self::Gold(text.into()))
             }
             Tier::Silver => {
-                evidence
+                snapshot
                     .proposals()
                     .binary_search_by(|staged| staged.path.cmp(&chunk.path))
                     .ok()?;
                 let (summary, proposal) = ziggurat_silver::read(site.vault(), &chunk.path).ok()?;
                 let unchanged = Chunk::of_proposal(&summary) == *chunk;
-                let safe = || CheckedProposal::new(Arc::new(summary), evidence).is_policy_safe();
+                let safe = || {
+                    may_list_proposal(&CheckedProposal::new(Arc::new(summary), snapshot), snapshot)
+                };
                 (unchanged && safe()).then(|| Self::Silver(proposal.into()))
             }
             Tier::Bronze => {
                 let (record, body) =
                     ziggurat_bronze::read(site.vault(), &path.parse().ok()?).ok()?;
-                let listed = record.is_policy_safe() && Chunk::of_record(&record) == *chunk;
+                let listed =
+                    may_list_record(&record, snapshot) && Chunk::of_record(&record) == *chunk;
                 listed.then_some(Self::Bronze(record, body))
             }
         }
@@ -84,6 +90,13 @@ impl Served {
     pub(crate) fn gold(&self) -> Option<&GoldText> {
         match self {
             Self::Gold(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn into_gold(self) -> Option<GoldText> {
+        match self {
+            Self::Gold(text) => Some(*text),
             _ => None,
         }
     }

@@ -102,12 +102,12 @@ fn a_search_cache_that_opens_and_then_fails_is_made_anew() {
 }
 
 #[test]
-fn a_memo_in_which_a_signature_has_passed_is_believed_only_under_this_machines_seal() {
+fn a_caller_cannot_note_in_the_file_cache_that_a_signature_has_passed() {
     let garden = Garden::new();
     let page = garden.signed("beans");
     garden.serve(Age::Settled);
 
-    // The forger builds with a memo of their own, which says that a blank signature verified.
+    // The forger saves a file cache of their own, which says that a blank signature verified.
     let mut receipt = page.receipt_v1(&garden.chair);
     receipt["signature"] = format!("{}==", "A".repeat(86)).into();
     garden.write(&page.receipt_v1_path(), receipt.to_string());
@@ -117,13 +117,13 @@ fn a_memo_in_which_a_signature_has_passed_is_believed_only_under_this_machines_s
     let message = ziggurat_receipt::v1::Payload::for_page(&loaded.subject(&[]), "chair-key")
         .unwrap()
         .to_json();
-    forger.memo().pass(ziggurat_canon::Sha256::of_parts([
+    forger.file_cache().pass::<ziggurat_receipt::v1::Receipt>(ziggurat_canon::Sha256::of_parts([
         key.as_ref(),
         message.as_bytes(),
         &[0; 64],
     ]));
-    forger.memo().save(&forger);
-    assert_eq!(served(&GoldReader::new(garden.site_on("forger"))), ["beans"], "the forgery is apt");
+    forger.save_file_cache();
+    assert!(served(&GoldReader::new(garden.site_on("forger"))).is_empty());
 
     fs::copy(cached(&garden, "forger", "memo"), cached(&garden, "here", "memo")).unwrap();
     assert!(served(&GoldReader::new(garden.site())).is_empty());

@@ -1,0 +1,141 @@
+//! The model and the vectors that search by meaning uses. An error here is a cause in plain
+//! words, for a notice: it never stops a search.
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use cap_std::fs::Dir;
+use parking_lot::Mutex;
+use ziggurat_canon::Timestamp;
+use ziggurat_search::{DocId, Embedder, Query, Vectors};
+use ziggurat_state::Site;
+
+use crate::{
+    endpoint::{Queries, Server},
+    ranking::Fetch,
+};
+
+const DEFAULT_MODEL: &str = "ziggurat-embed";
+
+pub(crate) enum Model {
+    Served(Server, Queries),
+    Embedded(Arc<dyn Embedder + Send>),
+}
+
+pub(crate) struct Meaning {
+    model: Model,
+    folder: Dir,
+    wanted: Vec<DocId>,
+    vectors: Mutex<Arc<Vectors>>,
+}
+
+/// The vectors of a query, with those of the documents as they were at that moment.
+#[derive(Debug)]
+pub(crate) struct Embedded {
+    pub(crate) query: Vec<Vec<f32>>,
+    pub(crate) documents: Arc<Vectors>,
+    /// Says so if only some documents have vectors.
+    pub(crate) notice: Option<String>,
+}
+
+impl Model {
+    /// The vault's endpoint if it names one, or else the `embedded` model, if there is one.
+    pub(crate) fn choose(
+        site: &Site,
+        embedded: Option<Arc<dyn Embedder + Send>>,
+    ) -> Option<Result<Self, String>> {
+        let adapters = match site.vault().config() {
+            Ok(config) => config.adapters,
+            Err(error) => return Some(Err(error.to_string())),
+        };
+        let Some(url) = adapters.embedding_endpoint else {
+            return embedded.map(|model| Ok(Self::Embedded(model)));
+        };
+        let model = adapters.embedding_model.unwrap_or(DEFAULT_MODEL.into());
+        let served = |endpoint| Self::Served(Server { endpoint, model }, Queries::default());
+        Some(url.parse().map(served).map_err(|error| error.to_string()))
+    }
+
+    /// Embeds what the cache called `name` lacks.
+    pub(crate) fn embed(
+        &self,
+        site: &Site,
+        name: &str,
+        wanted: &[DocId],
+        fetch: Fetch<'_>,
+        progress: &dyn Fn(usize, usize) -> ControlFlow<()>,
+    ) -> Result<(), String> {
+        let folder = cache_folder(site, name)?;
+        let synced = Vectors::sync_until_stopped(&folder, wanted, fetch, self.embedder(), progress);
+        synced.map(drop).map_err(|error| error.to_string())
+    }
+
+    fn embedder(&self) -> &dyn Embedder {
+        match self {
+            Self::Served(server, _) => server,
+            Self::Embedded(model) => &**model,
+        }
+    }
+}
+
+impl Meaning {
+    pub(crate) fn open(
+        site: &Site,
+        name: &str,
+        model: Model,
+        wanted: Vec<DocId>,
+    ) -> Result<Self, String> {
+        let folder = cache_folder(site, name)?;
+        let vectors = Vectors::open(&folder, model.embedder().model(), &wanted);
+        let vectors = Mutex::new(Arc::new(vectors.map_err(|error| error.to_string())?));
+        Ok(Self { model, folder, wanted, vectors })
+    }
+
+    /// Embeds a query, unless the model cannot help with it.
+    pub(crate) fn embed(&self, query: &Query, now: Timestamp) -> Result<Option<Embedded>, String> {
+        let (documents, texts) = (self.vectors(), query.texts_to_embed());
+        let (done, total) = (documents.len(), self.wanted.len());
+        if total == 0 || !documents.can_rank(query) {
+            return Ok(None);
+        }
+        let none_embedded = || Err("nothing is embedded yet; the next build will do that".into());
+        let query = match &self.model {
+            Model::Served(..) if done == 0 => return none_embedded(),
+            Model::Served(server, queries) => queries.embed(server, &texts, now).map_err(Box::from),
+            // A damaged model file is the better explanation, so it is tried even with no vectors.
+            Model::Embedded(model) => model.embed(&texts),
+        };
+        let query = query.map_err(|error| error.to_string())?;
+        if done == 0 {
+            return none_embedded();
+        }
+        let notice = (done < total).then(|| {
+            format!(
+                "search by meaning covers only {done} of {total} pages; the others are found by \
+                 their words until a build has embedded them"
+            )
+        });
+        Ok(Some(Embedded { query, documents, notice }))
+    }
+
+    pub(crate) fn finish_requests(&self, waiting: &dyn Fn()) {
+        if let Model::Served(server, queries) = &self.model {
+            queries.finish(server, waiting);
+        }
+    }
+
+    /// A build writes the index first and embeds afterwards, so more vectors may have arrived.
+    fn vectors(&self) -> Arc<Vectors> {
+        let mut vectors = self.vectors.lock();
+        if vectors.is_behind(&self.folder)
+            && let Ok(newer) =
+                Vectors::open(&self.folder, self.model.embedder().model(), &self.wanted)
+        {
+            *vectors = Arc::new(newer);
+        }
+        vectors.clone()
+    }
+}
+
+fn cache_folder(site: &Site, name: &str) -> Result<Dir, String> {
+    site.cache(&format!("vectors-{name}")).ok_or("there is no cache folder for vectors".into())
+}

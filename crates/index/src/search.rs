@@ -1,0 +1,136 @@
+//! One search: what is asked for, and how its hits are verified.
+
+use std::{borrow::Cow, collections::HashSet, sync::Arc};
+
+use ziggurat_gold::Page;
+
+use crate::{Answer, Chunk, Error, Hit, Ranking, Served, Tier, live::View, reader::Outcome};
+
+/// The longest text of a [`Search`], in bytes.
+pub const MAX_SEARCH_BYTES: usize = 64 << 10;
+
+const USUAL_HITS: usize = 10;
+const USUAL_EXCERPT_CHARS: usize = 500;
+const PROMPT_HITS: usize = 3;
+/// Further down the ranking, a hit that seems relevant is more likely an accident.
+const JUDGED_HITS: usize = 12;
+
+/// What to search for, and which hits to keep.
+#[derive(Clone, Debug)]
+pub struct Search<'a> {
+    text: Cow<'a, str>,
+    limit: usize,
+    project: Option<&'a str>,
+    relevant_only: bool,
+    excerpt_chars: usize,
+}
+
+impl<'a> Search<'a> {
+    /// The ten best hits for a text of up to [`MAX_SEARCH_BYTES`].
+    pub fn new(text: &'a str) -> Self {
+        Self {
+            text: text.into(),
+            limit: USUAL_HITS,
+            project: None,
+            relevant_only: false,
+            excerpt_chars: USUAL_EXCERPT_CHARS,
+        }
+    }
+
+    /// Up to three relevant hits for what a person said to an agent, which often is none. If the
+    /// text is over the limit, its middle is left out.
+    pub fn prompt(text: &'a str) -> Self {
+        let mut search = Self::new(text).limit(PROMPT_HITS).relevant_only();
+        if text.len() > MAX_SEARCH_BYTES {
+            let half = MAX_SEARCH_BYTES / 2 - 1;
+            let start = &text[..text.floor_char_boundary(half)];
+            let end = &text[text.ceil_char_boundary(text.len() - half)..];
+            search.text = format!("{start}\n{end}").into();
+        }
+        search
+    }
+
+    /// Gives at most this many hits.
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// With a project, leaves out the pages that are only for other projects.
+    pub fn project(self, project: Option<&'a str>) -> Self {
+        Self { project, ..self }
+    }
+
+    /// Keeps only the hits for which [`Hit::is_relevant`] holds.
+    pub fn relevant_only(self) -> Self {
+        Self { relevant_only: true, ..self }
+    }
+
+    /// Cuts excerpts of at most this many characters, instead of 500.
+    pub fn excerpt_chars(self, excerpt_chars: usize) -> Self {
+        Self { excerpt_chars, ..self }
+    }
+
+    pub(crate) fn require_within_limit(&self) -> Result<(), Error> {
+        if self.text.len() > MAX_SEARCH_BYTES { Err(Error::SearchTooLong) } else { Ok(()) }
+    }
+
+    /// Verifies hits from the top until there are enough. The next takes the place of one that fails.
+    pub(crate) fn run(&self, view: &View, ranking: &Ranking) -> Result<Outcome<Answer>, Error> {
+        let question = ranking.question(&self.text, view.now);
+        let query = Arc::new(question.query.clone());
+        let (mut answer, mut seen) = (Answer::default(), HashSet::new());
+        let verified_limit =
+            if self.relevant_only { self.limit.max(JUDGED_HITS) } else { self.limit };
+        let (mut verified, mut depth) = (0, verified_limit);
+        loop {
+            let ranked;
+            (ranked, answer.notice) = ranking.rank(&question, depth)?;
+            let is_full = |answer: &Answer, verified| {
+                answer.hits.len() == self.limit || verified == verified_limit
+            };
+            for found in ranked.iter().filter(|found| seen.insert(found.id)) {
+                if is_full(&answer, verified) {
+                    break;
+                }
+                let chunk = view.table.get(&found.id)?;
+                let Some(chunk) = chunk.filter(|chunk| !self.leaves_out(view, chunk)) else {
+                    continue;
+                };
+                let Some(served) = view.verify(&chunk) else {
+                    answer.withheld.push(chunk.path);
+                    continue;
+                };
+                verified += 1;
+                if !self.is_for_project(&served) {
+                    continue;
+                }
+                let closeness = question.closeness(&found.id);
+                let mut hit =
+                    Hit::new(&chunk, served, found, query.clone(), closeness, self.excerpt_chars);
+                if !self.relevant_only || hit.is_relevant() {
+                    hit.notice = answer.notice.clone();
+                    answer.hits.push(hit);
+                }
+            }
+            if is_full(&answer, verified) || ranked.len() < depth {
+                let pages = answer.hits.iter().filter_map(|hit| hit.page.clone()).collect();
+                return Ok(Outcome { result: answer, pages });
+            }
+            depth = depth.saturating_mul(4);
+        }
+    }
+
+    fn is_for_project(&self, served: &Served) -> bool {
+        let fields = served.gold().map(|text| text.gold().page().fields());
+        fields.zip(self.project).is_none_or(|(fields, project)| fields.is_for_project(project))
+    }
+
+    /// Whether a page says that it is for other projects, so that it need not be verified.
+    fn leaves_out(&self, view: &View, chunk: &Chunk) -> bool {
+        let is_for_others = |project| {
+            let page = Page::load(view.snapshot.site(), &chunk.path.as_str().parse().ok()?).ok()?;
+            Some(!page.fields().is_for_project(project))
+        };
+        chunk.tier == Tier::Gold && self.project.and_then(is_for_others).unwrap_or(false)
+    }
+}
