@@ -1,7 +1,7 @@
 //! What to do next, as data. Libraries return a [`Step`], and the program that has a user
 //! decides how to show it.
 
-use crate::PagePath;
+use crate::{PagePath, Sha256};
 
 /// A job that would fix a problem or move the work on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,14 @@ pub enum Step {
     AddReviewer,
     /// Clear the decisions that this machine remembers.
     ForgetDecisions,
+    /// Forget the newer text of this page that this machine remembers.
+    ForgetPage { page: PagePath },
+    /// Forget this remembered receipt.
+    ForgetReceipt { hash: Sha256 },
+    /// Upgrade the vault, so that decisions are ordered by what their signers had seen.
+    TurnOnHistory,
+    /// Stop requiring this lost receipt.
+    Waive { hash: Sha256 },
     /// Read and sign this page.
     SignPage { page: PagePath },
     /// Read and sign this page, although it has invisible characters.
@@ -134,4 +142,6 @@ pub enum Setting {
     AllowHidden,
     /// Whether to prepare a version 1 receipt.
     ReceiptV1,
+    /// A receipt that the vault must hold.
+    HistoryFloor,
 }

@@ -47,6 +47,10 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         Step::ShowPolicy => vec![Fixed("trust show")],
         Step::AddReviewer => vec![Fixed("trust entry --reviewer NAME KEY.pub")],
         Step::ForgetDecisions => vec![Fixed("trust forget")],
+        Step::ForgetPage { page } => vec![Fixed("trust forget --page"), value(page)],
+        Step::ForgetReceipt { hash } => vec![Fixed("trust forget --receipt"), value(hash)],
+        Step::TurnOnHistory => vec![Fixed("trust set history true"), Reviewer],
+        Step::Waive { hash } => vec![Fixed("trust waive"), value(hash), Reviewer],
         Step::SignPage { page } => request(vec![value(page)]),
         Step::SignPageWithHidden { page } => request(vec![Fixed("--allow-hidden"), value(page)]),
         Step::SignDrafts { from } => request(vec![Fixed("--from"), value(from)]),
@@ -105,6 +109,7 @@ pub(crate) fn of_setting(setting: Setting) -> &'static str {
         Setting::Drafts => "--from",
         Setting::AllowHidden => "--allow-hidden",
         Setting::ReceiptV1 => "--v1",
+        Setting::HistoryFloor => "--history-floor",
         _ => "see --help",
     }
 }

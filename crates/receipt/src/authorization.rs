@@ -23,9 +23,9 @@ pub struct Signer {
     pub key_id: String,
     /// When.
     pub decided_at: Timestamp,
-    /// 1 or 2.
+    /// 1, 2 or 3.
     pub receipt_version: u8,
-    /// The name of the receipt. Its author chose it, so it is no part of what was verified.
+    /// The name of the receipt. The signature does not cover it.
     #[serde(skip)]
     pub file: String,
 }
@@ -36,12 +36,14 @@ impl Authorization {
         &self.signers
     }
 
-    /// When version 2 admits last met the threshold. The page's age can run from here.
+    /// When admits of version 2 or 3 last met the threshold. The page's age runs from here,
+    /// unless its `last_verified` is later.
     pub fn renewed_at(&self) -> Option<Timestamp> {
         self.renewed_at
     }
 
-    /// The admits to remember, so that no older version can come back.
+    /// The admits of version 1 or 2 to remember, so that no older text can come back. Version 3
+    /// needs none, because it names the text that it replaces.
     pub fn decisions(&self) -> &[Decision] {
         &self.decisions
     }

@@ -5,7 +5,7 @@ use ziggurat_canon::{PagePath, Sha256, Timestamp};
 
 use crate::{KeyBytes, Source};
 
-/// One decision, without its proof: what is remembered after the receipt is gone.
+/// A decision of version 1 or 2 without its signature, as a machine remembers it.
 ///
 /// Anyone can make one, so a [`Ledger`](crate::Ledger) lets it shut pages out and never admit.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub enum Act {
     RevokeSource(Sha256),
 }
 
-/// A page's digest with, in version 2, its title and the hashes of its sources.
+/// A page's digest with, from receipt version 2 on, its title and the hashes of its sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PageVersion {
@@ -54,7 +54,7 @@ impl PageVersion {
         Self { content_sha256, bound: Some((Sha256::of(title), Sha256::of_parts(parts))) }
     }
 
-    pub(crate) fn is_v2(&self) -> bool {
+    pub(crate) fn binds_sources(&self) -> bool {
         self.bound.is_some()
     }
 

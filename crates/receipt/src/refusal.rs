@@ -23,6 +23,7 @@ ziggurat_canon::words! {
         DecidedAtFuture = "authorization.decided-at-future",
         UserPresence = "authorization.user-presence",
         Version = "authorization.version",
+        HistoryIncomplete = "history.incomplete",
     }
 }
 
@@ -35,7 +36,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    /// A refusal that says more than its kind does.
+    /// A refusal with a more specific message than the default for its kind.
     pub fn new(kind: RefusalKind, message: impl Into<Cow<'static, str>>) -> Self {
         Self { kind, message: message.into() }
     }
@@ -72,7 +73,8 @@ impl From<RefusalKind> for Refusal {
             KeyRetired => "the key that signed the page is retired",
             DecidedAtFuture => "the receipt is dated in the future, and admits nothing until then",
             UserPresence => "the policy requires a hardware key's touch, which the signature lacks",
-            Version => "the policy no longer accepts version 1 receipts",
+            Version => "the policy no longer accepts receipts of this version",
+            HistoryIncomplete => "the history of decisions is incomplete, so no admit counts",
         };
         Self::new(kind, message)
     }

@@ -1,4 +1,4 @@
-use ssh_key::{Algorithm, LineEnding, SshSig};
+use ssh_key::{LineEnding, SshSig};
 use ziggurat_canon::{Sha256, text};
 
 use crate::{KeyForm, PublicKey, Refusal, RefusalKind};
@@ -8,13 +8,13 @@ pub const NAMESPACE: &str = "ziggurat";
 
 const TOUCH_FLAG: u8 = 0x01;
 
-/// A detached signature whose envelope is in order.
+/// A detached signature that is well-formed, but not yet verified.
 pub(crate) enum Detached {
     Raw([u8; 64]),
     Ssh(Box<SshSig>),
 }
 
-/// What a valid signature says of the person.
+/// Whether a valid signature proves that a person touched the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
     Touched,
@@ -55,33 +55,29 @@ impl Detached {
     fn check(&self, key: &PublicKey, file: &[u8]) -> Option<Presence> {
         let signature = match self {
             Self::Ssh(signature) => signature,
-            Self::Raw(raw) => {
-                return (!key.is_hardware() && key.signed(file, raw)).then_some(Presence::Unknown);
-            }
+            Self::Raw(raw) => return key.signed_raw(file, raw).then_some(Presence::Unknown),
         };
-        let message = SshSig::signed_data(NAMESPACE, signature.hash_alg(), file).ok()?;
-        let (point, trailer) = signature.signature_bytes().split_first_chunk()?;
-        match (key.form(), signature.algorithm(), trailer) {
-            (KeyForm::Pem | KeyForm::Ssh, Algorithm::Ed25519, []) => {
-                key.signed(&message, point).then_some(Presence::Unknown)
-            }
-            // A device signs its flags and counter between two hashes (OpenSSH's PROTOCOL.u2f).
-            (KeyForm::Hardware { application }, Algorithm::SkEd25519, [flags, _, _, _, _]) => {
-                let (application, message) = (Sha256::of(application), Sha256::of(message));
-                let signed = [application.as_ref(), trailer, message.as_ref()].concat();
-                let touched = flags & TOUCH_FLAG != 0;
-                let presence = if touched { Presence::Touched } else { Presence::Unknown };
-                key.signed(&signed, point).then_some(presence)
-            }
-            _ => None,
+        if signature.algorithm() != key.key_data().algorithm() {
+            return None;
         }
+        let message = SshSig::signed_data(NAMESPACE, signature.hash_alg(), file).ok()?;
+        let KeyForm::Hardware { application } = key.form() else {
+            return key.signed(&message, signature.signature_bytes()).then_some(Presence::Unknown);
+        };
+        // A device signs a byte of flags and a counter between two hashes (OpenSSH's PROTOCOL.u2f).
+        let (bare, trailer) = signature.signature_bytes().split_last_chunk::<5>()?;
+        let (application, message) = (Sha256::of(application), Sha256::of(message));
+        let signed = [application.as_ref(), trailer, message.as_ref()].concat();
+        let touched = trailer[0] & TOUCH_FLAG != 0;
+        let presence = if touched { Presence::Touched } else { Presence::Unknown };
+        key.signed(&signed, bare).then_some(presence)
     }
 }
 
 fn parse_armored(bytes: &[u8]) -> Option<SshSig> {
     let armored = text::markdown(bytes).ok()?;
     let signature = SshSig::from_pem(armored.trim()).ok()?;
-    // Writing it again shows any byte that the parser passed over.
+    // The parser ignores trailing bytes, so write the signature again and compare.
     let whole = signature.to_pem(LineEnding::LF).ok()?.trim() == armored.trim();
     (whole && signature.version() == 1 && signature.reserved().is_empty()).then_some(signature)
 }

@@ -26,7 +26,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// All that a version 2 receipt binds.
+    /// Everything about a page that a receipt of version 2 or 3 signs.
     pub fn new(path: &'a PagePath, digest: Sha256, title: &'a str, sources: &'a [Source]) -> Self {
         Self {
             path,
@@ -49,7 +49,7 @@ impl<'a> Subject<'a> {
         Self { reviewed_by, reviewed_at, last_verified, ..self }
     }
 
-    /// The version that a v2 receipt must admit.
+    /// The version that a receipt of version 2 or 3 must admit.
     pub fn version(&self) -> PageVersion {
         PageVersion::v2(self.digest, self.title, self.sources)
     }

@@ -38,7 +38,7 @@ pub struct Payload<'a> {
     algorithm: &'static str,
 }
 
-/// Lets a caller skip the arithmetic for a signature that it has already seen verified.
+/// A cache that lets a caller skip verifying a signature that it has verified before.
 ///
 /// Whoever can add to it can forge a receipt, so keep it where the vault's writers cannot reach.
 pub trait SignatureMemo {
@@ -62,6 +62,7 @@ pub struct Verified {
     pub(crate) key: TrustedKey,
     pub(crate) digest: Sha256,
     pub(crate) at: PageTime,
+    pub(crate) hash: Sha256,
 }
 
 impl<'a> Payload<'a> {
@@ -98,6 +99,9 @@ impl<'a> Payload<'a> {
 
 impl Receipt {
     /// Reads the bytes of an `.authorization.json` file.
+    ///
+    /// # Errors
+    /// If the file is too large or malformed.
     pub fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
         if !Limit::RECEIPT_V1.allows(bytes.len()) {
             return Err(ParseError::schema(format!("it is over {}", Limit::RECEIPT_V1)).into());
@@ -110,7 +114,10 @@ impl Receipt {
         Ok(receipt)
     }
 
-    /// Checks the receipt against the page and the policy, and gives every mismatch.
+    /// Checks the receipt against the page and the policy.
+    ///
+    /// # Errors
+    /// Every way in which the receipt does not match them.
     pub fn verify(
         &self,
         page: &Subject<'_>,
@@ -132,7 +139,12 @@ impl Receipt {
                     page.last_verified.and_then(|time| time.parse::<PageTime>().ok());
                 let later = last_verified.filter(|time| time.instant() > reviewed_at.instant());
                 let at = later.unwrap_or(reviewed_at);
-                return Ok(Verified { key: key.clone(), digest: page.digest, at });
+                return Ok(Verified {
+                    key: key.clone(),
+                    digest: page.digest,
+                    at,
+                    hash: self.hash(),
+                });
             }
             Ok(_) => {}
             Err(refusal) => refusals.push(refusal),
@@ -146,12 +158,27 @@ impl Receipt {
         self.time().ok().map(PageTime::instant)
     }
 
+    /// The hash of the signed text, which identifies the receipt however its file is formatted.
+    pub(crate) fn hash(&self) -> Sha256 {
+        Sha256::of(self.signed_text())
+    }
+
+    /// The text that the receipt admits, if a trusted key signed it.
+    pub fn signed_digest(&self, policy: &Policy) -> Option<Sha256> {
+        self.signer(policy, &NoMemo).ok().map(|_| self.content_sha256)
+    }
+
+    fn signed_text(&self) -> String {
+        let Self { target_path, content_sha256, reviewer_id, reviewed_at, key_id, .. } = self;
+        Payload::new(target_path, *content_sha256, reviewer_id, reviewed_at, key_id).to_json()
+    }
+
     fn time(&self) -> Result<PageTime, Refusal> {
         let invalid = |error| ParseError::schema(format!("reviewed_at: {error}")).into();
         self.reviewed_at.parse().map_err(invalid)
     }
 
-    fn signer<'p>(
+    pub(crate) fn signer<'p>(
         &self,
         policy: &'p Policy,
         memo: &dyn SignatureMemo,
@@ -160,14 +187,12 @@ impl Receipt {
             policy.key(&self.reviewer_id, &self.key_id).ok_or(RefusalKind::KeyUntrusted)?;
         let decoded = STANDARD.decode(&self.signature).ok().and_then(|bytes| bytes.try_into().ok());
         let signature: [u8; 64] = decoded.ok_or(RefusalKind::SignatureEncoding)?;
-        let Self { target_path, content_sha256, reviewer_id, reviewed_at, key_id, .. } = self;
-        let message =
-            Payload::new(target_path, *content_sha256, reviewer_id, reviewed_at, key_id).to_json();
+        let message = self.signed_text();
 
         let key = &trusted.public_key;
         let check = Sha256::of_parts([key.bytes().as_ref(), message.as_bytes(), &signature]);
-        let valid =
-            !key.is_hardware() && memo.holds(check, &|| key.signed(message.as_bytes(), &signature));
+        let valid = !key.is_hardware()
+            && memo.holds(check, &|| key.signed_raw(message.as_bytes(), &signature));
         valid.then_some(trusted).ok_or(RefusalKind::SignatureInvalid.into())
     }
 }

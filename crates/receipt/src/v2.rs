@@ -8,6 +8,7 @@ use ziggurat_canon::{Limit, PagePath, ParseError, Sha256, Timestamp, json};
 
 use crate::{
     Act, Decision, PageVersion, Policy, Refusal, RefusalKind, Source, Subject, TrustedKey,
+    fact::Fact,
     signature::{Detached, Presence},
 };
 
@@ -17,8 +18,8 @@ const DOMAIN: &str = "ziggurat-authorization-receipt-v2";
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Receipt {
-    domain: String,
-    vault_id: String,
+    pub(crate) domain: String,
+    pub(crate) vault_id: String,
     /// Who decides.
     pub reviewer_id: String,
     /// With which of their keys.
@@ -56,7 +57,8 @@ pub struct Verified {
     pub(crate) key: TrustedKey,
     pub(crate) presence: Presence,
     pub(crate) decided_at: Timestamp,
-    pub(crate) acts: Vec<Act>,
+    pub(crate) hash: Sha256,
+    pub(crate) facts: Vec<Fact>,
 }
 
 impl Receipt {
@@ -78,6 +80,9 @@ impl Receipt {
     }
 
     /// Reads the bytes of a receipt file.
+    ///
+    /// # Errors
+    /// If the file is too large or malformed.
     pub fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
         let malformed = |rule: &str| Err(ParseError::schema(rule).into());
         if !Limit::RECEIPT_V2.allows(bytes.len()) {
@@ -104,13 +109,12 @@ impl Receipt {
         })
     }
 
-    /// The key that must sign, if the receipt is for the policy's vault and by one of its keys.
+    /// The key that must sign.
+    ///
+    /// # Errors
+    /// If the receipt is for another vault, or names a key that the policy lacks.
     pub fn key_in<'p>(&self, policy: &'p Policy) -> Result<&'p TrustedKey, Refusal> {
-        let mismatch = |message| Refusal::new(RefusalKind::TargetMismatch, message);
-        let ours = policy.vault_id().ok_or(mismatch("the trust policy has no `vault_id`"))?;
-        if Uuid::try_parse(&self.vault_id) != Ok(ours) {
-            return Err(mismatch("the receipt is for another vault"));
-        }
+        policy.require_vault(&self.vault_id)?;
         policy.key(&self.reviewer_id, &self.key_id).ok_or(RefusalKind::KeyUntrusted.into())
     }
 }
@@ -126,7 +130,7 @@ impl Entry {
         }
     }
 
-    /// The decision without its prose.
+    /// The decision without its title or reason.
     pub fn act(&self) -> Act {
         match self {
             Self::Admit { target_path, title, content_sha256, sources } => {
@@ -139,6 +143,9 @@ impl Entry {
 }
 
 /// Checks that `signature`, an SSH signature or 64 raw bytes, signs exactly `file`.
+///
+/// # Errors
+/// If the receipt is malformed or for another vault, or no key of the policy signed it.
 pub fn verify(file: &[u8], signature: &[u8], policy: &Policy) -> Result<Verified, Refusal> {
     let receipt = Receipt::parse(file)?;
     let key = receipt.key_in(policy)?;
@@ -147,7 +154,8 @@ pub fn verify(file: &[u8], signature: &[u8], policy: &Policy) -> Result<Verified
         presence: Detached::parse(signature)?.verify(&key.public_key, file)?,
         key: key.clone(),
         decided_at: receipt.decided_at,
-        acts: receipt.decisions.iter().map(Entry::act).collect(),
+        hash: Sha256::of(file),
+        facts: receipt.decisions.into_iter().map(|entry| Fact::of(entry.into())).collect(),
     })
 }
 
@@ -164,10 +172,10 @@ impl Verified {
 
     /// The revocations of pages and of sources, in the form that is remembered.
     pub fn revocations(&self) -> impl Iterator<Item = Decision> {
-        self.acts.iter().filter(|act| !matches!(act, Act::Admit(..))).map(|act| Decision {
+        self.facts.iter().filter_map(Fact::revocation).map(|act| Decision {
             public_key: self.key.public_key.bytes(),
             decided_at: self.decided_at,
-            act: act.clone(),
+            act,
         })
     }
 }

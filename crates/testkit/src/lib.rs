@@ -22,6 +22,7 @@
     reason = "a failure here fails a test"
 )]
 
+mod history;
 mod key;
 mod mcp;
 mod model;
@@ -31,6 +32,7 @@ mod vault;
 
 use sha2::Digest;
 
+pub use history::{Policy, ReceiptV3, admit_file, reject, replacing, revoke_file};
 pub use key::Key;
 pub use mcp::Client;
 pub use model::{ScriptedModel, draft};

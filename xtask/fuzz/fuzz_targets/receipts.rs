@@ -15,7 +15,7 @@ static POLICY: LazyLock<Policy> = LazyLock::new(|| Policy::parse(TRUST).unwrap()
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = Policy::parse(bytes).map(|policy| policy.fingerprint());
     if let Some(key) = str::from_utf8(bytes).ok().and_then(|text| PublicKey::parse(text).ok()) {
-        assert_eq!(PublicKey::parse(&key.to_pem()).unwrap().bytes(), key.bytes());
+        assert_eq!(PublicKey::parse(&key.to_openssh()).unwrap().bytes(), key.bytes());
     }
     let _ = v1::Receipt::parse(bytes).map(|receipt| receipt.signed_time(&POLICY));
     match v2::Receipt::parse(bytes) {

@@ -141,31 +141,66 @@ fn receipt_v1() -> Value {
     }))
 }
 
-fn receipt_v2() -> Value {
+/// What receipts of version 2 and 3 share, with what version 3 adds.
+fn receipt(version: u8, in_admit: Value, decisions: Vec<Value>, at_the_top: Value) -> Value {
     let sources = list(object(json!({"path": record_path(), "body_sha256": hash()})), 0);
-    let decisions = [
-        json!({"decision": {"const": "admit"}, "target_path": page_path(), "title": string(), "content_sha256": hash(), "sources": sources}),
+    let admit = json!({"decision": {"const": "admit"}, "target_path": page_path(), "title": string(), "content_sha256": hash(), "sources": sources});
+    let shared = [
+        joined(admit, in_admit),
         json!({"decision": {"const": "revoke"}, "target_path": page_path(), "reason": string()}),
         json!({"decision": {"const": "revoke-source"}, "body_sha256": hash(), "reason": string()}),
     ];
-    object(json!({
-        "domain": {"const": "ziggurat-authorization-receipt-v2"}, "vault_id": formatted("uuid"),
+    let decisions: Value = shared.into_iter().chain(decisions).map(object).collect();
+    let keys = json!({
+        "domain": {"const": format!("ziggurat-authorization-receipt-v{version}")}, "vault_id": formatted("uuid"),
         "reviewer_id": text(), "key_id": text(), "decided_at": formatted("date-time"),
-        "decisions": list(json!({"oneOf": decisions.map(object)}), 0),
-    }))
+        "decisions": list(json!({"oneOf": decisions}), 0),
+    });
+    object(joined(keys, at_the_top))
+}
+
+fn receipt_v2() -> Value {
+    receipt(2, json!({}), Vec::new(), json!({}))
+}
+
+fn receipt_v3() -> Value {
+    let policy = json!({"$ref": "#/$defs/policy"});
+    let decisions = vec![
+        json!({"decision": {"const": "reject"}, "path": text(), "sha256": hash(), "reason": string()}),
+        json!({"decision": {"const": "admit-file"}, "path": text(), "content_sha256": hash()}),
+        json!({"decision": {"const": "revoke-file"}, "path": text(), "content_sha256": hash(), "reason": string()}),
+        json!({"decision": {"const": "policy"}, "from": policy, "to": policy, "keeps?": list(hash(), 0)}),
+    ];
+    let in_full = object(json!({
+        "vault_id?": formatted("uuid"), "history": {"type": "boolean"}, "generation?": {"type": "integer", "minimum": 0},
+        "threshold": count(), "max_verification_age_days": count(), "min_receipt_version": {"enum": [1, 2, 3]},
+        "require_user_presence": {"type": "boolean"}, "earlier_receipts?": hash(), "waived?": list(hash(), 0),
+        "reviewers": reviewers(),
+    }));
+    let follows = json!({"follows": joined(list(hash(), 0), json!({"maxItems": 100_000}))});
+    let receipt = receipt(3, json!({"replaces?": list(hash(), 0)}), decisions, follows);
+    joined(receipt, json!({"$defs": {"policy": in_full}}))
+}
+
+fn reviewers() -> Value {
+    let entry = object(json!({
+        "reviewer_id": text(), "key_id": text(), "algorithm": {"enum": ["ed25519", "ecdsa-sha2-nistp256"]},
+        "public_key_pem?": text(), "ssh_public_key?": text(), "retired_at?": formatted("date-time"),
+        "retired?": {"enum": ["planned", "stolen"]}, "kept_receipts?": hash(),
+    }));
+    let rules = json!({
+        "oneOf": [{"required": ["public_key_pem"]}, {"required": ["ssh_public_key"]}],
+        "dependentRequired": {"retired": ["kept_receipts"], "kept_receipts": ["retired"]},
+    });
+    list(joined(entry, rules), 0)
 }
 
 fn trust() -> Value {
-    let entry = object(json!({
-        "reviewer_id": text(), "key_id": text(), "algorithm": {"const": "ed25519"},
-        "public_key_pem?": text(), "ssh_public_key?": text(), "retired_at?": formatted("date-time"),
-    }));
-    let one_key =
-        json!({"oneOf": [{"required": ["public_key_pem"]}, {"required": ["ssh_public_key"]}]});
     object(json!({"trust": object(json!({
-        "reviewers?": or_blank(list(joined(entry, one_key), 0)), "vault_id?": formatted("uuid"), "threshold?": count(),
-        "max_verification_age_days?": count(), "min_receipt_version?": {"enum": [1, 2]},
-        "require_user_presence?": yaml_words(&["true", "false"]),
+        "reviewers?": or_blank(reviewers()), "vault_id?": formatted("uuid"), "threshold?": count(),
+        "max_verification_age_days?": count(), "min_receipt_version?": {"enum": [1, 2, 3]},
+        "require_user_presence?": yaml_words(&["true", "false"]), "history?": yaml_words(&["true", "false"]),
+        "generation?": {"type": "integer", "minimum": 0}, "earlier_receipts?": hash(), "waived?": or_blank(list(hash(), 0)),
     }))}))
 }
 
@@ -190,6 +225,7 @@ fn the_committed_schemas_are_current() {
         ("proposal", "A stored proposal, version 2", proposal()),
         ("receipt-v1", "A receipt, version 1", receipt_v1()),
         ("receipt-v2", "A receipt, version 2", receipt_v2()),
+        ("receipt-v3", "A receipt, version 3", receipt_v3()),
         ("trust", "The trust policy, config/trust.yaml", trust()),
         ("index", "An index, version 2", index()),
     ] {

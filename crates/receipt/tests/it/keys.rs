@@ -64,7 +64,7 @@ fn an_unusable_key_is_refused_with_its_code_and_never_echoed() {
         (private, "trust.private-key"),
         ("PuTTY-User-Key-File-3: SECRET".into(), "trust.private-key"),
         ("ssh-rsa SECRET".into(), "trust.key-algorithm"),
-        ("sk-ecdsa-sha2-nistp256@openssh.com SECRET".into(), "trust.key-algorithm"),
+        ("ecdsa-sha2-nistp384 SECRET".into(), "trust.key-algorithm"),
         ("-----BEGIN RSA PUBLIC KEY-----\nSECRET".into(), "trust.key-algorithm"),
         (pem(0x6e, &blob(&line)[19..]), "trust.key-algorithm"),
         ("-----BEGIN PUBLIC KEY-----\nSECRET".into(), "trust.key-malformed"),

@@ -4,6 +4,7 @@
 
 mod decisions;
 mod histories;
+mod history;
 mod keys;
 mod model;
 mod policy;
