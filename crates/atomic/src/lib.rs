@@ -13,6 +13,9 @@ use std::{
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
 
+/// The message of the error that [`Staged::create`] gives on a file system with no hard links.
+pub const NO_HARD_LINKS: &str = "its file system has no hard links";
+
 const PREFIX: &str = ".ziggurat-tmp-";
 const LOCK_RETRY: Duration = Duration::from_millis(10);
 
@@ -110,7 +113,7 @@ impl Drop for Staged<'_> {
 fn explain_refused_link(error: io::Error) -> io::Error {
     const NOT_PERMITTED: i32 = 1;
     if error.raw_os_error() == Some(NOT_PERMITTED) || error.kind() == io::ErrorKind::Unsupported {
-        io::Error::new(io::ErrorKind::Unsupported, "its file system has no hard links")
+        io::Error::new(io::ErrorKind::Unsupported, NO_HARD_LINKS)
     } else {
         error
     }

@@ -1,4 +1,5 @@
-use ziggurat_canon::{Diagnostic, Finding, Limit, Timestamp, text};
+use ziggurat_canon::{Diagnostic, Finding, Limit, Step, Timestamp, text};
+use ziggurat_cmdline::CommandLine;
 use ziggurat_gold::{Code, Fault, Reason, Rejection, Rule, Survey, VaultSnapshot};
 use ziggurat_index::{Error, Profile};
 use ziggurat_receipt::RefusalKind;
@@ -7,17 +8,14 @@ use ziggurat_vault::{ConfigError, Vault, layout};
 
 use crate::{drift::Drift, private_keys};
 
-/// The rules by which a page itself asks not to be served.
-const BY_CHOICE: [Rule; 5] =
-    [Rule::Status, Rule::RetrievalEligible, Rule::Pii, Rule::Sensitivity, Rule::Egress];
-
 /// Verifies every file with no cache, and looks for private keys.
 ///
 /// A page that is out on purpose, as a draft, a private page or a revoked one, is no finding.
-pub fn check(site: &Site, now: Timestamp) -> Vec<Finding> {
+/// `commands` writes the advice in each finding.
+pub fn check_with(site: &Site, commands: &CommandLine, now: Timestamp) -> Vec<Finding> {
     let site = site.clone().without_caches();
     let mut findings = private_keys::find(site.vault());
-    findings.extend(site.vault().config().err().map(|error| of_config(&error)));
+    findings.extend(site.vault().config().err().map(|error| of_config(&error, commands)));
     match VaultSnapshot::take(&site) {
         Ok(evidence) => {
             let survey = Survey::take(evidence, now);
@@ -26,32 +24,34 @@ pub fn check(site: &Site, now: Timestamp) -> Vec<Finding> {
             );
             // While a proposal is malformed no page is admitted, and every index would differ.
             if survey.evidence.malformed_proposals().is_empty() {
-                findings
-                    .extend(Profile::ALL.iter().flat_map(|profile| of_index(&survey, *profile)));
+                findings.extend(
+                    Profile::ALL.iter().flat_map(|profile| of_index(&survey, *profile, commands)),
+                );
             }
             findings.extend(survey.findings);
         }
-        Err(Fault::Config(error)) => findings.push(of_config(&error)),
+        Err(Fault::Config(error)) => findings.push(of_config(&error, commands)),
         Err(Fault::File(error)) => findings.push(error.into()),
         Err(Fault::MalformedProposal(finding)) => findings.push(finding),
-        Err(fault) => findings.push(advised(layout::TRUST, &fault)),
+        Err(fault) => findings.push(advised(layout::TRUST, &fault, commands)),
     }
     findings.sort();
     findings.dedup();
     findings
 }
 
-fn advised(path: &str, error: &impl Diagnostic) -> Finding {
-    Finding::new(path, error.code(), format_args!("{error}; {}", error.hint()))
+fn advised(path: &str, error: &impl Diagnostic, commands: &CommandLine) -> Finding {
+    let hint = commands.hint(&error.hint(), error.next_step().as_ref());
+    Finding::new(path, error.code(), format_args!("{error}; {hint}"))
 }
 
-fn of_config(error: &ConfigError) -> Finding {
-    advised(error.path(), error).on_line(error.line())
+fn of_config(error: &ConfigError, commands: &CommandLine) -> Finding {
+    advised(error.path(), error, commands).on_line(error.line())
 }
 
 fn of_page(Rejection { page, reasons, .. }: &Rejection, vault: &Vault) -> Vec<Finding> {
     let revoked = reasons.contains(RefusalKind::Revoked) || reasons.contains(Rule::SourceRevoked);
-    let by_choice = BY_CHOICE.iter().any(|rule| reasons.contains(*rule));
+    let by_choice = reasons.iter().any(|it| it.code.requirement().is_authors_choice());
     let is_finding = |reason: &&Reason| match reason.code {
         Code::Rule(Rule::ProposalMalformed) => false,
         _ if revoked => false,
@@ -77,15 +77,18 @@ fn of_page(Rejection { page, reasons, .. }: &Rejection, vault: &Vault) -> Vec<Fi
     reasons.iter().filter(is_finding).map(finding).collect()
 }
 
-/// A fresh clone has no index, and one that only lacks new files grants nothing. Neither counts.
-fn of_index(survey: &Survey, profile: Profile) -> Option<Finding> {
+/// A missing index is no finding, as a fresh clone has none. Nor is one that only lacks new
+/// files, as it serves nothing that it should not.
+fn of_index(survey: &Survey, profile: Profile, commands: &CommandLine) -> Option<Finding> {
     let path = format!("{}/{profile}-index.json", layout::DERIVED);
     match Drift::of(survey, profile) {
         Err(Error::Missing(_)) => None,
-        Err(error) => Some(advised(&path, &error)),
+        Err(error) => Some(advised(&path, &error, commands)),
         Ok(drift) => drift.unverified.first().map(|first| {
             let count = drift.unverified.len();
-            let detail = format!("it lists what does not verify ({count} in all, first {first}); run `ziggurat build`");
+            let hint = commands.hint("build it again", Some(&Step::Build));
+            let detail =
+                format!("it lists {first}, which does not verify ({count} in all); {hint}");
             Finding::new(path, "index.stale", detail)
         }),
     }

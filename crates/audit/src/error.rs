@@ -1,11 +1,11 @@
-use ziggurat_canon::Diagnostic;
+use ziggurat_canon::{Diagnostic, Step};
 
 /// Why a question has no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message states its case")]
 pub enum Error {
-    #[error("the vault has no one {0} by that path or ID")]
+    #[error("that path or ID matches no {0}, or more than one")]
     NotFound(&'static str),
     #[error("the {file} file, line {line}: {cause}")]
     Judgements { file: &'static str, line: usize, cause: String },
@@ -35,6 +35,14 @@ impl Diagnostic for Error {
             }
             Self::Index(error) => error.hint(),
             Self::Review(error) => error.hint(),
+        }
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::Index(error) => error.next_step(),
+            Self::Review(error) => error.next_step(),
+            _ => None,
         }
     }
 }

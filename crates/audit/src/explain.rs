@@ -1,26 +1,11 @@
 use serde::Serialize;
-use ziggurat_canon::{Finding, PagePath, Shell, Timestamp};
-use ziggurat_gold::{Page, Reason, Rejection, Rule, VaultSnapshot, admit};
+use ziggurat_canon::{Finding, PagePath, Step, Timestamp};
+use ziggurat_cmdline::CommandLine;
+use ziggurat_gold::{Page, Reason, Rejection, Requirement, Rule, VaultSnapshot, admit};
 use ziggurat_index::{Chunk, IndexFile, Profile};
+use ziggurat_receipt::RefusalKind;
 
 use crate::Error;
-
-/// Each rule, with the start of every code that can fail it.
-const RULES: [(&str, &[&str]); 13] = [
-    ("it is marked reviewed", &["gold.status"]),
-    ("it is retrieval-eligible", &["gold.retrieval-eligible"]),
-    ("it holds no personal data", &["gold.pii"]),
-    ("it is not restricted", &["gold.sensitivity"]),
-    ("it may reach a cloud model", &["gold.egress"]),
-    ("it names its reviewer", &["gold.reviewer-"]),
-    ("it names a past review time", &["gold.reviewed-at-"]),
-    ("its age is within the policy's", &["gold.last-verified-"]),
-    ("it is not due for review", &["gold.review-after-"]),
-    ("it has sources", &["gold.sources-"]),
-    ("each source verifies and is not revoked", &["lineage."]),
-    ("no contradiction is unresolved", &["gold.contradictions-", "silver."]),
-    ("it is signed as it stands, and not revoked", &["authorization."]),
-];
 
 /// Why a page is in or out.
 #[derive(Clone, Debug, Serialize)]
@@ -40,7 +25,10 @@ pub struct Explanation {
     pub expires_at: Option<Timestamp>,
     /// What to do before the next command.
     pub advice: Option<&'static str>,
-    /// The command to run next.
+    /// What to do next.
+    #[serde(skip)]
+    pub step: Option<Step>,
+    /// That step, as a command.
     pub next: Option<String>,
 }
 
@@ -56,8 +44,27 @@ pub struct RuleOutcome {
     pub reasons: Vec<Reason>,
 }
 
-/// Applies every rule to the page at `path`.
-pub fn explain(evidence: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Explanation, Error> {
+impl Explanation {
+    /// Applies every rule to the page at `path`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no file at the path.
+    pub fn of(
+        snapshot: &VaultSnapshot,
+        path: &str,
+        commands: &CommandLine,
+        now: Timestamp,
+    ) -> Result<Self, Error> {
+        let explanation = explain(snapshot, path, now)?;
+        Ok(Self {
+            next: explanation.step.as_ref().map(|step| commands.render(step)),
+            ..explanation
+        })
+    }
+}
+
+fn explain(snapshot: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Explanation, Error> {
     let mut explanation = Explanation {
         path: path.into(),
         eligible: false,
@@ -66,58 +73,56 @@ pub fn explain(evidence: &VaultSnapshot, path: &str, now: Timestamp) -> Result<E
         rules: Vec::new(),
         expires_at: None,
         advice: None,
+        step: None,
         next: None,
     };
     let parsed =
         path.parse::<PagePath>().map_err(|rule| Finding::new(path, "page.path-invalid", rule));
-    let page = match parsed.and_then(|path| Page::load(evidence.site(), &path)) {
+    let page = match parsed.and_then(|path| Page::load(snapshot.site(), &path)) {
         Ok(page) => page,
-        Err(_) if !path.parse().is_ok_and(|path| evidence.site().vault().is_taken(&path)) => {
+        Err(_) if !path.parse().is_ok_and(|path| snapshot.site().vault().is_taken(&path)) => {
             return Err(Error::NotFound("page"));
         }
         Err(finding) => return Ok(Explanation { unparsed: Some(finding), ..explanation }),
     };
 
-    let verdict = admit(page, evidence, now);
+    let verdict = admit(page, snapshot, now);
     let reasons = verdict.as_ref().err().map_or(&[][..], |rejection| &rejection.reasons);
-    explanation.rules.extend(RULES.map(|(rule, codes)| {
-        let fails =
-            |reason: &&Reason| codes.iter().any(|start| reason.code.as_str().starts_with(start));
+    explanation.rules.extend(Requirement::ALL.iter().map(|requirement| {
+        let fails = |reason: &&Reason| reason.code.requirement() == *requirement;
         let reasons: Vec<Reason> = reasons.iter().filter(fails).cloned().collect();
-        RuleOutcome { rule, passed: reasons.is_empty(), reasons }
+        RuleOutcome { rule: requirement.as_str(), passed: reasons.is_empty(), reasons }
     }));
     match &verdict {
         Ok(gold) => {
-            let index = IndexFile::read(evidence.site().vault(), Profile::Gold);
+            let index = IndexFile::read(snapshot.site().vault(), Profile::Gold);
             explanation.served = index.as_ref().is_ok_and(|index| {
-                index.trust_policy_fingerprint == evidence.policy_fingerprint()
+                index.trust_policy_fingerprint == snapshot.policy_fingerprint()
                     && index.chunks.contains(&Chunk::of_page(Profile::Gold, gold))
             });
             (explanation.eligible, explanation.expires_at) = (true, Some(gold.expires_at()));
-            explanation.next = (!explanation.served).then(|| "ziggurat build".into());
+            explanation.step = (!explanation.served).then_some(Step::Build);
         }
         Err(rejection) => {
-            let (advice, next) = way_in(rejection, evidence);
-            (explanation.advice, explanation.next) = (Some(advice), next);
+            let (advice, step) = advice(rejection);
+            (explanation.advice, explanation.step) = (Some(advice), step);
         }
     }
     Ok(explanation)
 }
 
-fn way_in(rejection: &Rejection, evidence: &VaultSnapshot) -> (&'static str, Option<String>) {
-    let reviewer =
-        Shell::NATIVE.quote(evidence.ledger().policy().sole_reviewer().unwrap_or("NAME"));
-    let request = format!("ziggurat request --reviewer {reviewer} {}", rejection.page.path());
+/// A revoked page gets no step, so that following the advice never undoes a revocation.
+fn advice(rejection: &Rejection) -> (&'static str, Option<Step>) {
+    let sign = Some(Step::SignPage { page: rejection.page.path().clone() });
     if rejection.reasons.contains(Rule::SourceRevoked) {
         ("A source is revoked for good. Write the page from other evidence, or delete it.", None)
+    } else if rejection.reasons.contains(RefusalKind::Revoked) {
+        ("A reviewer revoked this page, so it is not served. Its file can be deleted.", None)
     } else if rejection.reasons.contains(Rule::ContradictionsUnresolved) {
-        (
-            "Read the contradiction, then sign a page that resolves it.",
-            Some("ziggurat review".into()),
-        )
+        ("Read the contradiction, then sign a page that resolves it.", Some(Step::ListProposals))
     } else if rejection.is_cured_by_signing() {
-        ("Read the page again before you sign it.", Some(request))
+        ("Read the page again before you sign it.", sign)
     } else {
-        ("Mend what failed, then sign it.", Some(request))
+        ("Fix what failed, then sign the page.", sign)
     }
 }

@@ -1,20 +1,20 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use ziggurat_canon::{Shell, Timestamp};
+use ziggurat_canon::{PagePath, Step, Timestamp};
+use ziggurat_cmdline::CommandLine;
 use ziggurat_gold::{Rejection, Rule, Survey};
 use ziggurat_index::Profile;
-use ziggurat_review::{
-    Order, Queue,
-    request::{Standing, standing},
-};
+use ziggurat_receipt::RefusalKind;
+use ziggurat_request::Standing;
+use ziggurat_review::{Order, Queue};
 use ziggurat_silver::Operation;
 use ziggurat_state::VerifiedTexts;
 use ziggurat_vault::layout;
 
 use crate::{Error, drift::Drift, imports};
 
-const NEAR_EXPIRY_DAYS: i64 = 14;
+const NEAR_EXPIRY_DAYS: u32 = 14;
 
 ziggurat_canon::words! {
     /// A kind of thing that needs attention, most pressing first.
@@ -66,69 +66,79 @@ pub struct Attention {
     pub count: usize,
     /// Their paths.
     pub paths: Vec<String>,
-    /// The command to run next.
+    /// What to do next.
+    #[serde(skip)]
+    pub step: Step,
+    /// That step, as a command.
     pub next: String,
 }
 
-/// What waits, what is out and what is about to be, each with the next command.
-pub fn status(survey: &Survey, now: Timestamp) -> Result<Status, Error> {
-    let (evidence, queue) = (&survey.evidence, Queue::new(survey)?);
-    let (site, policy) = (evidence.site(), evidence.ledger().policy());
-    let mut found: BTreeMap<Topic, Vec<String>> = BTreeMap::new();
-    let mut add =
-        |topic, path: &dyn ToString| found.entry(topic).or_default().push(path.to_string());
+impl Status {
+    /// What waits, what is not served and what soon will not be, each with its next step.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be read.
+    pub fn of(survey: &Survey, commands: &CommandLine, now: Timestamp) -> Result<Self, Error> {
+        let (evidence, queue) = (&survey.evidence, Queue::new(survey)?);
+        let (site, policy) = (evidence.site(), evidence.ledger().policy());
+        let mut found: BTreeMap<Topic, Vec<String>> = BTreeMap::new();
+        let mut add =
+            |topic, path: &dyn ToString| found.entry(topic).or_default().push(path.to_string());
 
-    policy.keys().is_empty().then(|| add(Topic::NoReviewer, &layout::TRUST));
-    survey.findings.iter().for_each(|finding| add(Topic::Faults, &finding.path));
-    let (inbox, notes) = (site.vault().markdown_below(layout::INBOX).files, queue.notes());
-    inbox.iter().for_each(|file| add(Topic::Inbox, file));
-    notes.iter().for_each(|record| add(Topic::Notes, record.path()));
-    for proposal in queue.proposals(Order::Priority).iter().map(|checked| &checked.summary) {
-        let contradicts = proposal.operation == Operation::Contradict;
-        add(
-            if contradicts { Topic::Contradictions } else { Topic::Proposals },
-            &proposal.target_path,
-        );
-    }
-
-    let mut texts = VerifiedTexts::open(site);
-    for rejection in &survey.rejected {
-        add(topic_of(rejection, survey, &mut texts, now), rejection.page.path());
-    }
-    let soon = now.plus_days(NEAR_EXPIRY_DAYS);
-    for gold in survey.gold.iter().filter(|gold| gold.expires_at() <= soon) {
-        add(
-            if gold.stale_at() <= soon { Topic::NearExpiry } else { Topic::ReviewDue },
-            gold.page().path(),
-        );
-    }
-    imports::outdated(survey, &inbox, &notes).iter().for_each(|(topic, page)| add(*topic, page));
-
-    let served = match Drift::of(survey, Profile::Gold) {
-        Ok(Drift { unverified, unlisted }) => {
-            unverified.union(&unlisted).for_each(|path| add(Topic::ChangedSinceBuild, path));
-            survey.gold.len() - unlisted.len()
+        policy.keys().is_empty().then(|| add(Topic::NoReviewer, &layout::TRUST));
+        survey.findings.iter().for_each(|finding| add(Topic::Faults, &finding.path));
+        let (inbox, notes) = (site.vault().markdown_below(layout::INBOX).files, queue.notes());
+        inbox.iter().for_each(|file| add(Topic::Inbox, file));
+        notes.iter().for_each(|record| add(Topic::Notes, record.path()));
+        for proposal in queue.proposals(Order::Priority).iter().map(|checked| &checked.summary) {
+            let contradicts = proposal.operation == Operation::Contradict;
+            add(
+                if contradicts { Topic::Contradictions } else { Topic::Proposals },
+                &proposal.target_path,
+            );
         }
-        Err(_) => {
-            add(Topic::Index, &".ziggurat/gold-index.json");
-            0
-        }
-    };
 
-    let reviewer = Shell::NATIVE.quote(policy.sole_reviewer().unwrap_or("NAME"));
-    let attention = found.into_iter().map(|(topic, paths)| {
-        let (description, next) =
-            advice(topic, &reviewer, paths.first().map_or("", String::as_str));
-        Attention {
-            topic,
-            description,
-            count: paths.len(),
-            next: format!("ziggurat {next}"),
-            paths,
+        let mut texts = VerifiedTexts::open(site);
+        for rejection in &survey.rejected {
+            add(topic_of(rejection, survey, &mut texts, now), rejection.page.path());
         }
-    });
-    let (pages, records) = (survey.pages().count(), survey.catalog.records().len());
-    Ok(Status { served, pages, records, attention: attention.collect() })
+        let soon = now.plus_days(NEAR_EXPIRY_DAYS.into());
+        for gold in survey.gold.iter().filter(|gold| gold.expires_at() <= soon) {
+            add(
+                if gold.stale_at() <= soon { Topic::NearExpiry } else { Topic::ReviewDue },
+                gold.page().path(),
+            );
+        }
+        imports::outdated(survey, &inbox, &notes)
+            .iter()
+            .for_each(|(topic, page)| add(*topic, page));
+
+        let served = match Drift::of(survey, Profile::Gold) {
+            Ok(Drift { unverified, unlisted }) => {
+                unverified.union(&unlisted).for_each(|path| add(Topic::ChangedSinceBuild, path));
+                survey.gold.len() - unlisted.len()
+            }
+            Err(_) => {
+                add(Topic::Index, &".ziggurat/gold-index.json");
+                0
+            }
+        };
+
+        let attention = found.into_iter().map(|(topic, paths)| {
+            let (description, step) = advice(topic, paths.first().map_or("", String::as_str));
+            Attention {
+                topic,
+                description,
+                count: paths.len(),
+                next: commands.render(&step),
+                step,
+                paths,
+            }
+        });
+        let (pages, records) = (survey.pages().count(), survey.catalog.records().len());
+        Ok(Status { served, pages, records, attention: attention.collect() })
+    }
 }
 
 fn topic_of(
@@ -137,7 +147,9 @@ fn topic_of(
     texts: &mut VerifiedTexts,
     now: Timestamp,
 ) -> Topic {
-    if rejection.reasons.contains(Rule::SourceRevoked) {
+    if rejection.reasons.contains(Rule::SourceRevoked)
+        || rejection.reasons.contains(RefusalKind::Revoked)
+    {
         return Topic::Revoked;
     }
     if !rejection.is_cured_by_signing() {
@@ -147,47 +159,39 @@ fn topic_of(
         return Topic::Expired;
     }
     let was_served = texts.get(rejection.page.path()).is_some();
-    match standing(Err(rejection), &survey.evidence, (None, was_served), now) {
-        Standing::Revoked => Topic::Revoked,
+    match Standing::of(Err(rejection), &survey.evidence, None, was_served, now) {
         standing if standing.is_pending() => Topic::Unsigned,
         _ => Topic::Changed,
     }
 }
 
-/// `page` is used only where the topic is about pages, whose paths need no quotes.
-fn advice(topic: Topic, reviewer: &str, page: &str) -> (&'static str, String) {
-    let renew = format!("request --reviewer {reviewer} --expiring {NEAR_EXPIRY_DAYS}");
-    let (explain, request) = (format!("explain {page}"), format!("request --reviewer {reviewer}"));
+/// The topic in words, and what to do about its first path.
+fn advice(topic: Topic, first: &str) -> (&'static str, Step) {
+    let renew = Step::Renew { days: NEAR_EXPIRY_DAYS };
+    let explain = Step::Explain { page: first.into() };
+    let for_page = |step: fn(PagePath) -> Step| first.parse().map_or(Step::Check, step);
     match topic {
-        Topic::NoReviewer => (
-            "No reviewer is trusted",
-            "trust entry --reviewer NAME KEY.pub >> config/trust.yaml".into(),
-        ),
-        Topic::Faults => ("Files that do not parse or verify", "check".into()),
-        Topic::Index => ("The index is missing, damaged or from another policy", "build".into()),
-        Topic::Contradictions => ("Contradictions that block a page", "review".into()),
-        Topic::Changed => ("Pages whose signature no longer holds", format!("{request} {page}")),
+        Topic::NoReviewer => ("No reviewer is trusted", Step::AddReviewer),
+        Topic::Faults => ("Files that do not parse or verify", Step::Check),
+        Topic::Index => ("The index is missing, damaged or from another policy", Step::Build),
+        Topic::Contradictions => ("Contradictions that block a page", Step::ListProposals),
+        Topic::Changed => {
+            ("Pages whose signature no longer holds", for_page(|page| Step::SignPage { page }))
+        }
         Topic::Expired => ("Pages that have expired", renew),
         Topic::NearExpiry => ("Pages near expiry", renew),
         Topic::ReviewDue => ("Pages near their review_after", explain),
-        Topic::ChangedSinceBuild => {
-            ("Pages changed, or gone in or out, since the build", "build".into())
-        }
-        Topic::Unsigned => {
-            ("Unsigned pages, and those short of a co-signature", format!("{request} --pending"))
-        }
+        Topic::ChangedSinceBuild => ("Pages that the index is out of date for", Step::Build),
+        Topic::Unsigned => ("Pages that lack a signature or a co-signature", Step::SignPending),
         Topic::Blocked => ("Pages blocked by a rule", explain),
-        Topic::NewerImport => (
-            "Pages whose source has a newer import",
-            format!("page --uncited --each --reviewer {reviewer} --share internal --out ~/drafts"),
-        ),
+        Topic::NewerImport => ("Pages whose source has a newer import", Step::DraftNotes),
         Topic::OlderImport => (
-            "Pages on text that a newer import replaced or dropped, to rewrite or revoke",
-            format!("{request} --revoke --reason Outdated. {page}"),
+            "Pages to rewrite or revoke, as a newer import changed or dropped their source",
+            for_page(|page| Step::RevokePage { page, reason: "Outdated.".into() }),
         ),
-        Topic::Inbox => ("Files in the inbox", "ingest --all".into()),
-        Topic::Notes => ("Notes that nothing cites", "review --notes".into()),
-        Topic::Proposals => ("Proposals waiting", "review".into()),
-        Topic::Revoked => ("Revoked pages still in knowledge/", explain),
+        Topic::Inbox => ("Files in the inbox", Step::IngestAll),
+        Topic::Notes => ("Notes that nothing cites", Step::ListNotes),
+        Topic::Proposals => ("Proposals waiting", Step::ListProposals),
+        Topic::Revoked => ("Revoked pages whose files can be deleted", explain),
     }
 }

@@ -1,6 +1,7 @@
 use serde::Serialize;
 use uuid::Uuid;
-use ziggurat_canon::{PagePath, Sha256, Shell, Timestamp};
+use ziggurat_canon::{PagePath, Sha256, Step, Timestamp};
+use ziggurat_cmdline::CommandLine;
 use ziggurat_gold::{CheckedProposal, GoldPage, Rejection, Survey};
 use ziggurat_receipt::Signer;
 use ziggurat_silver::Operation;
@@ -80,39 +81,47 @@ pub struct ProposalTrace {
     pub target_path: PagePath,
 }
 
-/// Traces a page by its path, or a record by its path or the start of its hash or name.
-pub fn trace(survey: &Survey, typed: &str, now: Timestamp) -> Result<Trace, Error> {
-    if let Some(verdict) = typed.parse().ok().and_then(|path| survey.verdict(&path)) {
-        return Ok(Trace::Page(trace_page(survey, verdict, now)));
-    }
-    let source = match survey.catalog.matching(typed)[..] {
-        [record] => traced(survey, record.path().as_str()),
-        _ => traced(survey, typed),
-    };
-    // A record that is damaged or gone is still named by what rested on it.
-    let is_it = |path: &str, sha256: Option<Sha256>| {
-        path == source.path || sha256.is_some() && sha256 == source.sha256
-    };
-    let citing = survey.pages().filter(|(page, lineage, _)| {
-        page.fields().sources.contains(&source.path)
-            || lineage.iter().any(|it| is_it("", Some(it.body_sha256)))
-    });
-    let pages: Vec<_> = citing
-        .filter_map(|(page, ..)| survey.verdict(page.path()))
-        .map(|it| trace_page(survey, it, now))
-        .collect();
-    let proposals = proposals(survey, |it| {
-        it.summary.sources.iter().any(|(path, hash)| is_it(path, Some(*hash)))
-    });
-    if source.sha256.is_none() && pages.is_empty() && proposals.is_empty() {
-        return Err(Error::NotFound("page or record"));
-    }
+impl Trace {
+    /// Traces a page by its path, or a record by its path or the start of its hash or name.
+    ///
+    /// # Errors
+    ///
+    /// Fails if nothing matches, or several records do.
+    pub fn of(
+        survey: &Survey,
+        typed: &str,
+        commands: &CommandLine,
+        now: Timestamp,
+    ) -> Result<Self, Error> {
+        if let Some(verdict) = typed.parse().ok().and_then(|path| survey.verdict(&path)) {
+            return Ok(Trace::Page(trace_page(survey, verdict, now)));
+        }
+        let source = match survey.catalog.matching(typed)[..] {
+            [record] => traced(survey, record.path().as_str()),
+            _ => traced(survey, typed),
+        };
+        // A record that is damaged or gone is still named by what rested on it.
+        let is_it = |path: &str, sha256: Option<Sha256>| {
+            path == source.path || sha256.is_some() && sha256 == source.sha256
+        };
+        let citing = survey.pages().filter(|(page, lineage, _)| {
+            page.fields().sources.contains(&source.path)
+                || lineage.iter().any(|it| is_it("", Some(it.body_sha256)))
+        });
+        let pages: Vec<_> = citing
+            .filter_map(|(page, ..)| survey.verdict(page.path()))
+            .map(|it| trace_page(survey, it, now))
+            .collect();
+        let proposals = proposals(survey, |it| {
+            it.summary.sources.iter().any(|(path, hash)| is_it(path, Some(*hash)))
+        });
+        if source.sha256.is_none() && pages.is_empty() && proposals.is_empty() {
+            return Err(Error::NotFound("page or record"));
+        }
 
-    let reviewer = survey.evidence.ledger().policy().sole_reviewer().unwrap_or("NAME");
-    let [reviewer, path] = [reviewer, &source.path].map(|word| Shell::NATIVE.quote(word));
-    let revoke =
-        format!("ziggurat request --reviewer {reviewer} --revoke --source {path} --reason WHY");
-    Ok(Trace::Source(SourceTrace { source, pages, proposals, revoke }))
+        let revoke = commands.render(&Step::RevokeSource { path: source.path.clone() });
+        Ok(Trace::Source(SourceTrace { source, pages, proposals, revoke }))
+    }
 }
 
 fn trace_page(

@@ -28,7 +28,7 @@ pub(crate) struct Bodies {
     /// The cache's folder, and the lock that lets one ingest run at a time.
     cache: Option<(Dir, File)>,
     list: String,
-    /// Worth building only once a second file is captured.
+    /// Built at the second lookup. For a single one, searching the list is quicker.
     by_hash: Option<HashMap<Sha256, Vec<BronzePath>>>,
     lookups: usize,
     folders: Vec<String>,

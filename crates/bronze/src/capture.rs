@@ -1,19 +1,23 @@
 use serde::Serialize;
 use ziggurat_canon::{
-    BronzePath, Diagnostic, InboxPath, Limit, ParseError, Sha256, Timestamp, slug, text,
-    yaml::quote,
+    BronzePath, Diagnostic, InboxPath, Limit, ParseError, Pii, Sensitivity, Sha256, Step,
+    Timestamp, slug, text, yaml::quote,
 };
 use ziggurat_state::Site;
-use ziggurat_vault::{BronzeWriter, Cause, FileError, InboxWriter, layout};
+use ziggurat_vault::{BronzeWriter, Cause, FileError, InboxWriter, OpenFiles, Writers, layout};
 
-use crate::{AGENT_NOTE, Fault, Labels, bodies::Bodies, read};
+use crate::{AGENT_NOTE, Fault, Labels, Record, bodies::Bodies, read};
 
-/// Captures inbox files. Ingests of one vault on one machine take turns.
+/// Where the system does not tell who writes a file, it stays in the inbox until it is this old.
+const QUIET_MILLISECONDS: i64 = 60_000;
+
+/// Captures inbox files. On one machine, only one `Ingest` of a vault exists at a time.
 #[derive(Debug)]
 pub struct Ingest {
     site: Site,
     writer: BronzeWriter,
     bodies: Bodies,
+    open_files: OpenFiles,
 }
 
 ziggurat_canon::words! {
@@ -32,6 +36,9 @@ pub struct Captured {
     pub sha256: Sha256,
     #[serde(skip)]
     inbox_file: (InboxPath, Vec<u8>),
+    /// Set if the file must not be removed, as when a hidden program may still be writing it.
+    #[serde(skip)]
+    stays: bool,
 }
 
 /// Why a file was not captured. It is still in the inbox.
@@ -49,21 +56,39 @@ pub enum CaptureError {
     Empty(InboxPath),
     #[error("the new record did not read back as it was written: {0}")]
     ReadBack(#[from] Fault),
+    #[error("{0} is still being written")]
+    BeingWritten(InboxPath),
+    #[error("{record} already holds the text of {file}, with labels that are less strict")]
+    StricterLabels { file: InboxPath, record: BronzePath, sensitivity: Sensitivity, pii: Pii },
 }
 
 impl Ingest {
     /// Prepares to capture, waiting for any other ingest of this vault.
     pub fn new(site: &Site, writer: BronzeWriter) -> Self {
-        Self { bodies: Bodies::open(site), site: site.clone(), writer }
+        Self {
+            bodies: Bodies::open(site),
+            site: site.clone(),
+            writer,
+            open_files: OpenFiles::default(),
+        }
     }
 
     /// Makes sure that Bronze holds the file's text. The file stays until [`Captured::clear`].
+    ///
+    /// # Errors
+    ///
+    /// Refuses a link, a file that is empty, too large, not text or still being written, and a
+    /// text that Bronze already holds under labels that are less strict.
     pub fn capture(
         &mut self,
         file: &InboxPath,
         labels: &Labels,
         now: Timestamp,
     ) -> Result<Captured, CaptureError> {
+        let writers = self.site.vault().writers(file, &mut self.open_files);
+        if writers == Writers::Some {
+            return Err(CaptureError::BeingWritten(file.clone()));
+        }
         let contents = self.site.vault().read(file, Limit::EVIDENCE)?;
         if contents.links > 1 {
             return Err(CaptureError::HardLink(file.clone()));
@@ -79,13 +104,20 @@ impl Ingest {
         }
 
         let sha256 = Sha256::of(&*body);
-        let known =
-            self.bodies.candidates(sha256).into_iter().find(|path| self.holds(path, sha256));
-        let (status, source_path) = match known {
-            Some(path) => (CaptureStatus::Duplicate, path),
+        let candidates = self.bodies.candidates(sha256);
+        let known: Vec<Record> =
+            candidates.iter().filter_map(|path| self.holding(path, sha256)).collect();
+        known.iter().try_for_each(|record| require_as_strict(record, labels, file))?;
+        let (status, source_path) = match known.first() {
+            Some(record) => (CaptureStatus::Duplicate, record.path().clone()),
             None => self.create(&New { file, labels, now, sha256, body: &body })?,
         };
-        Ok(Captured { status, source_path, sha256, inbox_file: (file.clone(), contents.bytes) })
+        let is_recent =
+            |changed| Timestamp::from(changed).plus_milliseconds(QUIET_MILLISECONDS) > now;
+        let stays = writers == Writers::Unknown
+            && self.site.vault().modified(file.as_str()).is_some_and(is_recent);
+        let inbox_file = (file.clone(), contents.bytes);
+        Ok(Captured { status, source_path, sha256, inbox_file, stays })
     }
 
     fn create(&mut self, new: &New<'_>) -> Result<(CaptureStatus, BronzePath), CaptureError> {
@@ -101,24 +133,63 @@ impl Ingest {
                     }
                 }
                 Err(error) if error.cause != Cause::Exists => return Err(error.into()),
-                Err(_) if self.holds(&path, new.sha256) => {
-                    return Ok((CaptureStatus::Duplicate, path));
+                // If a damaged record has the name, it stays as evidence and the next name is tried.
+                Err(_) => {
+                    if let Some(record) = self.holding(&path, new.sha256) {
+                        require_as_strict(&record, new.labels, new.file)?;
+                        return Ok((CaptureStatus::Duplicate, path));
+                    }
                 }
-                // A damaged record has the name. It is evidence too, and stays.
-                Err(_) => {}
             }
         }
         Err(FileError::new(new.file, Cause::Exists).into())
     }
 
-    fn holds(&self, path: &BronzePath, sha256: Sha256) -> bool {
-        read(self.site.vault(), path).is_ok_and(|(record, _)| record.sha256() == sha256)
+    fn holding(&self, path: &BronzePath, sha256: Sha256) -> Option<Record> {
+        let (record, _) = read(self.site.vault(), path).ok()?;
+        (record.sha256() == sha256).then_some(record)
     }
 }
 
+/// A record is never overwritten, so a person has to change its labels.
+fn require_as_strict(
+    record: &Record,
+    labels: &Labels,
+    file: &InboxPath,
+) -> Result<(), CaptureError> {
+    if !labels.are_stricter_than(record) {
+        return Ok(());
+    }
+    let pii = if record.pii() == Pii::True || labels.pii == Pii::False {
+        record.pii()
+    } else {
+        labels.pii
+    };
+    let sensitivity = labels.sensitivity.max(record.sensitivity());
+    Err(CaptureError::StricterLabels {
+        file: file.clone(),
+        record: record.path().clone(),
+        sensitivity,
+        pii,
+    })
+}
+
 impl Captured {
-    /// Removes the inbox file, unless it changed since it was captured.
+    /// The same result without the copy of the file, for keeping many. It can clear nothing.
+    pub fn without_contents(mut self) -> Self {
+        (self.inbox_file.1, self.stays) = (Vec::new(), true);
+        self
+    }
+
+    /// Removes the inbox file, unless it changed since it was captured or may still be written.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be removed.
     pub fn clear(&self, inbox: &InboxWriter) -> Result<(), FileError> {
+        if self.stays {
+            return Ok(());
+        }
         inbox.clear(&self.inbox_file.0, &self.inbox_file.1)
     }
 }
@@ -168,6 +239,8 @@ impl Diagnostic for CaptureError {
             Self::NotText(..) => "ingest.not-text",
             Self::Empty(_) => "ingest.empty",
             Self::ReadBack(_) => "ingest.read-back",
+            Self::BeingWritten(_) => "ingest.being-written",
+            Self::StricterLabels { .. } => "ingest.stricter-labels",
         }
     }
 
@@ -175,10 +248,25 @@ impl Diagnostic for CaptureError {
         match self {
             Self::File(error) => return error.hint(),
             Self::HardLink(_) => "put a plain copy in its place",
-            Self::NotText(..) => "for PDF, HTML and exports, use `ziggurat import`",
+            Self::NotText(..) => "if it is a PDF, a web page or an export, convert it",
             Self::Empty(_) => "write the note, or delete the file",
             Self::ReadBack(_) => "check the disk, then try again; the file is still in the inbox",
+            Self::BeingWritten(_) => "capture it once its writer has closed it",
+            Self::StricterLabels { record, sensitivity, pii, .. } => {
+                return format!(
+                    "a record is never overwritten, so edit the top of {record} to say \
+                     `sensitivity: {sensitivity}` and `pii: \"{pii}\"`, and revoke any page that \
+                     should not have used it"
+                );
+            }
         }
         .into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::NotText(file, _) => Some(Step::Import { file: file.to_string() }),
+            _ => None,
+        }
     }
 }

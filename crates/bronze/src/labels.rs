@@ -2,6 +2,8 @@ use std::str::FromStr;
 
 use ziggurat_canon::{Pii, Sensitivity, slug};
 
+use crate::Record;
+
 /// The kind of every record captured from `inbox/agent/`.
 pub const AGENT_NOTE: &str = "agent-note";
 
@@ -19,6 +21,29 @@ pub struct Labels {
     pub sensitivity: Sensitivity,
     /// `unknown` unless told.
     pub pii: Pii,
+    /// Whether each of the two was given, which tells a chosen `restricted` from the default.
+    given: (bool, bool),
+}
+
+impl Labels {
+    /// The same labels, with those privacy labels that the operator gave.
+    pub fn with_privacy(self, sensitivity: Option<Sensitivity>, pii: Option<Pii>) -> Self {
+        Self {
+            given: (sensitivity.is_some(), pii.is_some()),
+            sensitivity: sensitivity.unwrap_or(self.sensitivity),
+            pii: pii.unwrap_or(self.pii),
+            ..self
+        }
+    }
+
+    /// Whether the operator asks for more privacy than a record has. Defaults ask for nothing.
+    pub(crate) fn are_stricter_than(&self, record: &Record) -> bool {
+        let caution = |pii| [Pii::False, Pii::Unknown, Pii::True].iter().position(|it| *it == pii);
+        let chose_sensitivity = self.given.0 || self.sensitivity != Sensitivity::Restricted;
+        let chose_pii = self.given.1 || self.pii != Pii::Unknown;
+        chose_sensitivity && self.sensitivity > record.sensitivity()
+            || chose_pii && caution(self.pii) > caution(record.pii())
+    }
 }
 
 /// A `source_kind`, which is also the name of a folder.
@@ -43,7 +68,13 @@ pub enum InvalidLabel {
 impl Default for Labels {
     fn default() -> Self {
         let kind = Kind("article".into());
-        Self { kind, origin: None, sensitivity: Sensitivity::Restricted, pii: Pii::Unknown }
+        Self {
+            kind,
+            origin: None,
+            sensitivity: Sensitivity::Restricted,
+            pii: Pii::Unknown,
+            given: (false, false),
+        }
     }
 }
 

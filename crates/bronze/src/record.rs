@@ -41,19 +41,31 @@ struct Fields {
 }
 
 /// Verifies a record, without reading it again if it has not changed.
+///
+/// # Errors
+///
+/// Fails if it cannot be read or parsed, or its body does not match its hash.
 pub fn verify(site: &Site, path: &BronzePath) -> Result<Record, Fault> {
     let check = |bytes: &[u8]| check(path, bytes, |_| ()).map(|(facts, ())| facts);
     let facts = site.file_cache().get_or_derive(site.vault(), path, Limit::RECORD, check)??;
     Ok(Record { path: path.clone(), facts })
 }
 
-/// Reads and verifies a record, and returns it with the very body that was hashed.
+/// Reads and verifies a record, and returns it with the exact body that was hashed.
+///
+/// # Errors
+///
+/// As for [`verify`].
 pub fn read(vault: &Vault, path: &BronzePath) -> Result<(Record, String), Fault> {
     let (facts, body) = check(path, &vault.read(path, Limit::RECORD)?.bytes, str::to_owned)?;
     Ok((Record { path: path.clone(), facts }, body))
 }
 
-/// Like [`read`], and spares a later [`verify`] its own read.
+/// Like [`read`], and keeps the result so that a later [`verify`] need not read the file.
+///
+/// # Errors
+///
+/// As for [`verify`].
 pub fn read_and_note(site: &Site, path: &BronzePath) -> Result<(Record, String), Fault> {
     let contents = site.vault().read(path, Limit::RECORD)?;
     let (facts, body) = check(path, &contents.bytes, str::to_owned)?;

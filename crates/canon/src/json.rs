@@ -8,11 +8,19 @@ use serde::{
 use crate::{ParseError, ParseErrorKind, text};
 
 /// Decodes and parses one JSON object.
+///
+/// # Errors
+///
+/// As for [`parse_str`], or if the bytes are not text.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ParseError> {
     parse_str(&text::decode(bytes)?)
 }
 
 /// Parses one JSON object.
+///
+/// # Errors
+///
+/// Fails on bad syntax, or on a value that `T` refuses. The error quotes no input.
 pub fn parse_str<T: DeserializeOwned>(text: &str) -> Result<T, ParseError> {
     let value = serde_json::from_str(text).map_err(|error| {
         let syntax = serde_json::from_str::<serde::de::IgnoredAny>(text).err();
@@ -32,11 +40,19 @@ pub fn parse_str<T: DeserializeOwned>(text: &str) -> Result<T, ParseError> {
 }
 
 /// For `#[serde(deserialize_with)]` on a field that must be an object, not a list of its values.
+///
+/// # Errors
+///
+/// Fails on anything but an object that `T` accepts.
 pub fn object<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
     T::deserialize(ObjectOnly(from))
 }
 
 /// Like [`object`], for a list of objects.
+///
+/// # Errors
+///
+/// Fails on anything but a list of objects that `T` accepts.
 pub fn objects<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     from: D,
 ) -> Result<Vec<T>, D::Error> {

@@ -24,15 +24,29 @@ pub enum ParseErrorKind {
     Schema,
 }
 
-/// Serde's messages that go on to quote the input, and what to say in their place.
-const QUOTING: [(&str, &str); 6] = [
+/// Starts each message that our own types give to serde, which marks it as safe to repeat.
+pub(crate) const OWN_MESSAGE: &str = "not valid: ";
+
+/// How each of serde's messages that quote the input starts, and what to say in its place.
+const QUOTING: [(&str, &str); 7] = [
     ("unknown field `", "unknown key"),
     ("unknown variant `", "unknown value"),
     ("invalid type: ", "wrong kind of value"),
     ("invalid value: ", "invalid value"),
+    ("invalid length ", "wrong number of items"),
     ("duplicate entry", "a key is repeated"),
     ("UUID parsing failed", "expected a UUID"),
 ];
+
+/// How each message starts that goes on with our own words alone, and what to put before those.
+const HARMLESS: [(&str, &str); 3] = [
+    (OWN_MESSAGE, ""),
+    ("missing field `", "missing key `"),
+    ("duplicate field `", "duplicate key `"),
+];
+
+/// Said in place of a message that is in neither table, as it might quote the input.
+const UNKNOWN: &str = "a value is not one that the format allows";
 
 impl ParseError {
     /// An error with a message of the caller's own words.
@@ -50,7 +64,7 @@ impl ParseError {
         self.kind
     }
 
-    /// The line of the fault, counted from 1.
+    /// The line with the problem, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.line
     }
@@ -72,15 +86,19 @@ impl ParseError {
         message.split(" at line ").next().unwrap_or(message)
     }
 
-    /// Keeps the parts of a serde message that come from our types: the path of known keys that
-    /// leads it, and the expectation that ends it.
+    /// Keeps the parts of a serde message that come from our types: the path of keys at its start,
+    /// and the expectation at its end. Of a message that is not recognized, only the path is kept.
     pub(crate) fn from_serde(message: &str) -> Self {
-        let found =
-            QUOTING.iter().filter_map(|&(mark, say)| Some((message.find(mark)?, mark, say)));
-        let Some((start, mark, say)) = found.min() else {
-            return Self::schema(Self::without_position(message).replace(" field `", " key `"));
+        let (place, message) = split_place(message);
+        let known = |table: &[(&'static str, &'static str)]| {
+            table.iter().find_map(|&(mark, say)| Some((message.strip_prefix(mark)?, mark, say)))
         };
-        let (place, rest) = (&message[..start], &message[start + mark.len()..]);
+        if let Some((rest, _, say)) = known(&HARMLESS) {
+            return Self::schema(format!("{place}{say}{}", Self::without_position(rest)));
+        }
+        let Some((rest, mark, say)) = known(&QUOTING) else {
+            return Self::schema(format!("{place}{UNKNOWN}"));
+        };
         let Some((quoted, expected)) = rest.rsplit_once(", expected ") else {
             return Self::schema(format!("{place}{say}"));
         };
@@ -92,6 +110,15 @@ impl ParseError {
             }
             _ => format!("{place}{say}; expected {expected}"),
         })
+    }
+}
+
+/// Splits off a leading path of keys, such as `trust.reviewers[0]: `.
+fn split_place(message: &str) -> (&str, &str) {
+    let in_path = |it: char| matches!(it, 'a'..='z' | '0'..='9' | '_' | '.' | '[' | ']');
+    match message.split_once(": ") {
+        Some((path, _)) if path.chars().all(in_path) => message.split_at(path.len() + 2),
+        _ => ("", message),
     }
 }
 

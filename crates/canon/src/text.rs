@@ -4,7 +4,11 @@ use std::borrow::Cow;
 
 use crate::{ParseError, ParseErrorKind};
 
-/// Decodes UTF-8, or what a byte-order mark says. Invalid bytes are refused, never replaced.
+/// Decodes UTF-8, or what a byte-order mark says.
+///
+/// # Errors
+///
+/// Fails on invalid bytes, which are never replaced.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ParseError> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),
@@ -16,6 +20,10 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ParseError> {
 }
 
 /// Decodes a Markdown file, reading CRLF as LF.
+///
+/// # Errors
+///
+/// As for [`decode`].
 pub fn markdown(bytes: &[u8]) -> Result<Cow<'_, str>, ParseError> {
     let text = decode(bytes)?;
     Ok(if has_cr(&text) { with_crlf_as_lf(&text).into_owned().into() } else { text })

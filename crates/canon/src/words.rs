@@ -2,6 +2,8 @@ use std::{fmt, marker::PhantomData, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::parse_error::OWN_MESSAGE;
+
 /// The text is none of a field's fixed words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {}", .0.iter().map(|word| format!("`{word}`")).collect::<Vec<_>>().join(" or "))]
@@ -23,7 +25,7 @@ where
         }
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-            text.parse().map_err(E::custom)
+            text.parse().map_err(|rule| E::custom(format_args!("{OWN_MESSAGE}{rule}")))
         }
     }
 
@@ -137,6 +139,8 @@ impl<'de, const N: u32> Deserialize<'de> for Version<N> {
         if u32::deserialize(deserializer)? == N {
             return Ok(Self);
         }
-        Err(de::Error::custom(format_args!("this release reads `schema_version` {N} only")))
+        Err(de::Error::custom(format_args!(
+            "{OWN_MESSAGE}this release reads `schema_version` {N} only"
+        )))
     }
 }

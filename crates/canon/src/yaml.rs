@@ -14,6 +14,24 @@ const MAX_BRACKETS: usize = 2_000;
 /// Each alias may repeat the rest of the document.
 const MAX_ALIASES: usize = 100;
 
+/// A part of each of the parser's syntax errors, and what to say in its place.
+const SYNTAX_ERRORS: [(&str, &str); 12] = [
+    ("mapping values are not allowed", "put quotes around a value that holds a colon"),
+    ("cannot start any token", INDENT_OR_QUOTE),
+    ("tab character", INDENT_OR_QUOTE),
+    ("unexpected end of stream", "a quote is not closed"),
+    ("unknown escape character", "inside double quotes, write a backslash twice"),
+    ("could not find expected ':'", "a line has no `key:`; look for the marks of a Git conflict"),
+    ("did not find expected ','", "a bracket is not closed, or a comma is missing"),
+    ("did not find expected", "a line is indented wrongly, or a quote ends too early"),
+    ("control characters are not allowed", "it has a NUL or another control character"),
+    ("unknown anchor", "put quotes around a value that starts with `*`"),
+    ("more than one document", "a `---` line starts a second document"),
+    ("limit exceeded", "it is nested too deeply, or its aliases repeat too much"),
+];
+const INDENT_OR_QUOTE: &str =
+    "indent with spaces, and put quotes around a value that starts with a symbol";
+
 /// A number, with or without the quotes that an editor may put around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number<T>(pub T);
@@ -38,14 +56,19 @@ crate::words! {
 }
 
 /// Parses one YAML document of at most `limit` bytes.
+///
+/// # Errors
+///
+/// Fails past a limit, on bad syntax, or on a value that `T` refuses. The error quotes no input.
 pub fn parse<T: DeserializeOwned>(text: &str, limit: Limit) -> Result<T, ParseError> {
     check_limits(text, limit)?;
     serde_yaml::from_str(text).map_err(|error| {
         // A syntax error can surface as a wrong type first, so ask about the syntax alone.
-        match serde_yaml::from_str::<IgnoredAny>(text) {
+        let error = match serde_yaml::from_str::<IgnoredAny>(text) {
             Err(syntax) => placed(syntax_error(&syntax.to_string()), &syntax),
             Ok(_) => schema_error(text, &error),
-        }
+        };
+        odd_space(text, error.line()).unwrap_or(error)
     })
 }
 
@@ -85,18 +108,28 @@ fn name_marks(text: &str, mark: char) -> usize {
     text.split(mark).skip(1).filter(|rest| rest.starts_with(starts_name)).count()
 }
 
-/// The scanner's messages are fixed sentences, so they are safe to repeat.
+/// Only the messages in [`SYNTAX_ERRORS`] are explained, as another might quote the input.
 fn syntax_error(message: &str) -> ParseError {
-    let cause = ParseError::without_position(message);
-    let fix = if cause.contains("mapping values are not allowed") {
-        "; put quotes around a value that holds a colon"
-    } else if cause.contains("cannot start any token") || cause.contains("tab character") {
-        "; indent with spaces, and put quotes around a value that starts with a symbol"
-    } else {
-        ""
-    };
-    let cause = cause.rsplit(": ").next().unwrap_or(cause);
-    ParseError::new(ParseErrorKind::Syntax, format!("invalid YAML: {cause}{fix}"))
+    let known = SYNTAX_ERRORS.iter().find(|(mark, _)| message.contains(mark));
+    let cause = known.map(|(_, cause)| format!(": {cause}")).unwrap_or_default();
+    ParseError::new(ParseErrorKind::Syntax, format!("invalid YAML{cause}"))
+}
+
+/// A space that YAML does not take for one, as text pasted from a web page or a chat often has.
+/// It counts where it should lay out a line, or anywhere on the line that the parser blames.
+fn odd_space(text: &str, blamed: Option<usize>) -> Option<ParseError> {
+    let is_odd = |it: char| it.is_whitespace() && !it.is_ascii();
+    let (space, number) = text.lines().zip(1..).find_map(|(line, number)| {
+        let content = line.trim_start_matches([' ', '-']);
+        let after_key = content.split_once(':').map_or("", |(_, value)| value);
+        let starts = [content, after_key].into_iter().filter(|_| !content.starts_with('#'));
+        let in_layout = starts.filter_map(|part| part.chars().next()).find(|it| is_odd(*it));
+        let anywhere = || line.chars().find(|it| is_odd(*it) && Some(number) == blamed);
+        Some((in_layout.or_else(anywhere)?, number))
+    })?;
+    let name = if space == '\u{A0}' { "a no-break space" } else { "an unusual space" };
+    let message = format!("{name} (U+{:04X}); replace it with an ordinary space", u32::from(space));
+    Some(ParseError::new(ParseErrorKind::Syntax, message).on_line(number))
 }
 
 /// The parser places a repeated key at the start of its mapping, so look for the repeat.

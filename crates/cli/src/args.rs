@@ -1,10 +1,13 @@
-use clap::{Parser, Subcommand};
+//! The list of commands, and which module runs each.
+
+use camino::Utf8PathBuf;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    audit, build, connect, eval, import, ingest, meta, page, query, refine, request, review, serve,
-    trust,
+    audit, build, connect, eval, import, ingest, init, meta, page, query, refine, request, review,
+    serve, trust,
 };
-use crate::options::Global;
+use crate::{context::Context, failure::Result, options::Global, terminal::Terminal};
 
 /// A human-gated memory firewall for AI agents: only pages that a reviewer signed are served.
 #[derive(Parser)]
@@ -59,7 +62,39 @@ pub(crate) enum Command {
     Completions(meta::CompletionArgs),
     /// Print the manual page
     Man,
+    /// Fail if a file in this list has changed; a signing line runs this before it moves any
+    #[command(hide = true)]
+    Unchanged { list: Utf8PathBuf },
     /// Convert one document from standard input; `import` runs this in a child process
     #[command(name = import::CHILD_COMMAND, hide = true)]
     Convert { format: String },
+}
+
+pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
+    let open = || Context::open(&global, terminal);
+    match command {
+        Command::Init => init::run(&global, terminal),
+        Command::Import(args) => import::run(&open()?, &args),
+        Command::Ingest(args) => ingest::run(&open()?, args),
+        Command::Refine(args) => refine::run(&open()?, args),
+        Command::Review(args) => review::run(&open()?, &args),
+        Command::Page(args) => page::run(&open()?, &args),
+        // A broken setting elsewhere must not stand in the way of a revocation.
+        Command::Request(args) => request::run(&Context::find(&global, terminal)?, &args),
+        Command::Trust(command) => trust::run(&global, terminal, command),
+        Command::Build(args) => build::run(&open()?, &args),
+        Command::Query(args) => query::run(&open()?, args),
+        Command::Status => audit::status(&open()?),
+        Command::Explain(subject) => audit::explain(&open()?, &subject),
+        Command::Trace(subject) => audit::trace(&open()?, &subject),
+        Command::Check(args) => audit::check(&Context::find(&global, terminal)?, &args),
+        Command::Eval(args) => eval::run(&open()?, &args),
+        Command::Mcp(args) => serve::mcp(&Context::find(&global, terminal)?, args),
+        Command::Intake(args) => serve::intake(&open()?, args),
+        Command::Connect(args) => connect::run(&global, terminal, &args),
+        Command::Completions(args) => meta::completions(terminal, Cli::command(), &args),
+        Command::Man => meta::man(terminal, Cli::command()),
+        Command::Unchanged { list } => request::unchanged(&list),
+        Command::Convert { format } => import::convert(&format),
+    }
 }

@@ -30,7 +30,7 @@ impl Context {
             Some(path) => builder.open(path)?,
             None => builder.discover(".")?,
         };
-        crate::steps::aim_at(&vault, global.root.is_some());
+        crate::steps::aim_at(&vault);
         let root = Root::open(global.root.as_deref().unwrap_or(vault.path()))?;
         let [(_, state), (_, cache)] = host::folders()?;
         let site = Site::new(root.reader(), Home::new(&state, &cache)).pinned(&global.trust_pin);

@@ -6,7 +6,7 @@
 )]
 
 use std::{
-    fs::{self, File, OpenOptions},
+    fs::{File, OpenOptions},
     io::{self, Read},
     time::SystemTime,
 };
@@ -56,10 +56,6 @@ pub(crate) fn folders() -> Result<[(&'static str, Utf8PathBuf); 2]> {
     Ok([state, choose(CACHE_VARIABLE, dirs::cache_dir(), cache)?])
 }
 
-pub(crate) fn ssh_folder() -> Option<Utf8PathBuf> {
-    Utf8PathBuf::try_from(dirs::home_dir()?).ok().map(|home| home.join(".ssh"))
-}
-
 /// Reads a file or a pipe, but never past the limit.
 pub(crate) fn read(path: &Utf8Path, limit: Limit) -> std::result::Result<Vec<u8>, FileError> {
     let mut bytes = Vec::new();
@@ -82,16 +78,6 @@ pub(crate) fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<String> {
         )
     };
     Ok(text::decode(bytes).map_err(not_text)?.into_owned())
-}
-
-/// The regular files directly in a folder, sorted.
-pub(crate) fn files_in(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
-    let entries = fs::read_dir(folder).map_err(|error| FileError::new(folder, error))?;
-    let mut files: Vec<Utf8PathBuf> =
-        entries.flatten().filter_map(|entry| entry.path().try_into().ok()).collect();
-    files.retain(|file| file.is_file());
-    files.sort();
-    Ok(files)
 }
 
 pub(crate) fn append_to(path: &Utf8Path) -> Result<File> {

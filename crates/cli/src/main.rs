@@ -24,7 +24,7 @@ fn main() -> ExitCode {
     let (terminal, outcome) = match Cli::try_parse() {
         Ok(cli) => {
             let terminal = Terminal::new(cli.global.json);
-            let outcome = commands::run(cli, &terminal);
+            let outcome = args::run(cli, &terminal);
             (terminal, outcome)
         }
         // Help and the version come this way too.

@@ -4,20 +4,16 @@ use std::sync::OnceLock;
 
 use ziggurat::{CommandLine, Step, Vault};
 
-/// The vault that the command works on, and whether it was named with `--root`.
-static SUBJECT: OnceLock<(Vault, bool)> = OnceLock::new();
+/// The vault that the command works on.
+static SUBJECT: OnceLock<Vault> = OnceLock::new();
 
 /// Makes later suggestions fit this vault and its reviewer.
-pub(crate) fn aim_at(vault: &Vault, needs_root: bool) {
-    SUBJECT.get_or_init(|| (vault.clone(), needs_root));
+pub(crate) fn aim_at(vault: &Vault) {
+    SUBJECT.get_or_init(|| vault.clone());
 }
 
 pub(crate) fn command_line() -> CommandLine {
-    match SUBJECT.get() {
-        Some((vault, true)) => vault.command_line(),
-        Some((vault, false)) => CommandLine::default().for_reviewer(vault.reviewer().as_deref()),
-        None => CommandLine::default(),
-    }
+    SUBJECT.get().map_or_else(CommandLine::default, Vault::short_command_line)
 }
 
 pub(crate) fn render(step: &Step) -> String {

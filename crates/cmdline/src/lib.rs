@@ -33,6 +33,7 @@ pub struct CommandLine {
     shell: Shell,
     program: Option<Utf8PathBuf>,
     root: Option<Utf8PathBuf>,
+    names_root: bool,
     reviewer: Option<String>,
     /// Flags and values that end every command.
     trailing: Vec<String>,
@@ -49,12 +50,25 @@ impl CommandLine {
     /// Commands for the vault that the working folder is in.
     pub fn new(shell: Shell) -> Self {
         let (trailing, variables) = (Vec::new(), Vec::new());
-        Self { shell, program: None, root: None, reviewer: None, trailing, variables }
+        Self {
+            shell,
+            program: None,
+            root: None,
+            names_root: false,
+            reviewer: None,
+            trailing,
+            variables,
+        }
     }
 
     /// The same, with commands that find this vault from any folder.
     pub fn in_vault(self, root: &Utf8Path) -> Self {
-        Self { root: Some(root.into()), ..self }
+        Self { root: Some(root.into()), names_root: true, ..self }
+    }
+
+    /// The same, for a working folder inside the vault, from which a command finds it unaided.
+    pub fn run_inside(self) -> Self {
+        Self { names_root: false, ..self }
     }
 
     /// The same, for this reviewer. With none, a command takes the reviewer from
@@ -108,7 +122,11 @@ impl CommandLine {
             let policy = self.root.clone().unwrap_or_default().join("config/trust.yaml");
             words.push(format!(">> {}", self.shell.quote(policy.as_str())));
         } else if !matches!(step, Step::RequireUnchanged { .. }) {
-            let root = self.root.iter().flat_map(|root| ["--root", root.as_str()]);
+            let root = self
+                .root
+                .iter()
+                .filter(|_| self.names_root)
+                .flat_map(|root| ["--root", root.as_str()]);
             let ending = root.chain(self.trailing.iter().map(String::as_str));
             words.extend(ending.map(|word| self.shell.quote(word)));
         }

@@ -87,7 +87,7 @@ fn draft(from: Vec<Word>, style: &DraftStyle) -> Vec<Word> {
 
 pub(crate) fn of_setting(setting: Setting) -> &'static str {
     match setting {
-        Setting::Vault => "--root",
+        Setting::Vault => "`ziggurat init`, or --root",
         Setting::StateFolder => crate::STATE_VARIABLE,
         Setting::PrivacyLabels => "--sensitivity and --pii of `ziggurat ingest`",
 

@@ -40,16 +40,20 @@ pub struct Rejection {
 pub type Verdict = Result<GoldPage, Box<Rejection>>;
 
 /// Applies every admission rule to a page.
+///
+/// # Errors
+///
+/// Gives a [`Rejection`] with every rule that the page fails.
 pub fn admit(page: Page, evidence: &VaultSnapshot, now: Timestamp) -> Verdict {
     let mut check = Check { page: &page, evidence, now, reasons: Reasons::default() };
-    check.is_cleared_for_retrieval();
-    check.names_a_reviewer_and_a_past_review();
-    let lineage: Vec<Source> = check.rests_on_verified_sources().iter().map(source).collect();
-    let authorized = check.is_authorized(&lineage);
-    let stale_at =
-        check.is_young_enough(authorized.as_ref().ok().and_then(Authorization::renewed_at));
-    let due_at = check.is_not_due_for_review();
-    check.resolves_its_contradictions();
+    check.require_cleared_for_retrieval();
+    check.require_reviewer_and_past_review();
+    let lineage: Vec<Source> = check.require_verified_sources().iter().map(source).collect();
+    let authorized = check.authorization(&lineage);
+    let stale_at = check
+        .require_recent_verification(authorized.as_ref().ok().and_then(Authorization::renewed_at));
+    let due_at = check.require_not_due_for_review();
+    check.require_contradictions_resolved();
 
     let mut reasons = check.reasons;
     let authorization = authorized.map_err(|against| reasons.0.extend(against.0)).ok();

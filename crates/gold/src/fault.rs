@@ -1,15 +1,15 @@
-use ziggurat_canon::{Diagnostic, Finding};
+use ziggurat_canon::{Diagnostic, Finding, Step};
 use ziggurat_state::StateError;
 use ziggurat_vault::{ConfigError, FileError};
 
-/// A fault of the whole vault, which shuts out every page until it is mended.
+/// A vault-wide error. No page is served until it is fixed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
     /// The trust policy is unusable, or not the pinned one.
     #[error(transparent)]
     Config(#[from] ConfigError),
-    /// The memory of decisions cannot be relied on.
+    /// The remembered decisions cannot be relied on.
     #[error(transparent)]
     State(#[from] StateError),
     /// Something that may hold a revocation or a contradiction cannot be read.
@@ -38,6 +38,14 @@ impl Diagnostic for Fault {
             Self::MalformedProposal(_) => {
                 "have a person read the file, then restore it or move it out of the vault".into()
             }
+        }
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::Config(error) => error.next_step(),
+            Self::State(error) => error.next_step(),
+            Self::File(_) | Self::MalformedProposal(_) => None,
         }
     }
 }

@@ -45,7 +45,7 @@ ziggurat_canon::words! {
 
 /// A list, or its only item without the brackets.
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a list of project names")]
+#[serde(untagged, expecting = "not valid: expected a list of project names")]
 enum Projects {
     Several(Vec<String>),
     One(String),

@@ -1,10 +1,13 @@
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use ziggurat_canon::{Finding, PagePath};
+use ziggurat_canon::{Finding, Limit, PagePath, Sha256, text};
 use ziggurat_receipt::Authorization;
 use ziggurat_silver::{MALFORMED_CODE, Operation, Summary, summarize};
 use ziggurat_state::Site;
-use ziggurat_vault::{Depth, Watch, layout};
+use ziggurat_vault::{Depth, Vault, Watch, layout};
 
 use crate::{Fault, VaultSnapshot, trust::TrustWatch};
 
@@ -12,13 +15,31 @@ use crate::{Fault, VaultSnapshot, trust::TrustWatch};
 #[derive(Debug)]
 pub struct Monitor {
     trust: Option<TrustWatch>,
-    proposals: Watch<Arc<Summary>, Finding>,
-    shelf: Arc<Shelf>,
+    files: Watch<Arc<Summary>, Malformed>,
+    proposals: Arc<Proposals>,
+}
+
+/// A file among the proposals that is not a valid one.
+#[derive(Debug)]
+struct Malformed {
+    finding: Finding,
+    /// The hash of its text, by which a copy of a valid proposal is recognized.
+    content_sha256: Option<Sha256>,
+}
+
+impl Malformed {
+    fn read(vault: &Vault, finding: Finding) -> Self {
+        let file =
+            finding.path.parse().ok().and_then(|path| vault.read(&path, Limit::PROPOSAL).ok());
+        let content_sha256 =
+            file.and_then(|file| Some(Sha256::of(&*text::markdown(&file.bytes).ok()?)));
+        Self { finding, content_sha256 }
+    }
 }
 
 /// The proposals, as the rules need them.
 #[derive(Debug, Default)]
-pub(crate) struct Shelf {
+pub(crate) struct Proposals {
     pub(crate) all: Vec<Arc<Summary>>,
     pub(crate) contradictions: HashMap<PagePath, Vec<Arc<Summary>>>,
     pub(crate) malformed: Vec<Finding>,
@@ -26,16 +47,23 @@ pub(crate) struct Shelf {
 
 impl Default for Monitor {
     fn default() -> Self {
-        Self { trust: None, proposals: Watch::new(layout::PROPOSALS, None), shelf: Arc::default() }
+        Self { trust: None, files: Watch::new(layout::PROPOSALS, None), proposals: Arc::default() }
     }
 }
 
 impl Monitor {
-    /// Takes up every change to the policy, the v2 receipts, the memory and the proposals.
+    /// Takes up every change to the policy, the v2 receipts, the remembered decisions and the
+    /// proposals.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a vault-wide error, and succeeds again once that is fixed.
     pub fn refresh(&mut self, site: &Site, depth: Depth) -> Result<VaultSnapshot, Fault> {
         let trust = self.trust(site)?.refresh(site, depth)?;
-        let load = |path: &str| Ok(summarize(site, path)?.map(Arc::new));
-        let changed = self.proposals.refresh(site.vault(), depth, load).map_err(|error| {
+        let load = |path: &str| {
+            Ok(summarize(site, path)?.map(Arc::new).map_err(|it| Malformed::read(site.vault(), it)))
+        };
+        let changed = self.files.refresh(site.vault(), depth, load).map_err(|error| {
             Fault::MalformedProposal(Finding::new(
                 error.path,
                 MALFORMED_CODE,
@@ -43,13 +71,17 @@ impl Monitor {
             ))
         })?;
         if changed {
-            self.shelf = Arc::new(self.shelve());
+            self.proposals = Arc::new(self.sort_proposals());
         }
-        Ok(VaultSnapshot::new(site.clone(), trust, self.shelf.clone()))
+        Ok(VaultSnapshot::new(site.clone(), trust, self.proposals.clone()))
     }
 
     /// Remembers the admits behind pages that are built or served, so that no older version of
     /// them can come back.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
     pub fn remember<'a>(
         &mut self,
         site: &Site,
@@ -65,22 +97,24 @@ impl Monitor {
         }
     }
 
-    fn shelve(&self) -> Shelf {
-        let mut shelf = Shelf::default();
-        for (_, file) in self.proposals.files() {
-            match file {
-                Ok(summary) => shelf.all.push(summary.clone()),
-                Err(finding) => shelf.malformed.push(finding.clone()),
-            }
-        }
-        for summary in shelf.all.iter().filter(|summary| summary.operation == Operation::Contradict)
+    fn sort_proposals(&self) -> Proposals {
+        let mut proposals = Proposals::default();
+        let files = || self.files.files().map(|(_, file)| file.as_ref());
+        proposals.all.extend(files().flatten().cloned());
+        // A sync tool's copy of a valid proposal has the wrong name, but cannot hide anything.
+        let valid: HashSet<_> = proposals.all.iter().map(|it| Some(it.content_sha256)).collect();
+        let malformed =
+            files().filter_map(Result::err).filter(|it| !valid.contains(&it.content_sha256));
+        proposals.malformed.extend(malformed.map(|it| it.finding.clone()));
+        for summary in
+            proposals.all.iter().filter(|summary| summary.operation == Operation::Contradict)
         {
-            shelf
+            proposals
                 .contradictions
                 .entry(summary.target_path.clone())
                 .or_default()
                 .push(summary.clone());
         }
-        shelf
+        proposals
     }
 }

@@ -41,7 +41,11 @@ struct Digested<'a, Fields> {
 }
 
 impl PageText {
-    /// Parses the bytes of a page that stands, or is to stand, at `path`.
+    /// Parses the bytes of a page that is at `path`, or is meant to go there.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the bytes are over the limit, are not text, or have no valid frontmatter.
     pub fn parse(path: PagePath, bytes: &[u8]) -> Result<Self, ParseError> {
         if !Limit::PAGE.allows(bytes.len()) {
             return Err(ParseError::new(
@@ -69,6 +73,10 @@ impl PageText {
     }
 
     /// Reads a page of the vault.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read or parsed.
     pub fn read(vault: &Vault, path: &PagePath) -> Result<Self, Finding> {
         Self::parse(path.clone(), &vault.read(path, Limit::PAGE)?.bytes)
             .map_err(|error| unparsed(path, &error))
@@ -92,6 +100,10 @@ impl PageText {
 
 impl Page {
     /// Reads a page of the vault, unless it has not changed since it was last read.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read or parsed.
     pub fn load(site: &Site, path: &PagePath) -> Result<Self, Finding> {
         let derive =
             |bytes: &[u8]| PageText::parse(path.clone(), bytes).map(|text| text.page.facts);
@@ -99,7 +111,7 @@ impl Page {
         Ok(Self { path: path.clone(), facts: facts.map_err(|error| unparsed(path, &error))? })
     }
 
-    /// Where it stands.
+    /// Its path.
     pub fn path(&self) -> &PagePath {
         &self.path
     }

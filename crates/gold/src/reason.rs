@@ -4,31 +4,7 @@ use serde::{Serialize, Serializer};
 use ziggurat_bronze::FaultKind;
 use ziggurat_receipt::{Refusal, RefusalKind};
 
-ziggurat_canon::words! {
-    /// The admission rules other than those of a record or a receipt, by reason code.
-    #[non_exhaustive]
-    pub enum Rule {
-        Status = "gold.status",
-        RetrievalEligible = "gold.retrieval-eligible",
-        Pii = "gold.pii",
-        Sensitivity = "gold.sensitivity",
-        Egress = "gold.egress",
-        ReviewerRequired = "gold.reviewer-required",
-        ReviewedAtRequired = "gold.reviewed-at-required",
-        ReviewedAtInvalid = "gold.reviewed-at-invalid",
-        ReviewedAtFuture = "gold.reviewed-at-future",
-        LastVerifiedRequired = "gold.last-verified-required",
-        LastVerifiedInvalid = "gold.last-verified-invalid",
-        LastVerifiedFuture = "gold.last-verified-future",
-        LastVerifiedStale = "gold.last-verified-stale",
-        ReviewAfterInvalid = "gold.review-after-invalid",
-        ReviewAfterDue = "gold.review-after-due",
-        SourcesRequired = "gold.sources-required",
-        SourceRevoked = "lineage.revoked",
-        ContradictionsUnresolved = "gold.contradictions-unresolved",
-        ProposalMalformed = "silver.malformed",
-    }
-}
+use crate::{Requirement, Rule};
 
 /// A reason code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,9 +26,9 @@ pub struct Reason {
     pub code: Code,
     /// The cause.
     pub message: String,
-    /// The file at fault: the page, or one of its sources, receipts or contradictions.
+    /// The file with the problem: the page, or one of its sources, receipts or contradictions.
     pub path: String,
-    /// The page's field at fault, if there is one.
+    /// The page's field with the problem, if there is one.
     pub field: Option<&'static str>,
 }
 
@@ -70,6 +46,15 @@ impl Code {
         }
     }
 
+    /// The requirement that a page with this code fails.
+    pub fn requirement(self) -> Requirement {
+        match self {
+            Self::Rule(rule) => rule.requirement(),
+            Self::Lineage(_) => Requirement::SourcesVerify,
+            Self::Authorization(_) => Requirement::Signed,
+        }
+    }
+
     /// Whether a new signature, with no edit, can remove this reason.
     pub fn is_cured_by_signing(self) -> bool {
         matches!(self, Self::Authorization(_) | Self::Rule(Rule::LastVerifiedStale))
@@ -82,7 +67,7 @@ impl Reasons {
         self.has_code(code.into().as_str())
     }
 
-    /// Whether one of the reasons has the code that is written so.
+    /// Whether one of the reasons has this code, given as text.
     pub fn has_code(&self, code: &str) -> bool {
         self.0.iter().any(|reason| reason.code.as_str() == code)
     }

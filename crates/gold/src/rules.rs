@@ -1,4 +1,5 @@
-//! The admission rules, in the order that the docs list them. Each notes every way it fails.
+//! The admission rules, in the order that the docs list them. Each records every way in
+//! which the page fails it.
 
 use ziggurat_bronze::{FaultKind, Record};
 use ziggurat_canon::{BronzePath, Egress, PageTime, Pii, Sensitivity, Status, Timestamp};
@@ -9,7 +10,7 @@ use crate::{Page, Reasons, Rule, VaultSnapshot};
 const TIME_FORMS: &str =
     "a date (2026-01-02) or a time with seconds and a zone (2026-01-02T03:04:05Z)";
 
-/// One page under the rules.
+/// One page while the rules are applied to it.
 pub(crate) struct Check<'a> {
     pub(crate) page: &'a Page,
     pub(crate) evidence: &'a VaultSnapshot,
@@ -18,7 +19,7 @@ pub(crate) struct Check<'a> {
 }
 
 impl Check<'_> {
-    pub(crate) fn is_cleared_for_retrieval(&mut self) {
+    pub(crate) fn require_cleared_for_retrieval(&mut self) {
         let page = self.page.fields();
         for (holds, rule, field, needed) in [
             (page.status == Status::Reviewed, Rule::Status, "status", "`reviewed`"),
@@ -38,7 +39,7 @@ impl Check<'_> {
         }
     }
 
-    pub(crate) fn names_a_reviewer_and_a_past_review(&mut self) {
+    pub(crate) fn require_reviewer_and_past_review(&mut self) {
         use Rule::*;
         let page = self.page.fields();
         if page.reviewed_by.as_ref().is_none_or(|reviewer| reviewer.trim().is_empty()) {
@@ -52,7 +53,10 @@ impl Check<'_> {
     }
 
     /// Returns when the page grows too old.
-    pub(crate) fn is_young_enough(&mut self, renewed_at: Option<Timestamp>) -> Option<Timestamp> {
+    pub(crate) fn require_recent_verification(
+        &mut self,
+        renewed_at: Option<Timestamp>,
+    ) -> Option<Timestamp> {
         use Rule::*;
         let rules = [LastVerifiedRequired, LastVerifiedInvalid, LastVerifiedFuture];
         let last_verified =
@@ -71,7 +75,7 @@ impl Check<'_> {
     }
 
     /// Returns when the page falls due.
-    pub(crate) fn is_not_due_for_review(&mut self) -> Option<Timestamp> {
+    pub(crate) fn require_not_due_for_review(&mut self) -> Option<Timestamp> {
         let written = self.page.fields().review_after.as_ref()?;
         let due = self.time("review_after", written, Rule::ReviewAfterInvalid)?.earliest();
         if due <= self.now {
@@ -81,7 +85,7 @@ impl Check<'_> {
     }
 
     /// Returns the sources that verify.
-    pub(crate) fn rests_on_verified_sources(&mut self) -> Vec<Record> {
+    pub(crate) fn require_verified_sources(&mut self) -> Vec<Record> {
         let (sources, field) = (&self.page.fields().sources, Some("sources"));
         if sources.is_empty() {
             self.fail(Rule::SourcesRequired, "sources", "the page names no source");
@@ -113,7 +117,7 @@ impl Check<'_> {
         lineage
     }
 
-    pub(crate) fn resolves_its_contradictions(&mut self) {
+    pub(crate) fn require_contradictions_resolved(&mut self) {
         for proposal in self.evidence.contradictions(self.page.path()) {
             if !self.page.resolves(proposal.path.stem()) {
                 let at = (proposal.path.as_str(), Some("resolved_proposals"));
@@ -125,13 +129,13 @@ impl Check<'_> {
             }
         }
         if let Some(file) = self.evidence.malformed_proposals().first() {
-            let message = "this file is no valid proposal, and might be a contradiction";
+            let message = "this file is not a valid proposal, and might be a contradiction";
             self.reasons.add(Rule::ProposalMalformed, (&file.path, None), message);
         }
     }
 
     /// Returns the authorization, or the reasons against it to be listed last.
-    pub(crate) fn is_authorized(&self, sources: &[Source]) -> Result<Authorization, Reasons> {
+    pub(crate) fn authorization(&self, sources: &[Source]) -> Result<Authorization, Reasons> {
         let (subject, path) = (self.page.subject(sources), self.page.path());
         let v1 = self.evidence.receipt_v1(path, &subject);
         self.evidence.ledger().authorize(&subject, v1.as_ref(), self.now).map_err(|refusals| {

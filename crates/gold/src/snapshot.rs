@@ -7,7 +7,7 @@ use ziggurat_silver::Summary;
 use ziggurat_state::{FileCache, Site};
 use ziggurat_vault::Depth;
 
-use crate::{Fault, GoldPage, Monitor, Page, RejectedReceipt, Trust, monitor::Shelf};
+use crate::{Fault, GoldPage, Monitor, Page, RejectedReceipt, Trust, monitor::Proposals};
 
 /// The policy, decisions and proposals that a page is checked against. Take a new one for each
 /// request.
@@ -15,14 +15,14 @@ use crate::{Fault, GoldPage, Monitor, Page, RejectedReceipt, Trust, monitor::She
 pub struct VaultSnapshot {
     site: Site,
     trust: Arc<Trust>,
-    shelf: Arc<Shelf>,
+    proposals: Arc<Proposals>,
     /// Set where all of Bronze was just verified, so that no record is looked at twice.
     pub(crate) catalog: Option<Arc<Catalog>>,
 }
 
 impl VaultSnapshot {
-    pub(crate) fn new(site: Site, trust: Arc<Trust>, shelf: Arc<Shelf>) -> Self {
-        Self { site, trust, shelf, catalog: None }
+    pub(crate) fn new(site: Site, trust: Arc<Trust>, proposals: Arc<Proposals>) -> Self {
+        Self { site, trust, proposals, catalog: None }
     }
 
     /// A snapshot for one task. A process that keeps running uses a [`Monitor`].
@@ -66,12 +66,12 @@ impl VaultSnapshot {
 
     /// Every valid proposal, by ID.
     pub fn proposals(&self) -> &[Arc<Summary>] {
-        &self.shelf.all
+        &self.proposals.all
     }
 
     /// The files among the proposals that are not valid. While there is one, no page is admitted.
     pub fn malformed_proposals(&self) -> &[Finding] {
-        &self.shelf.malformed
+        &self.proposals.malformed
     }
 
     /// Fails if a malformed proposal shuts out every page.
@@ -80,7 +80,7 @@ impl VaultSnapshot {
     ///
     /// Names the first such file.
     pub fn require_valid_proposals(&self) -> Result<(), Fault> {
-        self.shelf
+        self.proposals
             .malformed
             .first()
             .map_or(Ok(()), |file| Err(Fault::MalformedProposal(file.clone())))
@@ -88,7 +88,7 @@ impl VaultSnapshot {
 
     /// The `contradict` proposals on a page, resolved or not.
     pub fn contradictions(&self, page: &PagePath) -> &[Arc<Summary>] {
-        self.shelf.contradictions.get(page).map_or(&[], Vec::as_slice)
+        self.proposals.contradictions.get(page).map_or(&[], Vec::as_slice)
     }
 
     /// Verifies a record.

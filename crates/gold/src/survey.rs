@@ -7,13 +7,13 @@ use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_silver::Summary;
 use ziggurat_vault::layout;
 
-use crate::{GoldPage, Page, Rejection, VaultSnapshot, admit};
+use crate::{GoldPage, Page, Rejection, VaultSnapshot, admit, misplaced};
 
 /// The verdict on everything in a vault, at one moment.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Survey {
-    /// What the pages were weighed against.
+    /// What the pages were checked against.
     pub evidence: VaultSnapshot,
     /// All of Bronze.
     pub catalog: Arc<Catalog>,
@@ -27,13 +27,13 @@ pub struct Survey {
     pub findings: Vec<Finding>,
 }
 
-/// A proposal, with what became of its evidence.
+/// A proposal, with the result of checking its evidence.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CheckedProposal {
     /// The proposal.
     pub summary: Arc<Summary>,
-    /// The records that it cites, or why they do not bear it out.
+    /// The records that it cites, or why they do not match its quotes.
     pub evidence: Result<Vec<Record>, Finding>,
 }
 
@@ -57,11 +57,11 @@ impl CheckedProposal {
 }
 
 impl Survey {
-    /// Verifies every record, page and proposal. One bad file costs only itself.
+    /// Verifies every record, page and proposal. A bad file becomes a finding, and stops nothing.
     pub fn take(mut evidence: VaultSnapshot, now: Timestamp) -> Self {
         let site = &evidence.site().clone();
         let scan = || {
-            // Quotes need their records' bodies, so they go first and the scan reuses those reads.
+            // Checking quotes reads the cited records. Doing it first lets the scan reuse those reads.
             evidence.proposals().par_iter().for_each(|summary| _ = summary.quotes_hold(site));
             Arc::new(Catalog::scan(site))
         };
@@ -84,9 +84,10 @@ impl Survey {
         findings.extend(evidence.rejected_receipts().iter().map(Finding::from));
         findings.extend(evidence.ledger().future_receipts(now).map(|file| {
             let detail =
-                "the receipt is dated in the future: it shuts out at once, and admits only then";
+                "this receipt is dated in the future. Its revocations apply now; its approvals apply from that date";
             Finding::new(file, RefusalKind::DecidedAtFuture.as_str(), detail)
         }));
+        findings.extend(misplaced::find(site.vault()));
         findings.sort();
         Self { evidence, catalog, gold, rejected, proposals, findings }
     }

@@ -1,13 +1,13 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use ziggurat_canon::{Finding, Limit, PagePath, Sha256, VaultPath};
-use ziggurat_receipt::{Authorization, Ledger, Policy, Refusal, RefusalKind, v2};
+use ziggurat_receipt::{Authorization, Decision, Ledger, Policy, Refusal, RefusalKind, v2};
 use ziggurat_state::{SeenDecisions, Site};
 use ziggurat_vault::{Cause, Depth, FileError, Stamp, Stamps, Vault, Watch, layout};
 
 use crate::Fault;
 
-/// Asking for a longer name fails as if the system had.
+/// A longer signature name would exceed the file system's limit, so it is treated as missing.
 const MAX_NAME_BYTES: usize = 255;
 
 /// The policy with every decision under it, from the vault's receipts and this machine's memory.
@@ -38,11 +38,18 @@ pub(crate) struct TrustWatch {
     policy_stamp: Option<Stamp>,
     memory: SeenDecisions,
     receipts: Watch<v2::Verified, RejectedReceipt>,
+    /// Revocations that were verified and are not in the state folder yet. Until they are, every
+    /// refresh fails, even if their receipts have been deleted.
+    unsaved: Vec<Decision>,
     current: Option<Arc<Trust>>,
 }
 
 impl Trust {
     /// Verifies the receipts once, and remembers the revocations among them.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a vault-wide error.
     pub fn load(site: &Site) -> Result<Arc<Self>, Fault> {
         TrustWatch::new(site)?.refresh(site, Depth::Files)
     }
@@ -72,10 +79,11 @@ impl TrustWatch {
         let policy = site.vault().policy(site.pins())?;
         let memory = SeenDecisions::open(site, policy.vault_id())?;
         let receipts = Watch::new(layout::DECISIONS, Some(".sig"));
-        Ok(Self { policy, policy_stamp, memory, receipts, current: None })
+        Ok(Self { policy, policy_stamp, memory, receipts, unsaved: Vec::new(), current: None })
     }
 
     pub(crate) fn refresh(&mut self, site: &Site, depth: Depth) -> Result<Arc<Trust>, Fault> {
+        self.save_revocations(site)?;
         let (vault, stamp) = (site.vault(), site.vault().stamp(layout::TRUST));
         if !Stamp::holds(self.policy_stamp, stamp) {
             if vault.policy(site.pins())? == self.policy {
@@ -85,16 +93,21 @@ impl TrustWatch {
             }
         }
         let load = |path: &str| Ok(verify(vault, path, &self.policy)?.map(|(receipt, _)| receipt));
-        if self.receipts.refresh(vault, depth, load)? {
+        let receipts_changed = self.receipts.refresh(vault, depth, load)?;
+        if receipts_changed {
             self.current = None;
+            self.queue_revocations();
         }
         if self.memory.refresh(site)? {
             self.current = None;
+            // If the decisions were cleared, those that are still in the vault count as seen again.
+            self.queue_revocations();
         }
+        self.save_revocations(site)?;
         match &self.current {
             Some(current) => Ok(current.clone()),
             None => {
-                let rebuilt = Arc::new(self.rebuild(site)?);
+                let rebuilt = Arc::new(self.rebuild());
                 Ok(self.current.insert(rebuilt).clone())
             }
         }
@@ -111,10 +124,20 @@ impl TrustWatch {
         Ok(())
     }
 
-    fn rebuild(&mut self, site: &Site) -> Result<Trust, Fault> {
+    fn queue_revocations(&mut self) {
         let verified = self.receipts.files().filter_map(|(_, receipt)| receipt.as_ref().ok());
-        self.memory.record(site, verified.flat_map(v2::Verified::revocations))?;
+        self.unsaved.extend(verified.flat_map(v2::Verified::revocations));
+    }
 
+    fn save_revocations(&mut self, site: &Site) -> Result<(), Fault> {
+        if self.memory.record(site, self.unsaved.iter().cloned())? {
+            self.current = None;
+        }
+        self.unsaved.clear();
+        Ok(())
+    }
+
+    fn rebuild(&self) -> Trust {
         let (mut ledger, mut rejected) = (Ledger::new(self.policy.clone()), Vec::new());
         for (path, receipt) in self.receipts.files() {
             match receipt {
@@ -123,17 +146,17 @@ impl TrustWatch {
             }
         }
         self.memory.decisions().for_each(|decision| ledger.remember(decision));
-        Ok(Trust {
+        Trust {
             ledger,
             fingerprint: self.policy.fingerprint(),
             rejected,
             stamps: self.receipts.stamps(),
-        })
+        }
     }
 }
 
-/// Gives a receipt with the bytes that were signed. A failure of the system is the outer error,
-/// as it might hide a revocation.
+/// Gives a receipt with the bytes that were signed. An I/O error is the outer error, and stops
+/// the whole vault, since the unreadable file might be a revocation.
 fn verify(
     vault: &Vault,
     path: &str,

@@ -4,10 +4,10 @@ use ziggurat_gold::{PageFields, PageText, Survey, VaultSnapshot, admit};
 use ziggurat_receipt::{RefusalKind, Source, Subject, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
-use crate::{RequestError, Standing, standing, standing::DOUBTFUL};
+use crate::{Move, Objection, RequestError, Standing, standing::DOUBTFUL};
 use ziggurat_inspect::{Concealed, DiffLine, concealed, diff};
 
-/// A page that only a signature keeps out, with the text that its digest was taken over.
+/// A page that needs nothing but a signature, with the exact text that would be signed.
 #[derive(Clone, Debug)]
 pub struct Candidate {
     text: PageText,
@@ -16,6 +16,12 @@ pub struct Candidate {
     pub standing: Standing,
     /// The signed text against the last verified one, if this machine has one that differs.
     pub diff: Option<Vec<DiffLine>>,
+    /// For a draft, the whole draft against the file that it replaces, unless `diff` shows that.
+    pub replaced: Option<Vec<DiffLine>>,
+    /// For a draft, why it should be signed only if the reviewer named it.
+    pub objection: Option<Objection>,
+    /// For a draft, how the signing line moves it in.
+    pub moved: Option<Move>,
     /// Lines of the signed text that hold more than they show.
     pub concealed: Vec<Concealed>,
     /// What deserves a second look, a sentence each.
@@ -25,25 +31,32 @@ pub struct Candidate {
 /// Makes [`Candidate`]s for one reviewer.
 #[derive(Debug)]
 pub struct Examiner<'a> {
-    evidence: &'a VaultSnapshot,
+    pub(crate) snapshot: &'a VaultSnapshot,
     key: Option<&'a TrustedKey>,
-    texts: VerifiedTexts,
-    now: Timestamp,
+    pub(crate) texts: VerifiedTexts,
+    pub(crate) now: Timestamp,
 }
 
 impl<'a> Examiner<'a> {
     /// An examiner for the holder of `key`, or for any reviewer.
-    pub fn new(evidence: &'a VaultSnapshot, key: Option<&'a TrustedKey>, now: Timestamp) -> Self {
-        Self { evidence, key, texts: VerifiedTexts::open(evidence.site()), now }
+    pub fn new(snapshot: &'a VaultSnapshot, key: Option<&'a TrustedKey>, now: Timestamp) -> Self {
+        Self { snapshot, key, texts: VerifiedTexts::open(snapshot.site()), now }
     }
 
     /// Reads a page of the vault, once.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file is missing or is no page.
     pub fn read(&self, path: &PagePath) -> Result<PageText, RequestError> {
-        PageText::read(self.evidence.site().vault(), path).map_err(RequestError::Unreadable)
+        PageText::read(self.snapshot.site().vault(), path).map_err(RequestError::Unreadable)
     }
 
-    /// Reads a page that was chosen from a survey, and refuses one that has changed since: a
-    /// renewal must not become the way in for a new text.
+    /// Reads a page that was chosen from a survey.
+    ///
+    /// # Errors
+    ///
+    /// Refuses a page that has changed since the survey, so that new text cannot pass as a renewal.
     pub fn read_as_surveyed(
         &self,
         survey: &Survey,
@@ -60,14 +73,19 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    /// Refuses a page that fails any rule other than its signatures or its age.
+    /// Works out what signing a page would mean.
+    ///
+    /// # Errors
+    ///
+    /// Refuses a page that would stay out even if it were signed, and one with invisible
+    /// characters unless `allow_hidden` is set.
     pub fn examine(
         &mut self,
         text: PageText,
         allow_hidden: bool,
     ) -> Result<Candidate, RequestError> {
         let (page, path) = (text.page(), text.page().path());
-        let verdict = admit(page.clone(), self.evidence, self.now);
+        let verdict = admit(page.clone(), self.snapshot, self.now);
         let has = |kind| verdict.as_ref().is_err_and(|out| out.reasons.contains(kind));
         let (swapped, doubtful) =
             (has(RefusalKind::SourcesMismatch), DOUBTFUL.into_iter().any(has));
@@ -81,21 +99,19 @@ impl<'a> Examiner<'a> {
                 });
             }
         };
-        let has_hidden = prose(page.fields())
-            .chain([text.body()])
-            .any(|text| hidden::find(text).next().is_some());
-        if has_hidden && !allow_hidden {
+        if !allow_hidden && first_hidden(&text).is_some() {
             return Err(RequestError::Hidden(path.clone()));
         }
 
         let (signed, last) = (text.signed_text(), self.texts.get(path));
-        let standing = match standing(
+        let standing = match Standing::of(
             verdict.as_ref().map_err(|out| &**out),
-            self.evidence,
-            (self.key, last.is_some()),
+            self.snapshot,
+            self.key,
+            last.is_some(),
             self.now,
         ) {
-            // The same text, whose receipt has stopped counting or is gone.
+            // The text is the one that was last served, but its receipt is gone or no longer counts.
             Standing::Changed if last == Some(&signed) && !swapped => {
                 if doubtful {
                     Standing::Renewal
@@ -105,7 +121,7 @@ impl<'a> Examiner<'a> {
             }
             standing => standing,
         };
-        let notes = lineage.iter().filter_map(|source| self.evidence.record(&source.path).ok());
+        let notes = lineage.iter().filter_map(|source| self.snapshot.record(&source.path).ok());
         let warnings = (notes.filter(Record::is_agent_note))
             .map(|note| format!("It rests on an agent-note, which an agent wrote: {}", note.path()))
             .chain(swapped.then(|| {
@@ -116,7 +132,7 @@ impl<'a> Examiner<'a> {
                     .then(|| "It was revoked. Signing serves it again.".into()),
             )
             .chain(doubtful.then(|| {
-                "Its signature does not count, and may not be a reviewer's. Read it as new.".into()
+                "Its signature does not count, and may not be a reviewer's. Read the page as if it were new.".into()
             }))
             .chain(
                 (standing == Standing::Changed && last.is_none())
@@ -125,6 +141,9 @@ impl<'a> Examiner<'a> {
         Ok(Candidate {
             lineage: lineage.to_vec(),
             standing,
+            replaced: None,
+            objection: None,
+            moved: None,
             diff: last.map(|last| diff(last, &signed)).filter(|lines| !lines.is_empty()),
             concealed: concealed_in(&text, &signed),
             warnings: warnings.collect(),
@@ -153,6 +172,12 @@ impl Candidate {
     pub fn lineage(&self) -> &[Source] {
         &self.lineage
     }
+}
+
+/// The first invisible or control character in what a signature would cover.
+pub(crate) fn first_hidden(text: &PageText) -> Option<char> {
+    let mut parts = prose(text.page().fields()).chain([text.body()]);
+    parts.find_map(|part| hidden::find(part).next()).map(|(_, character)| character)
 }
 
 fn prose(fields: &PageFields) -> impl Iterator<Item = &str> {

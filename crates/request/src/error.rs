@@ -1,7 +1,10 @@
-use ziggurat_canon::{Diagnostic, Finding, PagePath};
+use camino::Utf8PathBuf;
+use ziggurat_canon::{Diagnostic, Finding, PagePath, Setting, Step};
 use ziggurat_gold::Reasons;
 use ziggurat_state::StateError;
 use ziggurat_vault::FileError;
+
+use crate::Objection;
 
 /// Why no receipt was prepared.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,14 +31,32 @@ pub enum RequestError {
     Unnamed(PagePath),
     #[error("{0} is named twice")]
     Twice(PagePath),
-    #[error("{0} has a decision dated in the future, which an admit made now cannot undo")]
+    #[error(
+        "{0} has a decision dated in the future, so a signature made now would come before it and have no effect"
+    )]
     FutureDecision(PagePath),
-    #[error("no one record has that path or hash")]
+    #[error("that path or hash matches no record, or more than one")]
     NoSource,
     #[error(transparent)]
     Folder(#[from] FileError),
     #[error(transparent)]
     State(#[from] StateError),
+    #[error("{file} has {}, which a model reads and a person does not", name_of(*character))]
+    HiddenInDraft { file: Utf8PathBuf, character: char },
+    #[error("{file} was left out of the folder's drafts, because {objection}")]
+    MustBeNamed { file: Utf8PathBuf, objection: Objection },
+    #[error("{} `{typed}`", if *matches == 0 { "no record matches".into() } else { format!("{matches} records match") })]
+    UnknownRecord { typed: String, matches: usize },
+}
+
+fn name_of(character: char) -> String {
+    let kind = match character {
+        '\0' => "a NUL byte, as binary files and UTF-16 without a byte-order mark do",
+        '\u{AD}' => "a soft hyphen",
+        _ if character.is_control() => "a control character",
+        _ => "an invisible character",
+    };
+    format!("U+{:04X} ({kind})", u32::from(character))
 }
 
 fn describe(page: &PagePath, reasons: &Reasons) -> String {
@@ -55,12 +76,15 @@ impl Diagnostic for RequestError {
             Self::NeedsHardwareKey => "authorization.user-presence",
             Self::Unreadable(finding) => finding.code,
             Self::Ineligible { .. } => "request.ineligible",
-            Self::Hidden(_) => "request.hidden-text",
+            Self::Hidden(_) | Self::HiddenInDraft { .. } => "request.hidden-text",
             Self::Changed(_) => "request.changed",
-            Self::Unnamed(_) => "authorization.revoked",
+            Self::Unnamed(_) | Self::MustBeNamed { objection: Objection::Revoked, .. } => {
+                "authorization.revoked"
+            }
+            Self::MustBeNamed { .. } => "request.must-be-named",
             Self::Twice(_) => "request.twice",
             Self::FutureDecision(_) => "authorization.decided-at-future",
-            Self::NoSource => "request.no-source",
+            Self::NoSource | Self::UnknownRecord { .. } => "request.no-source",
             Self::Folder(error) => error.code(),
             Self::State(error) => error.code(),
         }
@@ -68,19 +92,36 @@ impl Diagnostic for RequestError {
 
     fn hint(&self) -> String {
         match self {
-            Self::NoVaultId => "`ziggurat trust show` prints the line to add",
-            Self::NoKey => "`ziggurat trust show` lists the keys, and `ziggurat trust entry` prints a new entry",
-            Self::SeveralKeys(_) | Self::NeedsHardwareKey => "choose a key with --key",
-            Self::Unreadable(_) | Self::Ineligible { .. } => "mend the page, then ask again",
-            Self::Hidden(_) => "remove them, or pass --allow-hidden to see them spelled out and sign anyway",
+            Self::NoVaultId => "add the line that is shown with the policy",
+            Self::NoKey => "choose a reviewer and a key that the policy lists",
+            Self::SeveralKeys(_) | Self::NeedsHardwareKey => "choose a key",
+            Self::Unreadable(_) | Self::Ineligible { .. } => "fix the file, then ask again",
+            Self::Hidden(_) | Self::HiddenInDraft { .. } => {
+                "remove them, or see them spelled out and sign anyway"
+            }
             Self::Changed(_) => "find out what changed it, then ask again",
-            Self::Unnamed(_) => "name that draft after --from, or dismiss its note",
+            Self::Unnamed(_) | Self::MustBeNamed { .. } => {
+                "delete the draft or, if you do want it signed, name the file itself"
+            }
             Self::Twice(_) => "give each page once",
             Self::FutureDecision(_) => "check the clocks; if a stolen key made it, retire that key",
-            Self::NoSource => "give the record's path, or the whole hash of its body",
+            Self::NoSource | Self::UnknownRecord { .. } => {
+                "give the record's path, or more of the hash of its body"
+            }
             Self::Folder(error) => return error.hint(),
             Self::State(error) => return error.hint(),
         }
         .into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::NoVaultId | Self::NoKey => Some(Step::ShowPolicy),
+            Self::SeveralKeys(_) | Self::NeedsHardwareKey => Some(Step::Retry(Setting::Key)),
+            Self::Hidden(_) | Self::HiddenInDraft { .. } => Some(Step::Retry(Setting::AllowHidden)),
+            Self::Unnamed(_) | Self::MustBeNamed { .. } => Some(Step::Retry(Setting::Drafts)),
+            Self::State(error) => error.next_step(),
+            _ => None,
+        }
     }
 }

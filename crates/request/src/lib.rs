@@ -1,20 +1,30 @@
-//! Unsigned receipts, and the one line with which a person signs them.
+//! What a reviewer signs: an unsigned receipt, and the one line that signs it.
 //!
-//! A page is read once. The [`Candidate`] holds that text, and both what the reviewer is shown
-//! and what the receipt names come from it.
+//! An [`Examiner`] reads a page once, and makes a [`Candidate`] of it. What the reviewer is shown
+//! and what the receipt names both come from that text. [`Request::save`] then writes the line
+//! that the reviewer runs in their own shell. Nothing here signs, or writes into a vault.
 
 mod candidate;
+mod changes;
 mod check;
+mod deprecated;
+mod draft;
 mod error;
 mod line;
 mod receipt;
 mod revocation;
+mod shell;
 mod standing;
 
 pub use candidate::{Candidate, Examiner};
-pub use check::{Checked, CheckedDecision, check};
+pub use changes::{FileChanges, Move, SeenFile, SeenFiles};
+pub use check::{Checked, CheckedDecision, ReceiptCheck};
+#[doc(hidden)]
+#[allow(deprecated)]
+pub use deprecated::*;
+pub use draft::{Draft, Objection};
 pub use error::RequestError;
-pub use line::{SigningLine, SigningTool};
+pub use line::{Request, SigningTool, Unsigned};
 pub use receipt::{admitting, choose_key};
-pub use revocation::{Revocation, revoking};
-pub use standing::{Standing, expiring, pending, standing};
+pub use revocation::Revocation;
+pub use standing::{Standing, expiring, pending};

@@ -1,145 +1,203 @@
+//! The one line that signs a receipt, moves it into the vault and builds.
+
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
 use uuid::Uuid;
-use ziggurat_canon::{Shell, json, slug};
-use ziggurat_receipt::{NAMESPACE, v2::Receipt};
+use ziggurat_canon::{Step, Timestamp, json, slug};
+use ziggurat_cmdline::{CommandLine, KEY_FILE_VARIABLE};
 use ziggurat_state::{Site, StateError};
 use ziggurat_vault::layout;
 
-use crate::RequestError;
+use crate::{FileChanges, RequestError, shell::Writer};
 
-/// More drafts than this go into a list, as a terminal takes only so long a line.
-const MAX_NAMED_DRAFTS: usize = 8;
-/// Where the line looks for an OpenSSL key whose file Ziggurat was not told.
-const KEY_VARIABLE: &str = "ZIGGURAT_KEY_FILE";
+/// More files than this go into a list, so that the line stays short enough to read.
+const MAX_NAMED_FILES: usize = 2;
 
 /// The person's own program, and where it finds their key. Ziggurat runs neither.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum SigningTool {
-    /// `ssh-keygen`, with this key file.
+    /// `ssh-keygen`, with this private key file and no SSH agent.
     SshKeygen(Utf8PathBuf),
-    /// `ssh-keygen`, with the agent that holds the private half of this public key.
+    /// `ssh-keygen`, with the SSH agent that holds the private half of this public key.
     SshAgent(String),
     /// `openssl`, with this key file, or else the one that `ZIGGURAT_KEY_FILE` names.
     Openssl(Option<Utf8PathBuf>),
 }
 
-/// The line that signs a receipt, moves it and its drafts into the vault, and builds.
-#[derive(Clone, Debug)]
-pub struct SigningLine {
-    /// The shell to quote for.
-    pub shell: Shell,
-    /// What signs.
-    pub tool: SigningTool,
-    /// Files to move into `knowledge/`.
-    pub drafts: Vec<Utf8PathBuf>,
-    /// The program and arguments that build this vault.
-    pub build: Vec<String>,
+/// A receipt that nobody has signed yet.
+#[derive(Clone, Copy, Debug)]
+pub struct Unsigned<'a> {
+    /// The exact text to sign.
+    pub text: &'a str,
+    /// Who will sign it, for the name of its file.
+    pub reviewer_id: &'a str,
+    /// Its date, for the name of its file.
+    pub decided_at: Timestamp,
 }
 
-impl SigningLine {
-    /// Saves the receipt outside the vault under a fresh name. Returns its path, and the line.
+/// A receipt that waits in the state folder, and the line with which a person signs it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// The unsigned receipt.
+    pub file: Utf8PathBuf,
+    /// The line. If signing fails, it changes nothing.
+    pub command: String,
+}
+
+impl Request {
+    /// Saves a receipt outside the vault, and writes the line that signs it, makes the changes
+    /// and builds.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written, or a folder that the line writes is a link.
     pub fn save(
-        &self,
         site: &Site,
-        receipt: &Receipt,
-    ) -> Result<(Utf8PathBuf, String), RequestError> {
-        // The shell follows links, which would carry the files out of the vault.
-        site.vault().list(layout::DECISIONS)?;
-        if !self.drafts.is_empty() {
-            site.vault().list(layout::KNOWLEDGE)?;
+        receipt: Unsigned<'_>,
+        changes: &FileChanges,
+        tool: &SigningTool,
+        commands: &CommandLine,
+    ) -> Result<Self, RequestError> {
+        let mut line = Line::start(site, receipt, changes, tool, commands)?;
+        let seen = changes.seen_files(site.vault().path());
+        if !seen.files.is_empty() {
+            // After the signature, as a file can change while the passphrase is typed.
+            let list = line.keep("seen", &json::compact(&seen))?.into_string();
+            line.steps.push(commands.render(&Step::RequireUnchanged { list }));
+        }
+        line.finish(changes, commands.render(&Step::Build))
+    }
+}
+
+/// A line that is being written.
+pub(crate) struct Line<'a> {
+    site: &'a Site,
+    shell: Writer,
+    receipt: Utf8PathBuf,
+    /// Files beside the receipt that the line reads, and then removes.
+    temporary: Vec<Utf8PathBuf>,
+    steps: Vec<String>,
+}
+
+impl<'a> Line<'a> {
+    pub(crate) fn start(
+        site: &'a Site,
+        receipt: Unsigned<'_>,
+        changes: &FileChanges,
+        tool: &SigningTool,
+        commands: &CommandLine,
+    ) -> Result<Self, RequestError> {
+        // Listing refuses a link. The shell would follow it, and carry files out of the vault.
+        for folder in by_folder(changes).into_keys().chain([layout::DECISIONS]) {
+            site.vault().list(folder)?;
         }
         // ssh-keygen keeps an old `.sig` that is in its way, so no name is ever used twice.
-        let (date, reviewer) = (receipt.decided_at.date(), slug(&receipt.reviewer_id));
-        let stem = format!("{date}-{reviewer}-{:.12}", Uuid::new_v4().simple().to_string());
-        let file = site.keep_request(&format!("{stem}.json"), json::pretty(receipt).as_bytes())?;
-        let signature = Utf8PathBuf::from(format!("{file}.sig"));
-        let mut aids = Vec::new();
-        let mut keep_aid = |ending: &str, text: &str| -> Result<String, StateError> {
-            aids.push(site.keep_request(&format!("{stem}.{ending}"), text.as_bytes())?);
-            Ok(self.words(aids.last(), ""))
-        };
+        let (date, reviewer) = (receipt.decided_at.date(), slug(receipt.reviewer_id));
+        let name = format!("{date}-{reviewer}-{:.12}.json", Uuid::new_v4().simple().to_string());
+        let receipt = site.keep_request(&name, receipt.text.as_bytes())?;
 
-        let (quoted, ssh) = (self.quote(&file), format!("ssh-keygen -Y sign -n {NAMESPACE} -f"));
-        let mut steps = vec![match &self.tool {
-            SigningTool::SshKeygen(key) => format!("{ssh} {} {quoted}", self.quote(key)),
-            SigningTool::SshAgent(public) => format!("{ssh} {} {quoted}", keep_aid("pub", public)?),
-            SigningTool::Openssl(key) => {
-                let key = key.as_ref().map_or_else(|| self.key_variable(), |key| self.quote(key));
-                format!(
-                    "openssl pkeyutl -sign -rawin -inkey {key} -in {quoted} -out {}",
-                    self.quote(&signature)
-                )
+        let shell = Writer(commands.shell());
+        let mut line = Self { site, shell, receipt, temporary: Vec::new(), steps: Vec::new() };
+        let sign = match tool {
+            SigningTool::SshKeygen(key) => shell.sign_with_file(key, &line.receipt),
+            SigningTool::SshAgent(key) => {
+                shell.sign_with_agent(&line.keep("pub", key)?, &line.receipt)
             }
-        }];
+            SigningTool::Openssl(Some(key)) => {
+                shell.sign_with_openssl(&shell.quote(key), &line.receipt)
+            }
+            SigningTool::Openssl(None) => {
+                let key =
+                    commands.required_variable(KEY_FILE_VARIABLE, "set it to your private key");
+                shell.sign_with_openssl(&key, &line.receipt)
+            }
+        };
+        line.steps.push(sign);
+        Ok(line)
+    }
 
-        let [knowledge, decisions] =
-            [layout::KNOWLEDGE, layout::DECISIONS].map(|it| site.vault().path().join(it));
-        // Git drops empty folders.
-        let absent = [(layout::KNOWLEDGE, &knowledge), (layout::DECISIONS, &decisions)].into_iter();
-        steps.extend(
-            absent
-                .filter(|(it, _)| site.vault().modified(it).is_none())
-                .map(|(_, it)| self.make_folder(it)),
-        );
-        if self.shell == Shell::Posix && self.drafts.len() > MAX_NAMED_DRAFTS {
-            let list = keep_aid(
-                "drafts",
-                &self.drafts.iter().map(|it| format!("{it}\0")).collect::<String>(),
+    pub(crate) fn finish(
+        mut self,
+        changes: &FileChanges,
+        build: String,
+    ) -> Result<Request, RequestError> {
+        let (shell, root) = (self.shell, self.site.vault().path());
+        for (folder, moves) in by_folder(changes) {
+            let folder = self.folder(folder);
+            let (same_name, renamed): (Vec<_>, Vec<_>) =
+                moves.into_iter().partition(|it| it.from.path.file_name() == Some(it.to.name()));
+            let files: Vec<_> = same_name.iter().map(|it| it.from.path.as_path()).collect();
+            self.for_files(
+                &files,
+                |files| shell.move_files(files, &folder),
+                |list| shell.move_listed(list, &folder),
             )?;
-            steps.push(format!(
-                "xargs -0 sh -c 'mv -f \"$@\" \"$0\"' {} < {list}",
-                self.quote(&knowledge.join(""))
-            ));
-        } else if !self.drafts.is_empty() {
-            steps.push(self.move_into(&self.drafts, &knowledge));
+            self.steps.extend(
+                renamed
+                    .iter()
+                    .map(|it| shell.move_files(&[&it.from.path], &root.join(it.to.as_str()))),
+            );
         }
-        steps.push(self.move_into(&[signature, file.clone()], &decisions));
-        steps.extend((!aids.is_empty()).then(|| self.remove(&aids)));
+        let (decisions, signature) =
+            (self.folder(layout::DECISIONS), format!("{}.sig", self.receipt));
+        self.steps.push(shell.move_files(&[signature.as_ref(), &self.receipt], &decisions));
 
-        let build =
-            self.build.iter().map(|word| self.shell.quote(word)).collect::<Vec<_>>().join(" ");
-        steps.push(if self.shell == Shell::Posix { build } else { format!("& {build}") });
-        Ok((file, steps.join(" && ")))
+        let removed: Vec<_> = changes.removals.iter().map(|file| file.path.as_path()).collect();
+        self.for_files(
+            &removed,
+            |files| shell.remove_files(files),
+            |list| shell.remove_listed(list),
+        )?;
+        let temporary: Vec<_> = self.temporary.iter().map(Utf8PathBuf::as_path).collect();
+        self.steps.extend((!temporary.is_empty()).then(|| shell.remove_files(&temporary)));
+        self.steps.push(build);
+        Ok(Request { file: self.receipt, command: self.steps.join(" && ") })
     }
 
-    fn key_variable(&self) -> String {
-        match self.shell {
-            Shell::Posix => format!("\"${{{KEY_VARIABLE}:?set it to your private key}}\""),
-            _ => format!("$env:{KEY_VARIABLE}"),
+    /// A folder of the vault to move files into. Git drops empty folders, so it may have to be made.
+    fn folder(&mut self, folder: &str) -> Utf8PathBuf {
+        let path = self.site.vault().path().join(folder);
+        if self.site.vault().modified(folder).is_none() {
+            self.steps.push(self.shell.make_folder(&path));
         }
+        path.join("")
     }
 
-    fn make_folder(&self, folder: &Utf8Path) -> String {
-        match self.shell {
-            Shell::Posix => format!("mkdir -p {}", self.quote(folder)),
-            _ => format!("New-Item -Force -ItemType Directory {}", self.quote(folder)),
-        }
+    fn for_files(
+        &mut self,
+        files: &[&Utf8Path],
+        named: impl FnOnce(&[&Utf8Path]) -> String,
+        listed: impl FnOnce(&Utf8Path) -> String,
+    ) -> Result<(), StateError> {
+        let step = match files.len() {
+            0 => return Ok(()),
+            1..=MAX_NAMED_FILES => named(files),
+            _ => {
+                let names: String = files.iter().map(|file| format!("{file}\0")).collect();
+                listed(&self.keep(&format!("list{}", self.temporary.len()), &names)?)
+            }
+        };
+        self.steps.push(step);
+        Ok(())
     }
 
-    fn move_into(&self, files: &[Utf8PathBuf], folder: &Utf8Path) -> String {
-        let folder = self.quote(&folder.join(""));
-        match self.shell {
-            Shell::Posix => format!("mv -f {} {folder}", self.words(files, " ")),
-            _ => format!(
-                "Move-Item -Force -LiteralPath {} -Destination {folder}",
-                self.words(files, ",")
-            ),
-        }
+    fn keep(&mut self, extension: &str, text: &str) -> Result<Utf8PathBuf, StateError> {
+        let name = format!("{}.{extension}", self.receipt.file_stem().unwrap_or_default());
+        let file = self.site.keep_request(&name, text.as_bytes())?;
+        self.temporary.push(file.clone());
+        Ok(file)
     }
+}
 
-    fn remove(&self, files: &[Utf8PathBuf]) -> String {
-        match self.shell {
-            Shell::Posix => format!("rm -f {}", self.words(files, " ")),
-            _ => format!("Remove-Item -LiteralPath {}", self.words(files, ",")),
-        }
-    }
-
-    fn words<'a>(&self, paths: impl IntoIterator<Item = &'a Utf8PathBuf>, between: &str) -> String {
-        paths.into_iter().map(|path| self.quote(path)).collect::<Vec<_>>().join(between)
-    }
-
-    fn quote(&self, path: &Utf8Path) -> String {
-        self.shell.quote(path.as_str())
-    }
+fn by_folder(changes: &FileChanges) -> BTreeMap<&str, Vec<&crate::Move>> {
+    let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    changes
+        .moves
+        .iter()
+        .for_each(|it| folders.entry(it.to.folder_and_name().0).or_default().push(it));
+    folders
 }

@@ -9,6 +9,10 @@ use ziggurat_receipt::{
 use crate::{Candidate, RequestError};
 
 /// The reviewer's one key that is in use and that `fits`.
+///
+/// # Errors
+///
+/// Fails if there is no such key, or more than one.
 pub fn choose_key<'p>(
     policy: &'p Policy,
     reviewer_id: &str,
@@ -27,6 +31,11 @@ pub fn choose_key<'p>(
 }
 
 /// The unsigned receipt that admits these pages.
+///
+/// # Errors
+///
+/// Fails if the key does not meet the policy, a page is given twice, or a decision on one of the
+/// pages is dated in the future.
 pub fn admitting(
     ledger: &Ledger,
     key: &TrustedKey,

@@ -44,13 +44,18 @@ impl Revocation {
     }
 
     /// Adds records by path or hash. A path stands for the text that is there now and for any that
-    /// was signed there, so that swapping the file for a moment saves no page.
+    /// was signed there, so that an attacker cannot protect a page by swapping the file.
     ///
-    /// Whatever cannot be read in the vault is done without.
-    pub fn add_sources(
+    /// `trust` and `survey` may be missing, so that a broken vault does not stop a revocation.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no record, receipt or page knows one of the names, or several records match it.
+    pub fn add_records(
         &mut self,
         site: &Site,
-        (trust, survey): (Option<&Trust>, Option<&Survey>),
+        trust: Option<&Trust>,
+        survey: Option<&Survey>,
         typed: &[String],
     ) -> Result<(), RequestError> {
         let catalog = survey.map_or_else(|| Catalog::scan(site).into(), |it| it.catalog.clone());
@@ -62,7 +67,10 @@ impl Revocation {
             let pages = survey.into_iter().flat_map(Survey::pages).map(|(page, ..)| page);
             let citing: Vec<_> = pages.filter(cites).map(|page| page.path().clone()).collect();
             match hashes.len() {
-                0 if citing.is_empty() => return Err(RequestError::NoSource),
+                0 if citing.is_empty() => {
+                    let matches = catalog.matching(typed).len();
+                    return Err(RequestError::UnknownRecord { typed: typed.clone(), matches });
+                }
                 0 => {
                     self.pages.extend(citing.iter().cloned());
                     self.warnings.push(format!(
@@ -97,30 +105,39 @@ fn locate<'a>(catalog: &'a Catalog, typed: &'a str) -> (Option<&'a str>, Option<
     }
 }
 
-/// The unsigned receipt that revokes. It is dated no earlier than any decision on those pages.
-pub fn revoking(
-    (site, ledger): (&Site, &Ledger),
-    key: &TrustedKey,
-    Revocation { pages, sources, reason, .. }: &Revocation,
-    now: Timestamp,
-) -> Result<Receipt, RequestError> {
-    let policy = ledger.policy();
-    let known = pages.iter().flat_map(|path| [ledger.latest(path), v1_date(site, policy, path)]);
-    let decided_at = known.flatten().fold(now, Timestamp::max);
-    let decisions = (pages
-        .iter()
-        .map(|path| Entry::Revoke { target_path: path.clone(), reason: reason.clone() }))
-    .chain(
-        sources
+impl Revocation {
+    /// The unsigned receipt. It is dated no earlier than any decision on its pages.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the policy has no `vault_id`.
+    pub fn receipt(
+        &self,
+        site: &Site,
+        ledger: &Ledger,
+        key: &TrustedKey,
+        now: Timestamp,
+    ) -> Result<Receipt, RequestError> {
+        let Self { pages, sources, reason, .. } = self;
+        let policy = ledger.policy();
+        let known =
+            pages.iter().flat_map(|path| [ledger.latest(path), v1_date(site, policy, path)]);
+        let decided_at = known.flatten().fold(now, Timestamp::max);
+        let decisions = (pages
             .iter()
-            .map(|hash| Entry::RevokeSource { body_sha256: *hash, reason: reason.clone() }),
-    );
-    Ok(Receipt::new(
-        policy.vault_id().ok_or(RequestError::NoVaultId)?,
-        key,
-        decided_at,
-        decisions.collect(),
-    ))
+            .map(|path| Entry::Revoke { target_path: path.clone(), reason: reason.clone() }))
+        .chain(
+            sources
+                .iter()
+                .map(|hash| Entry::RevokeSource { body_sha256: *hash, reason: reason.clone() }),
+        );
+        Ok(Receipt::new(
+            policy.vault_id().ok_or(RequestError::NoVaultId)?,
+            key,
+            decided_at,
+            decisions.collect(),
+        ))
+    }
 }
 
 pub(crate) fn v1_date(site: &Site, policy: &Policy, path: &PagePath) -> Option<Timestamp> {

@@ -1,5 +1,5 @@
 use camino::Utf8PathBuf;
-use ziggurat_canon::Diagnostic;
+use ziggurat_canon::{Diagnostic, Setting, Step};
 
 /// Why the state folder cannot be relied on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -10,7 +10,7 @@ pub enum StateError {
     InsideVault(Utf8PathBuf),
     #[error("the state folder {path} cannot be used: {cause}")]
     Unusable { path: Utf8PathBuf, cause: String },
-    #[error("the memory of earlier decisions is corrupt at {0}")]
+    #[error("{0}, a file of remembered decisions, is damaged")]
     Corrupt(Utf8PathBuf),
     #[error("this folder's trust policy has lost or changed the `vault_id` that it had")]
     VaultIdChanged,
@@ -28,16 +28,27 @@ impl Diagnostic for StateError {
 
     fn hint(&self) -> String {
         match self {
-            Self::InsideVault(_) => "set ZIGGURAT_STATE_DIR to a folder outside the vault",
-            Self::Unusable { .. } => "make it writable and give it room, or set ZIGGURAT_STATE_DIR",
+            Self::InsideVault(_) => "choose a folder outside the vault",
+            Self::Unusable { cause, .. } if cause == ziggurat_atomic::NO_HARD_LINKS => {
+                "choose a folder on a file system that has them"
+            }
+            Self::Unusable { .. } => "make it writable and give it room, or choose another",
             Self::Corrupt(_) => {
                 "restore it from a backup; or check that no revocation is missing from the vault, \
-                 then run `ziggurat trust forget`"
+                 and then clear the remembered decisions"
             }
             Self::VaultIdChanged => {
-                "restore config/trust.yaml; if this really is another vault, run `ziggurat trust forget`"
+                "restore config/trust.yaml; if this really is another vault, clear the remembered \
+                 decisions"
             }
         }
         .into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        Some(match self {
+            Self::InsideVault(_) | Self::Unusable { .. } => Step::Retry(Setting::StateFolder),
+            Self::Corrupt(_) | Self::VaultIdChanged => Step::ForgetDecisions,
+        })
     }
 }

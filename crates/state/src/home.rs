@@ -29,8 +29,8 @@ pub(crate) fn open(path: &Utf8Path) -> io::Result<Option<Dir>> {
     }
 }
 
-/// Opens a folder to write in, without what dead writers left. A missing one is made for this
-/// user alone.
+/// Opens a folder to write in, and removes the temporary files of killed writers. A missing
+/// folder is created, readable by this user alone.
 pub(crate) fn create(path: &Utf8Path) -> io::Result<Dir> {
     #[expect(clippy::disallowed_types, reason = "only a builder can set the mode")]
     let mut builder = std::fs::DirBuilder::new();

@@ -1,7 +1,7 @@
-//! Decisions that outlive their files.
+//! Decisions that this machine remembers, even after their receipts are deleted.
 //!
 //! Each batch is an immutable file named after its own hash. Processes only ever add one, so
-//! they need no lock, and the memory is the union of all batches.
+//! they need no lock, and what is remembered is the union of all batches.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -24,7 +24,7 @@ const VAULT_ID: &str = "vault-id";
 /// The decisions that this machine has seen in one vault.
 #[derive(Debug)]
 pub struct SeenDecisions {
-    /// Nothing for a vault with no `vault_id`, which has no memory.
+    /// Nothing for a vault with no `vault_id`, whose decisions are not remembered.
     path: Option<Utf8PathBuf>,
     stamp: Option<Stamp>,
     batches: BTreeSet<String>,
@@ -39,7 +39,12 @@ struct Batch {
 }
 
 impl SeenDecisions {
-    /// Opens the memory of the vault that the policy names, if the folder always named that one.
+    /// Loads the decisions of the vault with this ID.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder is unusable or damaged, or if the vault's folder had another ID
+    /// when this machine first saw it.
     pub fn open(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
         let mut memory = Self::of(site, vault_id)?;
         match (known_id(site), vault_id) {
@@ -58,6 +63,10 @@ impl SeenDecisions {
     }
 
     /// Takes up what other processes recorded or forgot, and says whether there was any.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder is unreadable or damaged.
     pub fn refresh(&mut self, site: &Site) -> Result<bool, StateError> {
         let Some(path) = &self.path else { return Ok(false) };
         let unusable = |error| site.unusable(error);
@@ -80,7 +89,10 @@ impl SeenDecisions {
             folder.iter().flat_map(|it| batches.difference(kept).map(move |name| (it, name)))
         {
             let bytes = folder.read(name).map_err(unusable)?;
-            let batch = json::parse::<Batch>(&bytes).ok().filter(|_| *name == batch_name(&bytes));
+            // A sync tool's copy of a batch has another name, which is fine while its bytes match.
+            let hash = Sha256::of(&bytes).to_string();
+            let is_intact = name.contains(&hash) || batches.contains(&batch_name(&bytes));
+            let batch = json::parse::<Batch>(&bytes).ok().filter(|_| is_intact);
             added.extend(batch.ok_or_else(|| StateError::Corrupt(path.join(name)))?.decisions);
         }
         if kept.is_empty() {
@@ -97,6 +109,10 @@ impl SeenDecisions {
     }
 
     /// Makes sure that these decisions are on disk, and says whether any was new.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
     pub fn record(
         &mut self,
         site: &Site,
@@ -111,12 +127,16 @@ impl SeenDecisions {
         let written = home::create(path).and_then(|folder| write_batch(&folder, &batch));
         self.batches.insert(written.map_err(|error| site.unusable(error))?);
         self.decisions.extend(batch.decisions);
-        // A folder that was missing, and is missing again, has not stayed the same.
+        // Drop the stamp. If it said "missing" and the folder is deleted again, it would match.
         self.stamp = None;
         Ok(true)
     }
 
     /// Forgets everything about this folder and the vault that it now holds.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
     pub fn forget_all(site: &Site, vault_id: Option<Uuid>) -> Result<(), StateError> {
         let (memory, known) = (Self::of(site, vault_id)?.path, site.own_path("")?);
         let forget = || -> io::Result<()> {
@@ -132,6 +152,10 @@ impl SeenDecisions {
     }
 
     /// Forgets the decisions of one key, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
     pub fn forget_key(mut self, site: &Site, key: KeyBytes) -> Result<usize, StateError> {
         let forgotten = self.decisions.extract_if(|decision| decision.public_key == key).count();
         let Some(path) = self.path.filter(|_| forgotten > 0) else { return Ok(0) };

@@ -7,14 +7,15 @@ use ziggurat_canon::{PagePath, Sha256};
 
 use crate::{Site, home};
 
-/// Few enough that a first build is quick, and enough that one edit rewrites little.
+/// The texts are spread over this many files: few, so that a first build is quick, but enough
+/// that one edit rewrites little.
 const SHARDS: u8 = 32;
 
 type Shard = BTreeMap<PagePath, String>;
 
 /// The last verified text of each page, which a reviewer's diff starts from.
 ///
-/// It admits nothing, so a part that is lost or damaged only costs a diff.
+/// These texts are never served. If some are lost or damaged, only their diffs are missing.
 #[derive(Debug)]
 pub struct VerifiedTexts {
     folder: Option<Dir>,

@@ -199,6 +199,12 @@ impl Vault {
         fs::remove_file(self.root.join(path)).unwrap();
     }
 
+    /// Removes a receipt and its signature.
+    pub fn remove_receipt(&self, path: &str) {
+        self.remove(path);
+        self.remove(&format!("{path}.sig"));
+    }
+
     /// Whether a path exists.
     pub fn exists(&self, path: &str) -> bool {
         self.root.join(path).exists()

@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, de::DeserializeOwned};
 use ziggurat_canon::{
-    Diagnostic, Limit, ParseError, Pii, Sensitivity, Sha256, text,
+    Diagnostic, Limit, ParseError, Pii, Sensitivity, Sha256, Step, text,
     yaml::{self, Number, SchemaVersion},
 };
 use ziggurat_receipt::{Policy, PolicyError};
@@ -103,6 +103,10 @@ struct AdaptersFile {
 
 impl Vault {
     /// Reads the configuration. A file that is missing gives its defaults.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a file cannot be read or parsed.
     pub fn config(&self) -> Result<Config, ConfigError> {
         const PRIVACY: &str = "config/privacy.yaml";
         if let Some(PrivacyFile { privacy }) = self.section(PRIVACY)?
@@ -110,7 +114,7 @@ impl Vault {
                 != (Sensitivity::Restricted, Pii::Unknown)
         {
             let rule =
-                "the defaults must stay `restricted` and `unknown`; use the flags of `ingest`";
+                "the defaults must stay `restricted` and `unknown`; label each capture instead";
             return Err(ConfigError::Invalid { path: PRIVACY, source: ParseError::schema(rule) });
         }
         let lifecycle = self.section::<General>(layout::MARKER)?.and_then(|file| file.lifecycle);
@@ -126,7 +130,11 @@ impl Vault {
         })
     }
 
-    /// Reads the trust policy. If there are `pins`, its fingerprint must be one of them.
+    /// Reads the trust policy.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it does not parse, or if there are `pins` and its fingerprint is none of them.
     pub fn policy(&self, pins: &[Sha256]) -> Result<Policy, ConfigError> {
         let policy = Policy::parse(&self.config_file(layout::TRUST)?)?;
         let pinned = pins.is_empty() || pins.contains(&policy.fingerprint());
@@ -148,7 +156,7 @@ impl Vault {
 }
 
 impl ConfigError {
-    /// The line at fault, if there is one.
+    /// The line with the problem, if it is on one.
     pub fn line(&self) -> Option<usize> {
         match self {
             Self::Invalid { source, .. } | Self::Policy(PolicyError::Parse(source)) => {
@@ -158,7 +166,7 @@ impl ConfigError {
         }
     }
 
-    /// The file at fault.
+    /// The file with the problem.
     pub fn path(&self) -> &str {
         match self {
             Self::File(error) => &error.path,
@@ -180,13 +188,22 @@ impl Diagnostic for ConfigError {
 
     fn hint(&self) -> String {
         match self {
-            Self::File(error) if error.is_missing() => "restore it, or run `ziggurat init`".into(),
+            Self::File(error) if error.is_missing() => "restore it, or create it anew".into(),
             Self::File(error) => error.hint(),
-            Self::Invalid { .. } => "mend the file, or delete it and run `ziggurat init`".into(),
+            Self::Invalid { .. } => "fix the file, or delete it and create it anew".into(),
             Self::Policy(error) => error.hint(),
             Self::PinMismatch => "a person should find out who changed the policy, and only then \
-                                  pin the fingerprint that `ziggurat trust show` prints"
+                                  pin its new fingerprint"
                 .into(),
+        }
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::File(error) => error.is_missing().then_some(Step::Init),
+            Self::Invalid { .. } => Some(Step::Init),
+            Self::Policy(error) => error.next_step(),
+            Self::PinMismatch => Some(Step::ShowPolicy),
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::io;
 
 use camino::Utf8PathBuf;
-use ziggurat_canon::{Diagnostic, Finding, Limit};
+use ziggurat_canon::{Diagnostic, Finding, Limit, Setting, Step};
 
 /// A file or folder that could not be read or written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -90,6 +90,9 @@ impl Diagnostic for FileError {
             Cause::Exists | Cause::BadName => "choose another name",
             Cause::Link | Cause::NotRegular => "put a plain copy in its place",
             Cause::TooLarge(_) => "make it smaller, or split it",
+            Cause::Io(ref cause) if cause == ziggurat_atomic::NO_HARD_LINKS => {
+                "move it to a file system that has them: FAT, exFAT and some shared folders do not"
+            }
             Cause::Io(_) => "check its permissions and the free space, then try again",
         }
         .into()
@@ -115,6 +118,10 @@ impl Diagnostic for OpenError {
     }
 
     fn hint(&self) -> String {
-        "name a vault with --root, or make one with `ziggurat init`".into()
+        "create a vault there, or name another folder".into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        Some(Step::Retry(Setting::Vault))
     }
 }

@@ -24,7 +24,7 @@ pub(crate) fn create(root: &Dir, path: &str) -> Result<Dir, Cause> {
     })
 }
 
-/// Systems disagree on the error for a refused link, so look at what is there.
+/// Each system gives another error for a link that it did not follow, so look at the file itself.
 pub(crate) fn explain(parent: &Dir, name: &str, error: io::Error) -> Cause {
     if error.kind() == io::ErrorKind::NotFound {
         return Cause::Missing;

@@ -1,4 +1,4 @@
-//! The folders of a vault, and the files in them that mean nothing.
+//! The folders of a vault, and which files in them are ignored.
 
 /// Files that wait to be captured.
 pub const INBOX: &str = "inbox";

@@ -1,6 +1,6 @@
 //! The layout and config of a vault, behind handles that cannot leave it.
 //!
-//! Authority is a handle. [`Root`] gives out a [`Vault`], which only reads, and one writer for
+//! Code can only do what its handle allows. [`Root`] gives out a [`Vault`], which only reads, and one writer for
 //! each folder that Ziggurat may write. There is no writer for `knowledge/` or `authorizations/`,
 //! and none that changes a file in `config/`. No handle follows a symbolic link.
 //!
@@ -22,6 +22,7 @@ mod folder;
 mod init;
 pub mod layout;
 mod listing;
+mod open_files;
 mod output;
 mod reader;
 mod root;
@@ -32,6 +33,7 @@ mod writers;
 pub use config::{Adapters, Config, ConfigError};
 pub use error::{Cause, FileError, OpenError};
 pub use listing::{Entry, EntryKind, Tree};
+pub use open_files::{OpenFiles, Writers};
 pub use output::{OutputError, OutputFolder};
 pub use reader::{Contents, Vault};
 pub use root::{Root, resolve};

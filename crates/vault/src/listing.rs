@@ -9,11 +9,11 @@ pub struct Entry {
     /// The path from the top of the vault. A name that is not UTF-8 gains a backslash, so
     /// that it never parses as a [`VaultPath`].
     pub path: String,
-    /// What stands there.
+    /// What kind of thing it is.
     pub kind: EntryKind,
 }
 
-/// What a name in a folder stands for.
+/// What kind of thing a name in a folder is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EntryKind {
     /// A real folder.
@@ -47,6 +47,10 @@ impl Entry {
 
 impl Vault {
     /// The names in a folder, sorted. A missing folder is an empty one, as Git drops those.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder is a link or cannot be read.
     pub fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError> {
         let list = || -> Result<Vec<Entry>, Cause> {
             let mut entries = Vec::new();
@@ -85,7 +89,9 @@ impl Vault {
                 Vec::new()
             });
             tree.folders.push(folder);
-            for entry in entries.into_iter().filter(|entry| !ignored(entry.name())) {
+            for entry in
+                entries.into_iter().filter(|it| !ignored(it.name()) && !self.is_folder_icon(it))
+            {
                 // A link with no extension most likely stands for a folder.
                 let folder_like = entry.kind == EntryKind::Folder
                     || entry.kind == EntryKind::Link && !entry.name().contains('.');
@@ -105,5 +111,11 @@ impl Vault {
         }
         tree.files.sort();
         tree
+    }
+
+    /// Finder keeps a folder's icon in the attributes of an empty file with this name.
+    fn is_folder_icon(&self, entry: &Entry) -> bool {
+        entry.name() == "Icon\r"
+            && self.metadata(&entry.path).is_ok_and(|it| it.is_file() && it.len() == 0)
     }
 }

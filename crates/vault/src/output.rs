@@ -33,7 +33,11 @@ pub enum OutputError {
 }
 
 impl Root {
-    /// Opens or makes an output folder, wherever its links lead, unless a vault reads from there.
+    /// Opens or makes an output folder, following any links on the way to it.
+    ///
+    /// # Errors
+    ///
+    /// Refuses a folder that any vault reads from, such as its `knowledge/`.
     pub fn output_folder(&self, path: &Utf8Path) -> Result<OutputFolder, OutputError> {
         let path = resolve(path).map_err(|error| FileError::new(path, error))?;
         // File systems may ignore letter case, and Windows ignores a trailing dot.
@@ -67,6 +71,10 @@ impl OutputFolder {
     }
 
     /// Reads a file directly in the folder.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Vault::read`](crate::Vault::read).
     pub fn read(&self, name: &str, limit: Limit) -> Result<Vec<u8>, FileError> {
         let contents = reader::read(&self.dir, name, limit);
         contents

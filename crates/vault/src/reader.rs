@@ -6,7 +6,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use parking_lot::RwLock;
 use ziggurat_canon::{Limit, VaultPath};
 
-use crate::{Cause, FileError, Stamp, folder, root};
+use crate::{Cause, FileError, OpenFiles, Stamp, Writers, folder, root};
 
 /// Bounds the descriptors that one handle keeps open.
 const MAX_OPEN_FOLDERS: usize = 32;
@@ -20,7 +20,7 @@ pub struct Vault(Arc<Handles>);
 
 #[derive(Debug)]
 struct Handles {
-    /// As it was given, since a deployment may point a link at each new checkout.
+    /// The path before links were resolved, since a deployment may point a link at each new checkout.
     given: Utf8PathBuf,
     path: Utf8PathBuf,
     root: Arc<Dir>,
@@ -45,6 +45,10 @@ impl Vault {
     }
 
     /// A handle on the vault as it is now, even if its folders were replaced.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no folder is at the path any more.
     pub fn reopen(&self) -> Result<Self, FileError> {
         let root = root::open_folder(&self.0.given)?;
         Ok(Self::new(self.0.given.clone(), self.0.path.clone(), Arc::new(root)))
@@ -55,7 +59,11 @@ impl Vault {
         &self.0.path
     }
 
-    /// Reads a regular file. One past the limit is refused unread, and a pipe never blocks.
+    /// Reads a regular file.
+    ///
+    /// # Errors
+    ///
+    /// Refuses a link, a pipe and a file over the limit, without reading or waiting for it.
     pub fn read(&self, path: &VaultPath, limit: Limit) -> Result<Contents, FileError> {
         let (folder, name) = path.folder_and_name();
         let contents = self.folder(folder).and_then(|folder| read(&folder, name, limit));
@@ -81,12 +89,17 @@ impl Vault {
         self.metadata(path.as_str()).ok().map(|metadata| metadata.len())
     }
 
-    /// When a file or folder last changed, by its own account. A hint, which a writer can forge.
+    /// The modification time of a file or folder. Any writer can set it, so it proves nothing.
     pub fn modified(&self, path: &str) -> Option<std::time::SystemTime> {
         Some(self.metadata(path).ok()?.modified().ok()?.into_std())
     }
 
-    fn metadata(&self, path: &str) -> Result<cap_std::fs::Metadata, Cause> {
+    /// Whether a program is still writing a file.
+    pub fn writers(&self, path: &VaultPath, open_files: &mut OpenFiles) -> Writers {
+        self.metadata(path.as_str()).map_or(Writers::Unknown, |file| open_files.writers(&file))
+    }
+
+    pub(crate) fn metadata(&self, path: &str) -> Result<cap_std::fs::Metadata, Cause> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         Ok(self.folder(folder)?.symlink_metadata(name)?)
     }

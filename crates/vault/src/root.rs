@@ -3,6 +3,7 @@
 use std::{io, sync::Arc};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use cap_fs_ext::MetadataExt;
 use cap_std::fs::Dir;
 
 use crate::{FileError, OpenError, Vault, layout};
@@ -17,6 +18,10 @@ pub struct Root {
 
 impl Root {
     /// Opens the vault at `path`, which may itself be reached through a link.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no such folder, or it has no `config/ziggurat.yaml`.
     pub fn open(path: &Utf8Path) -> Result<Self, OpenError> {
         let root = Self::open_any(path)?;
         let is_vault = root.dir.symlink_metadata(layout::MARKER).is_ok();
@@ -24,12 +29,20 @@ impl Root {
     }
 
     /// Opens the nearest vault at or above `start`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is none.
     pub fn discover(start: &Utf8Path) -> Result<Self, OpenError> {
         let found = start.ancestors().find_map(|folder| Self::open(folder).ok());
         found.ok_or_else(|| OpenError::NoneAbove(start.into()))
     }
 
     /// Opens a folder that need not exist or be a vault yet, for [`init`](Self::init).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder cannot be made.
     pub fn create(path: &Utf8Path) -> Result<Self, FileError> {
         create_folder(path)?;
         Self::open_any(path)
@@ -51,6 +64,21 @@ impl Root {
         Ok(Self { dir: Arc::new(open_folder(&self.given)?), ..self.clone() })
     }
 
+    /// Whether both handles are on one folder, and not on two that had the same path.
+    pub fn is_same_folder(&self, other: &Self) -> bool {
+        let identity = |root: &Self| root.dir.dir_metadata().ok().map(|it| (it.dev(), it.ino()));
+        identity(self) == identity(other)
+    }
+
+    /// Where the path that was given leads now, if a link on it was pointed elsewhere.
+    ///
+    /// # Errors
+    ///
+    /// As for [`resolve`].
+    pub fn current_path(&self) -> Result<Utf8PathBuf, FileError> {
+        resolve(&self.given).map_err(|error| FileError::new(&self.given, error))
+    }
+
     /// The vault's absolute path, with links resolved.
     pub fn path(&self) -> &Utf8Path {
         &self.path
@@ -62,7 +90,11 @@ impl Root {
     }
 }
 
-/// Where a path really leads, also if its last parts do not exist yet.
+/// Where a path really leads, even if its last parts do not exist yet.
+///
+/// # Errors
+///
+/// Fails if a folder on the way cannot be entered, or has a name that is not UTF-8.
 pub fn resolve(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
     let mut resolved = Utf8PathBuf::new();
     for part in camino::absolute_utf8(path)?.components() {
@@ -71,6 +103,11 @@ pub fn resolve(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
             continue;
         }
         resolved.push(part);
+        // On Windows `X:` alone means that drive's working folder. Resolving it would lose the
+        // folder that a `subst` drive stands for, so wait for the `\` that follows.
+        if matches!(part, Utf8Component::Prefix(_)) {
+            continue;
+        }
         match dunce::canonicalize(&resolved) {
             Ok(real) => resolved = real.try_into().map_err(io::Error::other)?,
             Err(error)

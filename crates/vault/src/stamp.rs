@@ -13,7 +13,7 @@ impl Stamp {
     /// The stamp of a file that is not there.
     pub const MISSING: Self = Self([0; 16]);
 
-    /// The stamp of a file with this metadata, if it has settled.
+    /// The stamp of a file with this metadata, unless it changed a moment ago.
     #[cfg(unix)]
     pub fn of(metadata: &Metadata) -> Option<Self> {
         use std::time::{Duration, SystemTime};
@@ -34,7 +34,7 @@ impl Stamp {
         (now.checked_sub(changed)? > tick).then(|| Self(hash.first_half()))
     }
 
-    /// Nothing: without a ctime, a writer can restore every time that this system shows.
+    /// Always nothing. This system shows no ctime, and a writer can set every other time back.
     #[cfg(not(unix))]
     pub fn of(_: &Metadata) -> Option<Self> {
         None
@@ -45,7 +45,7 @@ impl Stamp {
         Self(Sha256::of([self.0, other.0].as_flattened()).first_half())
     }
 
-    /// Whether two looks prove that nothing changed between them.
+    /// Whether an earlier stamp and a later one prove that the file has not changed.
     pub fn holds(then: Option<Self>, now: Option<Self>) -> bool {
         then.is_some() && then == now
     }

@@ -7,10 +7,10 @@ use crate::{FileError, Stamp, Vault, layout};
 /// Below this many files, starting threads costs more than it saves.
 const WORTH_THREADS: usize = 64;
 
-/// What was made of each `.json` file in a folder, kept current at little cost.
+/// The parsed form of each `.json` file in a folder, kept current at little cost.
 ///
-/// The folder is listed again only when its own stamp changes. Files that failed, or had not
-/// settled, are looked at every time, as they may have been half written.
+/// The folder is listed again only when its own stamp changes. A file that failed to parse, or
+/// had only just changed, is looked at every time, as it may have been half written.
 #[derive(Debug)]
 pub struct Watch<T, E> {
     folder: &'static str,
@@ -45,8 +45,10 @@ impl<T: Send + Sync, E: Send + Sync> Watch<T, E> {
 
     /// Calls `load` for each file that is new or changed, and says whether anything was.
     ///
-    /// `load` fails with a [`FileError`] where it learned nothing; that changes nothing here,
-    /// unless the file is just gone.
+    /// # Errors
+    ///
+    /// Fails, and keeps what it knew, if the folder cannot be listed or `load` cannot read a file.
+    /// A file that is just gone is dropped without an error.
     pub fn refresh(
         &mut self,
         vault: &Vault,
@@ -98,7 +100,7 @@ impl<T: Send + Sync, E: Send + Sync> Watch<T, E> {
         Ok(changed)
     }
 
-    /// Each file's path, with what was made of it, sorted.
+    /// Each file's path, with its parsed form, sorted.
     pub fn files(&self) -> impl Iterator<Item = (&str, &Result<T, E>)> {
         self.files.iter().map(|(path, (_, loaded))| (path.as_str(), loaded))
     }
@@ -112,7 +114,7 @@ impl<T: Send + Sync, E: Send + Sync> Watch<T, E> {
 }
 
 impl Stamps {
-    /// Whether a file that had settled was since rewritten, which [`Depth::Folder`] would miss.
+    /// Whether a file was rewritten in place since it was loaded, which [`Depth::Folder`] would miss.
     pub fn is_outdated(&self, vault: &Vault, path: &str) -> bool {
         self.settled
             .get(path)

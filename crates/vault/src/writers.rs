@@ -28,7 +28,7 @@ pub struct IndexWriter(Arc<Dir>);
 #[derive(Debug)]
 struct Creator {
     root: Arc<Dir>,
-    /// Temporary files wait here, where a sweep has few names to list.
+    /// The folder for temporary files. It has few entries, so sweeping it is quick.
     top: &'static str,
 }
 
@@ -54,8 +54,8 @@ impl Root {
     }
 
     fn creator(&self, top: &'static str) -> Creator {
-        // Even if nothing is created: a dead writer's file may be a second name of an inbox
-        // file, which could then never be captured.
+        // Sweep even if nothing will be created. A killed writer can leave its temporary file as
+        // a hard link to an inbox file, and a file with two names is never captured.
         if let Ok(folder) = folder::open(&self.dir, top) {
             sweep(&folder);
         }
@@ -76,26 +76,42 @@ impl Creator {
 }
 
 impl BronzeWriter {
-    /// Creates a record whole, or fails with [`Cause::Exists`].
+    /// Creates a record, whole or not at all.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`Cause::Exists`] if the name is taken.
     pub fn create(&self, path: &BronzePath, bytes: &[u8]) -> Result<(), FileError> {
         self.0.create(path.as_str(), bytes)
     }
 }
 
 impl ProposalWriter {
-    /// Creates a proposal whole, or fails with [`Cause::Exists`].
+    /// Creates a proposal, whole or not at all.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`Cause::Exists`] if the name is taken.
     pub fn create(&self, id: Uuid, bytes: &[u8]) -> Result<(), FileError> {
         self.0.create(&format!("{}/{id}.json", layout::PROPOSALS), bytes)
     }
 }
 
 impl InboxWriter {
-    /// Creates an inbox file whole, or fails with [`Cause::Exists`].
+    /// Creates an inbox file, whole or not at all.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`Cause::Exists`] if the name is taken.
     pub fn create(&self, path: &InboxPath, bytes: &[u8]) -> Result<(), FileError> {
         self.0.create(path.as_str(), bytes)
     }
 
     /// Removes an inbox file if it still holds `captured`, so that a later edit is not lost.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file is there and cannot be read or removed.
     pub fn clear(&self, path: &InboxPath, captured: &[u8]) -> Result<(), FileError> {
         let (parent, name) = path.folder_and_name();
         let clear = || -> Result<(), Cause> {
@@ -113,8 +129,12 @@ impl InboxWriter {
 }
 
 impl IndexWriter {
-    /// Replaces `.ziggurat/<profile>-index.json` for each profile. All are written before the
-    /// first takes its place, so a full disk changes nothing.
+    /// Replaces `.ziggurat/<profile>-index.json` for each profile.
+    ///
+    /// # Errors
+    ///
+    /// Fails if one cannot be written. All are written before the first takes its place, so a
+    /// full disk changes nothing.
     pub fn replace(&self, indexes: &[(&'static str, Vec<u8>)]) -> Result<(), FileError> {
         let replace = || -> Result<(), Cause> {
             let derived = folder::create(&self.0, layout::DERIVED)?;

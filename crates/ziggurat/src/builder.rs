@@ -81,7 +81,10 @@ impl Builder {
     ///
     /// As for [`Vault::open`].
     pub fn discover(self, start: impl AsRef<Path>) -> Result<Vault> {
-        self.finish(Root::discover(&files::resolve(files::utf8(start.as_ref())?)?)?)
+        let start = files::resolve(files::utf8(start.as_ref())?)?;
+        let mut vault = self.finish(Root::discover(&start)?)?;
+        vault.is_nearest = files::resolve(".").is_ok_and(|here| here == start);
+        Ok(vault)
     }
 
     /// Creates the files that the vault at `path` lacks. No existing file changes.

@@ -29,6 +29,23 @@ impl Error {
         self
     }
 
+    /// The same error, with what it is about at the start of its message.
+    #[cfg(feature = "review")]
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
+    }
+
+    /// The first of these errors, with the messages of up to `most` of them.
+    #[cfg(feature = "review")]
+    pub(crate) fn join(errors: Vec<Self>, most: usize) -> Option<Self> {
+        let mut messages: Vec<String> = errors.iter().take(most).map(Self::to_string).collect();
+        messages.extend((errors.len() > most).then(|| format!("And {} more", errors.len() - most)));
+        let mut first = errors.into_iter().next()?;
+        first.0.message = messages.join(". ");
+        Some(first)
+    }
+
     /// The stable code, such as `trust.pin-mismatch`.
     pub fn code(&self) -> &'static str {
         self.0.code

@@ -10,6 +10,8 @@ use crate::{Error, Result, files};
 pub struct Folders {
     state: Utf8PathBuf,
     cache: Utf8PathBuf,
+    /// For each of the two, whether a variable or the caller chose it.
+    is_chosen: [bool; 2],
 }
 
 impl Folders {
@@ -24,12 +26,14 @@ impl Folders {
     }
 
     pub(crate) fn choose(state: Option<PathBuf>, cache: Option<PathBuf>) -> Result<Self> {
+        let given = |folder: Option<PathBuf>, variable| {
+            folder.or_else(|| files::variable(variable).map(PathBuf::from))
+        };
+        let (state, cache) = (given(state, STATE_VARIABLE), given(cache, CACHE_VARIABLE));
         let choose = |given: Option<PathBuf>, variable, system: Option<PathBuf>, on_windows| {
             // On Windows the system's two folders are the same one.
             let within = if cfg!(windows) { on_windows } else { "" };
-            let folder = given
-                .or_else(|| files::variable(variable).map(PathBuf::from))
-                .or_else(|| Some(system?.join("ziggurat").join(within)));
+            let folder = given.or_else(|| Some(system?.join("ziggurat").join(within)));
             let homeless = "this user has no home folder";
             let unknown = || Error::new("state.unusable", homeless, format!("set {variable}"));
             let folder = files::utf8(&folder.ok_or_else(unknown)?)?.to_owned();
@@ -37,6 +41,7 @@ impl Folders {
         };
         let system_state = dirs::state_dir().or_else(dirs::data_local_dir);
         Ok(Self {
+            is_chosen: [state.is_some(), cache.is_some()],
             state: choose(state, STATE_VARIABLE, system_state, "state")?,
             cache: choose(cache, CACHE_VARIABLE, dirs::cache_dir(), "cache")?,
         })
@@ -55,5 +60,11 @@ impl Folders {
     /// Each folder, after the variable that would give it to another process.
     pub fn variables(&self) -> [(&'static str, &Utf8Path); 2] {
         [(STATE_VARIABLE, &self.state), (CACHE_VARIABLE, &self.cache)]
+    }
+
+    /// Those of the [`variables`](Self::variables) that are not the system's usual folders.
+    #[cfg(feature = "review")]
+    pub(crate) fn chosen(&self) -> impl Iterator<Item = (&'static str, &Utf8Path)> {
+        self.variables().into_iter().zip(self.is_chosen).filter(|(_, it)| *it).map(|(it, _)| it)
     }
 }

@@ -24,6 +24,8 @@
 //! | `mcp` | The two MCP servers |
 //! | `watch` | Building whenever the vault changes |
 
+#[cfg(feature = "review")]
+pub mod audit;
 mod build;
 mod builder;
 #[cfg(feature = "clients")]
@@ -33,21 +35,29 @@ pub mod files;
 mod folders;
 #[cfg(feature = "import")]
 pub mod import;
+pub mod ingest;
 mod keys;
 mod paths;
+pub mod policy;
 #[cfg(feature = "review")]
 pub mod refine;
+#[cfg(feature = "review")]
+pub mod request;
 mod search;
 #[cfg(feature = "mcp")]
 pub mod serve;
 mod trust;
 mod vault;
+#[cfg(feature = "watch")]
+mod watch;
 
 pub use builder::{Builder, Initialized};
 pub use error::{Error, Result};
 pub use folders::Folders;
 pub use trust::Trust;
 pub use vault::Vault;
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
 pub use ziggurat_canon::{
     BronzePath, Diagnostic, Finding, InboxPath, Limit, PagePath, Pii, Sensitivity, Setting, Sha256,
     Shell, Step, Timestamp, VaultPath,

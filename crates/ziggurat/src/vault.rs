@@ -21,6 +21,8 @@ pub struct Vault {
     root: Root,
     site: Site,
     folders: Folders,
+    /// Whether it was found from the working folder, as a command without `--root` would find it.
+    pub(crate) is_nearest: bool,
     pub(crate) clock: Clock,
     pub(crate) reader: Arc<OnceLock<GoldReader>>,
 }
@@ -44,7 +46,7 @@ impl Vault {
     pub(crate) fn new(root: Root, trust: &Trust, folders: Folders, clock: Clock) -> Self {
         let home = Home::new(folders.state(), folders.cache());
         let site = Site::new(root.reader(), home).pinned(&trust.pins);
-        Self { root, site, folders, clock, reader: Arc::default() }
+        Self { root, site, folders, is_nearest: false, clock, reader: Arc::default() }
     }
 
     /// The vault's absolute path, with links resolved.
@@ -98,6 +100,15 @@ impl Vault {
     /// Writes steps as commands that find this vault from any folder.
     pub fn command_line(&self) -> CommandLine {
         CommandLine::default().in_vault(self.path()).for_reviewer(self.reviewer().as_deref())
+    }
+
+    /// Like [`command_line`](Self::command_line), for commands that will be run in this process's
+    /// working folder. They name the vault only if they would not find it from there.
+    pub fn short_command_line(&self) -> CommandLine {
+        match self.is_nearest {
+            true => self.command_line().run_inside(),
+            false => self.command_line(),
+        }
     }
 
     /// Handles on the vault as it is now, even if its folder was replaced by a fresh clone.

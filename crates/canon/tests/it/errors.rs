@@ -129,3 +129,28 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_message_that_is_not_known_to_be_harmless_is_not_repeated() {
+    #[derive(Debug, Deserialize)]
+    #[serde(try_from = "String")]
+    struct Chatty;
+    impl TryFrom<String> for Chatty {
+        type Error = String;
+        fn try_from(text: String) -> Result<Self, String> {
+            Err(format!("cannot make sense of {text}"))
+        }
+    }
+    #[derive(Debug, Deserialize)]
+    struct Outer {
+        value: Chatty,
+    }
+    for value in [PLANTED, "not valid: ЖЖ", "missing field `ЖЖ`", "invalid type: x, expected ЖЖ"]
+    {
+        let text = format!("{{\"value\": \"{value}\"}}");
+        let as_yaml = yaml::parse::<Outer>(&text, Limit::CONFIG).unwrap_err();
+        for error in [as_yaml, json::parse_str::<Outer>(&text).unwrap_err()] {
+            assert!(error.message().is_ascii() && error.line() == Some(1), "{error}");
+        }
+    }
+}

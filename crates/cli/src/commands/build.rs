@@ -6,7 +6,7 @@ use ziggurat_index::Built;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
-    host, render,
+    render,
     terminal::{Stream, WARN},
 };
 
@@ -52,7 +52,7 @@ struct Decision<'a> {
 
 pub(crate) fn run(context: &Context, args: &Args) -> Result {
     if args.watch {
-        return super::watch::run(context);
+        return super::watch::run(context, || once(context).map(drop));
     }
     let built = once(context)?;
     let complete = built.survey.rejected.is_empty() && built.survey.findings.is_empty();
@@ -67,8 +67,7 @@ pub(super) fn once(context: &Context) -> Result<Built> {
     let progress = terminal.progress("{spinner} building {msg}");
     let embedding =
         |done, total| progress.set_message(format!("(embedded {done} of {total} passages)"));
-    let built =
-        ziggurat_index::build(&context.site, &context.root.index_writer(), host::now(), &embedding);
+    let built = context.vault.build_with_progress(&embedding);
     drop(progress);
 
     let built = built?;

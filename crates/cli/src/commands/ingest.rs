@@ -1,12 +1,12 @@
 use serde::Serialize;
-use ziggurat_bronze::{CaptureStatus, Captured, Ingest, Kind, Labels, Origin};
-use ziggurat_canon::{BronzePath, InboxPath, Pii, Sensitivity, Sha256};
-use ziggurat_vault::{InboxWriter, layout};
+use ziggurat::{
+    BronzePath, InboxPath, Pii, Sensitivity, Sha256, Step,
+    ingest::{self, CaptureStatus, Ingester, Kind, Labels, Origin},
+};
 
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
-    host,
     options::one_of,
     render,
     terminal::{BAD, FAINT, GOOD, Stream},
@@ -24,12 +24,12 @@ pub(crate) struct Args {
     /// Leave the files in the inbox
     #[arg(long)]
     keep: bool,
-    /// How widely the text may be shared
-    #[arg(long, default_value = "restricted", value_parser = one_of!(Sensitivity), ignore_case = true)]
-    sensitivity: Sensitivity,
-    /// Whether the text holds personal data
-    #[arg(long, default_value = "unknown", value_parser = one_of!(Pii), ignore_case = true)]
-    pii: Pii,
+    /// How widely the text may be shared [default: restricted]
+    #[arg(long, value_parser = one_of!(Sensitivity), ignore_case = true)]
+    sensitivity: Option<Sensitivity>,
+    /// Whether the text holds personal data [default: unknown]
+    #[arg(long, value_parser = one_of!(Pii), ignore_case = true)]
+    pii: Option<Pii>,
     /// The kind of source; files under inbox/agent/ are always agent-note
     #[arg(long, default_value = "article")]
     kind: Kind,
@@ -41,59 +41,49 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Row {
-    // Not the `Captured` itself, which holds the whole file.
     Done { status: CaptureStatus, source_path: BronzePath, sha256: Sha256, file: String },
+    Waiting { status: &'static str, file: String },
     Failed { status: &'static str, file: String, error: Failure },
 }
 
-struct Run {
-    ingest: Ingest,
-    inbox: InboxWriter,
-    labels: Labels,
-    keep: bool,
-}
-
 pub(crate) fn run(context: &Context, args: Args) -> Result {
-    let file: Option<InboxPath> = args.file.map(|typed| context.parse_path(&typed)).transpose()?;
-    let mut labels = Labels::default();
-    (labels.kind, labels.origin, labels.sensitivity, labels.pii) =
-        (args.kind, args.origin, args.sensitivity, args.pii);
-    let ingest = Ingest::new(&context.site, context.root.bronze_writer());
-    let mut run = Run { ingest, inbox: context.root.inbox_writer(), labels, keep: args.keep };
-    let Some(file) = file else { return all(context, run) };
+    let file: Option<InboxPath> =
+        args.file.map(|typed| context.vault.parse_path(&typed)).transpose()?;
+    let mut labels = Labels::default().with_privacy(args.sensitivity, args.pii);
+    (labels.kind, labels.origin) = (args.kind, args.origin);
+    let mut ingester = context.vault.ingest(labels)?.keep_files(args.keep);
+    let Some(file) = file else { return all(context, ingester) };
 
-    let captured = run.capture(&file, false)?;
+    let captured = ingester.file(&file)?;
     context.terminal.result(&captured, |out| print(out, captured.status, &captured.source_path));
     Ok(Outcome::Success)
 }
 
-fn all(context: &Context, mut run: Run) -> Result {
-    let (tree, terminal) = (context.site.vault().markdown_below(layout::INBOX), &context.terminal);
-    let failed = |file: String, error| Row::Failed { status: "failed", file, error };
-    let mut rows: Vec<Row> =
-        tree.refused.into_iter().map(|error| failed(error.path.clone(), error.into())).collect();
+fn all(context: &Context, mut ingester: Ingester<'_>) -> Result {
+    let terminal = &context.terminal;
     let progress = terminal.progress("capturing {wide_bar} {pos}/{len}");
-    progress.set_length(tree.files.len() as u64);
-    for file in tree.files.iter().filter_map(|file| file.as_str().parse::<InboxPath>().ok()) {
-        rows.push(match run.capture(&file, true) {
-            Ok(Captured { status, source_path, sha256, .. }) => {
-                Row::Done { status, source_path, sha256, file: file.to_string() }
-            }
-            Err(error) => failed(file.to_string(), error),
-        });
-        progress.inc(1);
-    }
+    let ingested = ingester.all(&|done, total| {
+        progress.set_length(total as u64);
+        progress.set_position(done as u64);
+    })?;
     drop(progress);
 
+    let rows: Vec<Row> = ingested.files.into_iter().map(|(file, it)| Row::of(file, it)).collect();
+    let captured = rows.iter().filter(|row| matches!(row, Row::Done { .. })).count();
     let failures = rows.iter().filter(|row| matches!(row, Row::Failed { .. })).count();
     terminal.result(&rows, |out| {
         for row in &rows {
             match row {
                 Row::Done { status, source_path, .. } => print(out, *status, source_path),
+                Row::Waiting { file, .. } => {
+                    terminal.note(format_args!(
+                        "{file} is still being written, and stays in the inbox"
+                    ));
+                }
                 Row::Failed { error, .. } => terminal.fail(error),
             }
         }
-        let captured = render::count(rows.len() - failures, "file");
+        let captured = render::count(captured, "file");
         match failures {
             0 => out.line(format_args!("Captured {captured}.")),
             _ => out.styled(&[(
@@ -102,25 +92,30 @@ fn all(context: &Context, mut run: Run) -> Result {
             )]),
         }
     });
-    if tree.others > 0 {
-        terminal.note(format_args!(
-            "passed over {} that `ziggurat import` may convert",
-            render::count(tree.others, "other file")
-        ));
+    if ingested.other_files > 0 {
+        let others = render::count(ingested.other_files, "other file");
+        terminal.note(format_args!("passed over {others} that `ziggurat import` may convert"));
     }
-    if rows.len() > failures {
-        terminal.next(context.command("review --notes"));
+    if captured > 0 {
+        terminal.suggest(&Step::ListNotes);
     }
     Ok(Outcome::of(failures == 0))
 }
 
-impl Run {
-    fn capture(&mut self, file: &InboxPath, clear_duplicate: bool) -> Result<Captured> {
-        let captured = self.ingest.capture(file, &self.labels, host::now())?;
-        if !self.keep && (clear_duplicate || captured.status == CaptureStatus::Created) {
-            captured.clear(&self.inbox)?;
+impl Row {
+    fn of(file: String, outcome: ingest::Outcome) -> Self {
+        match outcome {
+            ingest::Outcome::Captured(it) => Self::Done {
+                status: it.status,
+                source_path: it.source_path,
+                sha256: it.sha256,
+                file,
+            },
+            ingest::Outcome::BeingWritten => Self::Waiting { status: "being-written", file },
+            ingest::Outcome::Failed(error) => {
+                Self::Failed { status: "failed", file, error: error.into() }
+            }
         }
-        Ok(captured)
     }
 }
 

@@ -1,43 +1,32 @@
 use serde_json::json;
-use ziggurat_canon::{Limit, Shell};
-use ziggurat_vault::{Root, layout};
+use ziggurat::{Initialized, Step};
 
 use crate::{
     failure::{Outcome, Result},
-    host,
     options::Global,
+    steps,
     terminal::Terminal,
 };
 
-const ATTRIBUTE: &str = "authorizations/** -text";
-
 pub(crate) fn run(global: &Global, terminal: &Terminal) -> Result {
-    let here = host::resolve(".")?;
-    let root = match &global.root {
-        Some(path) => Root::create(path)?,
-        None => Root::discover(&here).or_else(|_| Root::create(&here))?,
-    };
-    if !global.trust_pin.is_empty() {
-        root.reader().policy(&global.trust_pin)?;
-    }
-    let created = root.init()?;
-    terminal.result(&json!({"root": root.path(), "created": created}), |out| match created.len() {
-        0 => out.line(format_args!("The vault at {} lacks nothing.", root.path())),
-        _ => out.line(format_args!("Set up the vault at {}.", root.path())),
-    });
+    let nearest = || Some(global.builder().defer_checks().discover(".").ok()?.path().into());
+    let folder = global.root.clone().or_else(nearest).unwrap_or(".".into());
+    let Initialized { vault, created, missing_git_attribute, .. } =
+        global.builder().init(folder)?;
+    steps::aim_at(&vault);
 
-    let attributes = ".gitattributes"
-        .parse()
-        .ok()
-        .and_then(|path| root.reader().read(&path, Limit::CONFIG).ok());
-    if !attributes.is_some_and(|file| String::from_utf8_lossy(&file.bytes).contains(ATTRIBUTE)) {
-        terminal
-            .warn(format_args!("add `{ATTRIBUTE}` to .gitattributes, or Git may break signatures"));
+    terminal.result(&json!({"root": vault.path(), "created": created}), |out| {
+        match created.len() {
+            0 => out.line(format_args!("The vault at {} lacks nothing.", vault.path())),
+            _ => out.line(format_args!("Set up the vault at {}.", vault.path())),
+        }
+    });
+    if let Some(line) = missing_git_attribute {
+        terminal.warn(format_args!("add `{line}` to .gitattributes, or Git may break signatures"));
     }
-    if created.contains(&layout::TRUST) {
-        let trust = Shell::NATIVE.quote(root.path().join(layout::TRUST).as_str());
+    if vault.policy().is_ok_and(|policy| policy.keys().is_empty()) {
         terminal.note("no reviewer is trusted yet, so nothing is served");
-        terminal.next(format_args!("ziggurat trust entry --reviewer NAME KEY.pub >> {trust}"));
+        terminal.suggest(&Step::AddReviewer);
     }
     Ok(Outcome::Success)
 }

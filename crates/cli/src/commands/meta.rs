@@ -1,9 +1,6 @@
 use std::io;
 
-use clap::CommandFactory;
-
 use crate::{
-    args::Cli,
     failure::{Failure, Outcome, Result},
     terminal::Terminal,
 };
@@ -14,16 +11,20 @@ pub(crate) struct CompletionArgs {
     shell: clap_complete::Shell,
 }
 
-pub(crate) fn completions(terminal: &Terminal, args: &CompletionArgs) -> Result {
+pub(crate) fn completions(
+    terminal: &Terminal,
+    mut program: clap::Command,
+    args: &CompletionArgs,
+) -> Result {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "ziggurat", &mut script);
+    clap_complete::generate(args.shell, &mut program, "ziggurat", &mut script);
     terminal.file(&String::from_utf8_lossy(&script));
     Ok(Outcome::Success)
 }
 
 /// One page, with every command's options.
-pub(crate) fn man(terminal: &Terminal) -> Result {
-    let mut command = Cli::command().disable_help_subcommand(true);
+pub(crate) fn man(terminal: &Terminal, program: clap::Command) -> Result {
+    let mut command = program.disable_help_subcommand(true);
     command.build();
     let mut page = Vec::new();
     (clap_mangen::Man::new(command.clone())

@@ -1,14 +1,10 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
-use ziggurat_canon::{Limit, slug, yaml::quote};
-use ziggurat_gold::Trust;
-use ziggurat_receipt::{KeyForm, Policy, PublicKey, TrustedKey};
-use ziggurat_state::SeenDecisions;
+use ziggurat::policy::{self, KeyForm, Policy, PolicyEntry, TrustedKey};
 
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
-    host,
     options::Global,
     render,
     terminal::{STRONG, Stream, Terminal},
@@ -46,10 +42,9 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, command: Command) -> Res
 }
 
 fn show(context: &Context) -> Result {
-    let policy = context.site.vault().policy(context.site.pins())?;
-    let fault = Trust::load(&context.site).err().map(Failure::from);
-    let line_to_add =
-        policy.vault_id().is_none().then(|| format!("  vault_id: {}", uuid::Uuid::new_v4()));
+    let policy = context.vault.policy()?;
+    let fault = context.vault.load_decisions().err().map(Failure::from);
+    let line_to_add = policy::missing_vault_id(&policy);
     let describe = |key: &TrustedKey| {
         json!({
             "reviewer_id": key.reviewer_id, "key_id": key.key_id, "retired_at": key.retired_at,
@@ -109,43 +104,16 @@ fn entry(
     reviewer: Option<String>,
     key_id: Option<String>,
 ) -> Result {
-    let key = PublicKey::parse(&host::read_text(file, Limit::KEY_MATERIAL)?)?;
-    let user = || {
-        host::variable("USER").or_else(|| host::variable("USERNAME")).unwrap_or("reviewer".into())
-    };
-    let reviewer_id = reviewer.unwrap_or_else(user);
-    let key_id = key_id.unwrap_or_else(|| format!("{}-{:.8}", slug(&reviewer_id), key.bytes()));
-    let (field, written) = match key.form() {
-        KeyForm::Pem => ("public_key_pem", key.to_pem()),
-        _ => ("ssh_public_key", key.to_openssh()),
-    };
-    let result = json!({"reviewer_id": reviewer_id, "key_id": key_id, "algorithm": "ed25519", field: written});
-    terminal.result(&result, |out| {
-        out.line(format_args!("    - reviewer_id: {}", quote(&reviewer_id)));
-        out.line(format_args!("      key_id: {}", quote(&key_id)));
-        out.line("      algorithm: ed25519");
-        out.line(format_args!("      {field}: {}", quote(&written)));
-    });
+    let entry = PolicyEntry::read(file, reviewer.as_deref(), key_id.as_deref())?;
+    terminal.result(&entry, |out| entry.to_yaml().lines().for_each(|line| out.line(line)));
     Ok(Outcome::Success)
 }
 
 fn forget(context: &Context, key_id: Option<String>) -> Result {
-    let site = &context.site;
-    let policy = site.vault().policy(site.pins())?;
     let done = match &key_id {
-        None => SeenDecisions::forget_all(site, policy.vault_id())
-            .map(|()| "every decision in this vault".to_owned())?,
+        None => context.vault.forget_decisions().map(|()| "every decision in this vault".into())?,
         Some(key_id) => {
-            let unknown = || {
-                Failure::new(
-                    "trust.unknown-key",
-                    "the policy has no key with that ID",
-                    "see `ziggurat trust show`",
-                )
-            };
-            let key = policy.keys().iter().find(|key| key.key_id == *key_id).ok_or_else(unknown)?;
-            let forgotten = SeenDecisions::open(site, policy.vault_id())?
-                .forget_key(site, key.public_key.bytes())?;
+            let forgotten = context.vault.forget_decisions_of(key_id)?;
             format!("{} by {key_id}", render::count(forgotten, "decision"))
         }
     };

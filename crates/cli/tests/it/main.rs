@@ -2,12 +2,16 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used, clippy::panic)]
 #![allow(clippy::print_stdout, reason = "the long runs report their counts")]
 
+#[cfg(unix)]
+mod accidents;
 mod auditing;
 mod boundary;
 mod capturing;
 mod connecting;
 mod guarantees;
 mod importing;
+#[cfg(unix)]
+mod keeping_text;
 mod meaning;
 mod output;
 mod refining;

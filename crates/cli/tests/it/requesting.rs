@@ -168,6 +168,8 @@ fn the_key_must_be_the_reviewers_own_and_outside_the_vault() {
         ziggurat.error_code(&[&["request", &page.path, "--reviewer"], more].concat())
     };
     assert_eq!(code(&["nobody"]), "request.key");
+    assert_eq!(code(&["chair", "--key-file", "inbox/key"]), "file.missing");
+    vault.write("inbox/key", "A key.");
     assert_eq!(code(&["chair", "--key-file", "inbox/key"]), "request.key-in-vault");
 
     vault.trust(

@@ -48,7 +48,7 @@ fn a_receipt_that_decides_nothing_is_named_with_its_code_and_harms_no_other() {
             each(rejected, "/detail")[0].contains(says) && built["gold_chunks"] == 1,
             "{built:#}"
         );
-        vault.remove(&file);
+        vault.remove_receipt(&file);
     }
 
     vault.decide(&vault.chair, &now, &[vault.admit(&page)]);

@@ -1,11 +1,11 @@
 use camino::Utf8Path;
 use serde_json::json;
-use ziggurat_canon::Finding;
+use ziggurat::{Finding, files};
 
 use crate::{
     context::Context,
     failure::{Outcome, Result},
-    host, render,
+    render,
 };
 
 #[derive(clap::Args)]
@@ -22,10 +22,11 @@ enum Format {
 }
 
 pub(crate) fn check(context: &Context, args: &CheckArgs) -> Result {
-    let findings = ziggurat_audit::check(&context.site, context.now);
+    let findings = context.vault.check();
     // GitHub wants paths from the top of the repository, where the vault may be a folder.
-    let checkout = host::resolve(host::variable("GITHUB_WORKSPACE").unwrap_or(".".into()))?;
-    let folder = context.root.path().strip_prefix(checkout).unwrap_or(Utf8Path::new(""));
+    let workspace = std::env::var("GITHUB_WORKSPACE").ok().filter(|path| !path.is_empty());
+    let checkout = files::resolve(workspace.unwrap_or(".".into()))?;
+    let folder = context.vault.path().strip_prefix(checkout).unwrap_or(Utf8Path::new(""));
 
     let listed = findings.iter().map(
         |it| json!({"path": it.path, "category": it.code, "line": it.line, "detail": it.detail}),

@@ -1,4 +1,4 @@
-use super::Subject;
+use super::subject::Subject;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
@@ -7,12 +7,7 @@ use crate::{
 };
 
 pub(crate) fn explain(context: &Context, subject: &Subject) -> Result {
-    let mut explanation = ziggurat_audit::explain(
-        &context.evidence()?,
-        &context.in_vault(&subject.path),
-        context.now,
-    )?;
-    explanation.next.iter_mut().for_each(|next| context.aim(next));
+    let explanation = context.vault.explain(&subject.path)?;
     context.terminal.result(&explanation, |out| {
         let verdict = match (explanation.eligible, explanation.served) {
             (true, true) => "is served",

@@ -3,17 +3,13 @@
 mod check;
 mod explain;
 mod status;
+mod subject;
 mod trace;
 
 pub(crate) use self::{
     check::{CheckArgs, check},
     explain::explain,
     status::status,
+    subject::Subject,
     trace::trace,
 };
-
-#[derive(clap::Args)]
-pub(crate) struct Subject {
-    /// A path in the vault
-    path: String,
-}

@@ -8,8 +8,7 @@ use crate::{
 const EXAMPLES: usize = 3;
 
 pub(crate) fn status(context: &Context) -> Result {
-    let mut status = ziggurat_audit::status(&context.survey()?, context.now)?;
-    status.attention.iter_mut().for_each(|item| context.aim(&mut item.next));
+    let status = context.vault.status()?;
     context.terminal.result(&status, |out| {
         let (pages, records) =
             (render::count(status.pages, "page"), render::count(status.records, "record"));

@@ -1,6 +1,6 @@
-use ziggurat_audit::{PageTrace, ProposalTrace, Trace, TracedSource};
+use ziggurat::audit::{PageTrace, ProposalTrace, Trace, TracedSource};
 
-use super::Subject;
+use super::subject::Subject;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
@@ -8,11 +8,7 @@ use crate::{
 };
 
 pub(crate) fn trace(context: &Context, subject: &Subject) -> Result {
-    let mut trace =
-        ziggurat_audit::trace(&context.survey()?, &context.in_vault(&subject.path), context.now)?;
-    if let Trace::Source(traced) = &mut trace {
-        context.aim(&mut traced.revoke);
-    }
+    let trace = context.vault.trace(&subject.path)?;
     context.terminal.result(&trace, |out| match &trace {
         Trace::Page(page) => {
             out.styled(&[(STRONG, &describe_page(page))]);

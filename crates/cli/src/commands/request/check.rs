@@ -1,25 +1,17 @@
 use camino::Utf8Path;
 use serde_json::{Value, json};
-use ziggurat_canon::Limit;
-use ziggurat_receipt::v2::Receipt;
-use ziggurat_request::{self as request, Checked, CheckedDecision};
+use ziggurat::request::{CheckedDecision, CheckedReceipt};
 
-use super::{Args, show};
+use super::{args::Args, show};
 use crate::{
     context::Context,
-    failure::{Failure, Outcome, Result},
-    host,
+    failure::{Outcome, Result},
     terminal::{BAD, GOOD, Stream, WARN},
 };
 
 pub(super) fn run(context: &Context, args: &Args, file: &Utf8Path) -> Result {
-    let receipt = Receipt::parse(&host::read(file, Limit::RECEIPT_V2)?).map_err(|refusal| {
-        Failure::new(refusal.kind().as_str(), format!("{file}: {refusal}"), "do not sign it")
-    })?;
-    let drafts: Vec<_> = args.drafts()?.into_iter().map(|draft| draft.text).collect();
-    let checked =
-        request::check(&receipt, &context.survey()?, (&drafts, args.allow_hidden), context.now);
-
+    let receipt = context.vault.check_request(file, &args.from, args.allow_hidden)?;
+    let checked = &receipt.checked;
     let problems =
         checked.problems.iter().map(|it| json!({"code": it.kind(), "detail": it.to_string()}));
     let result = json!({
@@ -27,7 +19,7 @@ pub(super) fn run(context: &Context, args: &Args, file: &Utf8Path) -> Result {
         "decided_at": receipt.decided_at, "problems": problems.collect::<Vec<_>>(),
         "decisions": checked.decisions.iter().map(to_json).collect::<Vec<_>>(),
     });
-    context.terminal.result(&result, |out| print(out, &receipt, &checked));
+    context.terminal.result(&result, |out| print(out, &receipt));
     Ok(Outcome::of(checked.passes()))
 }
 
@@ -48,14 +40,15 @@ fn to_json(decision: &CheckedDecision) -> Value {
     }
 }
 
-fn print(out: Stream, receipt: &Receipt, checked: &Checked) {
+fn print(out: Stream, receipt: &CheckedReceipt) {
+    let checked = &receipt.checked;
     out.line(format_args!(
         "A receipt for {} to sign with {}, dated {}.",
         receipt.reviewer_id, receipt.key_id, receipt.decided_at
     ));
     for decision in &checked.decisions {
         match decision {
-            CheckedDecision::Admit(page) => show(out, page),
+            CheckedDecision::Admit(page) => show::candidate(out, page),
             CheckedDecision::Mismatch { page, code, detail } => {
                 let named = if detail.starts_with(page.as_str()) {
                     String::new()

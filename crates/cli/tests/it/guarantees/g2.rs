@@ -38,7 +38,6 @@ proptest! {
     fn g2_a_request_admits_nothing_until_someone_else_signs_it(body in "[a-z]{8} [a-z]{8}\n") {
         let (vault, ziggurat) = setup();
         let page = vault.page("unsigned", &body);
-        // Not a key at all: a program that opened it would have to complain.
         vault.write("../key", "junk");
         let request = ziggurat.json(&["request", "--reviewer", "chair", "--key-file", &beside(&vault, "key"), &page.path]);
 
@@ -48,4 +47,30 @@ proptest! {
         vault.write("authorizations/decisions/request.json", receipt);
         prop_assert_eq!(ziggurat.reasons(&page.path), ["authorization.receipt-unreadable"]);
     }
+}
+
+/// Linux reports each open, whether or not the program goes on to read or to complain.
+#[cfg(target_os = "linux")]
+#[test]
+fn g2_no_command_opens_a_private_key() {
+    use notify::Watcher;
+
+    let desk = crate::signing::Desk::new();
+    let (page, key) =
+        (desk.vault.page("watering", "Water.\n"), beside(&desk.vault, "home/.ssh/review"));
+    let (send, events) = std::sync::mpsc::channel();
+    let mut watcher = notify::recommended_watcher(send).unwrap();
+    watcher.watch(&desk.vault.outside("home/.ssh"), notify::RecursiveMode::NonRecursive).unwrap();
+
+    for more in [&[][..], &["--key-file", &key], &["--key", &key], &["--revoke", "--reason", "No."]]
+    {
+        desk.ziggurat.json(&[&["request", "--reviewer", "chair", &page.path], more].concat());
+    }
+    desk.ziggurat.json(&["status"]);
+    desk.vault.write("../home/.ssh/end", "");
+
+    let paths = events.iter().flat_map(|event| event.unwrap().paths);
+    let opened: Vec<_> = paths.take_while(|path| !path.ends_with("end")).collect();
+    assert!(opened.iter().any(|path| path.ends_with("review.pub")), "opens are not being seen");
+    assert!(!opened.iter().any(|path| path.ends_with("review")), "{opened:?}");
 }

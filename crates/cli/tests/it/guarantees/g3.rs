@@ -48,13 +48,22 @@ proptest! {
         vault.write("../draft.json", draft("create", "knowledge/new.md", "A draft.").to_string());
         #[cfg(unix)]
         std::os::unix::fs::symlink(vault.root.join(target), vault.outside("link")).unwrap();
+        ziggurat.json(&["build"]);
         let protected = || ["knowledge", "authorizations", "config"].map(|folder| vault.files(folder));
         let before = protected();
 
         for command in commands {
+            let aims_at_the_vault = command.contains("TARGET") || command.contains("../link");
             let command = command.replace("TARGET", target);
             let output = ziggurat.run(&command.split(' ').collect::<Vec<_>>());
-            prop_assert!(matches!(output.code, Some(0 | 1)), "{}: {:?}", command, output);
+            // A command that failed for another reason would prove nothing.
+            let did_its_job = match &*command {
+                _ if command.contains("link") && !vault.exists(target) => output.code == Some(1),
+                _ if aims_at_the_vault => output.stderr.contains("[output.reserved]"),
+                "check" => output.stdout.contains("Checked everything"),
+                _ => output.code == Some(0),
+            };
+            prop_assert!(did_its_job, "{}: {:?}", command, output);
             prop_assert!(protected() == before, "{}", command);
         }
     }

@@ -47,7 +47,7 @@ impl<'a> Scene<'a> {
         let revocations = [(&vault.chair, "knowledge/revoked.md"), (&treasurer, "knowledge/x.md")]
             .map(|(key, page)| vault.decide(key, &seconds_ago(60), &[revoke(page)]));
         build(vault, now());
-        revocations.iter().for_each(|file| vault.remove(file));
+        revocations.iter().for_each(|file| vault.remove_receipt(file));
 
         vault.signed_page("new", "A page for the next build.\n");
         vault.record("uncited", &note("uncited"));

@@ -1,0 +1,5 @@
+#[derive(clap::Args)]
+pub(crate) struct Subject {
+    /// A path in the vault
+    pub(super) path: String,
+}

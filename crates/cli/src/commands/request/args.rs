@@ -1,0 +1,68 @@
+use camino::Utf8PathBuf;
+use ziggurat::{PagePath, Shell, files, request::Signing};
+
+use crate::{context::Context, failure::Result, options::one_of};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
+pub(crate) struct Args {
+    /// The pages to admit, or to revoke
+    #[arg(value_name = "PAGE", group = "what")]
+    pages: Vec<String>,
+    /// Who will sign
+    #[arg(long, value_name = "ID", required_unless_present_any = ["check", "v1"])]
+    reviewer: Option<String>,
+    /// The key's ID in the policy, or its file, where the reviewer has several
+    #[arg(long, value_name = "K")]
+    key: Option<String>,
+    /// The private key for the printed line, or a .pub to use your agent [default: its match in
+    /// ~/.ssh, else your agent]
+    #[arg(long, value_name = "FILE", env = "ZIGGURAT_KEY_FILE", hide_env_values = true)]
+    key_file: Option<Utf8PathBuf>,
+    /// Admit these drafts, or those in these folders; the printed line moves them in
+    #[arg(long, value_name = "DRAFT", num_args = 1.., group = "what")]
+    pub(super) from: Vec<Utf8PathBuf>,
+    /// Admit the pages that are new or await your co-signature
+    #[arg(long, group = "what")]
+    pub(super) pending: bool,
+    /// Renew the pages that have expired, or will within so many days
+    #[arg(long, value_name = "DAYS", group = "what")]
+    pub(super) expiring: Option<u32>,
+    /// Revoke the pages and sources instead
+    #[arg(long, requires = "reason", conflicts_with_all = ["from", "pending", "expiring"])]
+    pub(super) revoke: bool,
+    /// Why they are revoked
+    #[arg(long, requires = "revoke", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub(super) reason: Option<String>,
+    /// Revoke this record, and with it every page that cites it; may be repeated
+    #[arg(long, value_name = "PATH", requires = "revoke", group = "what")]
+    pub(super) source: Vec<String>,
+    /// Ask no questions
+    #[arg(long, short)]
+    pub(super) yes: bool,
+    /// Accept pages with invisible characters
+    #[arg(long)]
+    pub(super) allow_hidden: bool,
+    /// Print the bytes that a version 1 receipt of this page signs, for another signer
+    #[arg(long, value_name = "PAGE", group = "what", conflicts_with_all = ["pages", "from", "pending", "expiring", "revoke"])]
+    pub(super) v1: Option<String>,
+    /// Show what an unsigned receipt would do to this clone; exit 1 on a mismatch
+    #[arg(long, value_name = "FILE", group = "what", conflicts_with_all = ["pages", "pending", "expiring", "revoke", "v1"])]
+    pub(super) check: Option<Utf8PathBuf>,
+    /// The shell to print the line for
+    #[arg(long, default_value_t = Shell::NATIVE, value_parser = one_of!(Shell))]
+    shell: Shell,
+}
+
+impl Args {
+    pub(super) fn named_pages(&self, context: &Context) -> Result<Vec<PagePath>> {
+        self.pages.iter().map(|typed| Ok(context.vault.parse_path(typed)?)).collect()
+    }
+
+    pub(super) fn signing(&self) -> Result<Signing> {
+        let mut signing = Signing::by(self.reviewer.clone().unwrap_or_default());
+        (signing.key, signing.key_file) = (self.key.clone(), self.key_file.clone());
+        (signing.shell, signing.program) = (self.shell, Some(files::current_program()?));
+        Ok(signing)
+    }
+}

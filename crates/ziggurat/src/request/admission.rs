@@ -1,0 +1,220 @@
+//! Choosing the pages for a receipt that admits.
+
+use std::collections::HashSet;
+
+use camino::Utf8PathBuf;
+use ziggurat_canon::{PagePath, Setting, Step};
+use ziggurat_gold::{Rejection, Survey, VaultSnapshot};
+use ziggurat_receipt::v1::Payload;
+use ziggurat_request::{Candidate, Examiner, FileChanges, Request, RequestError, admitting};
+
+use super::{Signing, drafts, signer::Signer};
+use crate::{Error, Result, Vault};
+
+/// How many refusals one error spells out.
+const MAX_LISTED: usize = 10;
+
+/// Which pages to sign.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// These pages of the vault.
+    pub pages: Vec<PagePath>,
+    /// These drafts, and the drafts in these folders. A draft that would undo a reviewer's
+    /// decision or replace unsigned text is taken only if its file is named.
+    pub drafts: Vec<Utf8PathBuf>,
+    /// The pages that are new, or lack this reviewer's co-signature.
+    pub pending: bool,
+    /// The pages that have expired, or will within this many days.
+    pub expiring: Option<u32>,
+    /// Whether a page may have invisible characters.
+    pub allow_hidden: bool,
+}
+
+/// Pages to show to a reviewer before a receipt is prepared for them.
+#[derive(Debug)]
+pub struct Admission<'v> {
+    vault: &'v Vault,
+    snapshot: VaultSnapshot,
+    signer: Signer,
+    /// The pages. Remove those that the reviewer turns down.
+    pub candidates: Vec<Candidate>,
+    /// Why each other page of the selection was left out.
+    pub passed_over: Vec<Error>,
+    /// If pending pages were asked for, the unsigned pages that must be named instead.
+    pub not_pending: Vec<Rejection>,
+}
+
+/// What a version 1 receipt signs, for a signer that is not `ssh-keygen`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct UnsignedV1 {
+    /// The page.
+    pub candidate: Candidate,
+    /// The exact text to sign.
+    pub payload: String,
+}
+
+impl Vault {
+    /// Reads the selected pages, once each.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no key fits, or a page that was named could not be served even if it were signed.
+    pub fn request_admission(
+        &self,
+        signing: &Signing,
+        selection: &Selection,
+    ) -> Result<Admission<'_>> {
+        let snapshot = self.snapshot()?;
+        snapshot.ledger().policy().vault_id().ok_or(RequestError::NoVaultId)?;
+        let signer = Signer::choose(self, signing, snapshot.ledger().policy())?;
+        let mut chooser = Chooser {
+            examiner: Examiner::new(&snapshot, Some(&signer.key), self.now()),
+            selection,
+            candidates: Vec::new(),
+            passed_over: Vec::new(),
+        };
+        chooser.add_named()?;
+        let mut not_pending = Vec::new();
+        if selection.pending || selection.expiring.is_some() {
+            let survey = Survey::take(snapshot.clone(), self.now());
+            let mut unnamed = Vec::new();
+            if selection.pending {
+                unnamed = ziggurat_request::pending(&survey, &signer.key, self.now());
+            }
+            let expiring = |days| ziggurat_request::expiring(&survey, days, self.now());
+            unnamed.extend(selection.expiring.into_iter().flat_map(expiring));
+            not_pending = chooser.add_unnamed(survey, &unnamed);
+        }
+
+        let Chooser { candidates, passed_over, .. } = chooser;
+        // Whatever would refuse the receipt is said before anyone reads a page for it.
+        admitting(snapshot.ledger(), &signer.key, &candidates, self.now())?;
+        Ok(Admission { vault: self, snapshot, signer, candidates, passed_over, not_pending })
+    }
+
+    /// Reads a page for a version 1 receipt. An empty `signing.reviewer` means the page's own.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the page could not be served, or a version 1 receipt of it would be ignored.
+    pub fn request_v1(
+        &self,
+        signing: &Signing,
+        page: &PagePath,
+        allow_hidden: bool,
+    ) -> Result<UnsignedV1> {
+        let snapshot = self.snapshot()?;
+        let mut examiner = Examiner::new(&snapshot, None, self.now());
+        let candidate = examiner.examine(examiner.read(page)?, allow_hidden)?;
+        let reviewer = candidate.text().page().fields().reviewed_by.clone().unwrap_or_default();
+        let refuse = |code, message| {
+            let hint = "ask for the usual receipt instead";
+            Err(Error::new(code, message, hint).with_step(Step::Retry(Setting::ReceiptV1)))
+        };
+        if !signing.reviewer.is_empty() && signing.reviewer != reviewer {
+            let message = "only the page's `reviewed_by` can sign a version 1 receipt";
+            return refuse("authorization.reviewer-mismatch", message);
+        }
+        if snapshot.ledger().has_v2_admit(page) {
+            let message =
+                "a newer kind of receipt admitted this page, so one of version 1 is ignored";
+            return refuse("authorization.version", message);
+        }
+        let signing = Signing { reviewer, ..signing.clone() };
+        let key = Signer::choose(self, &signing, snapshot.ledger().policy())?.key;
+        let payload =
+            Payload::for_page(&candidate.subject(), &key.key_id).ok_or(RequestError::NoKey)?;
+        Ok(UnsignedV1 { payload: payload.to_json(), candidate })
+    }
+}
+
+impl Admission<'_> {
+    /// What to tell the reviewer in case their tool cannot find the key.
+    pub fn key_advice(&self) -> Option<&str> {
+        self.signer.advice.as_deref()
+    }
+
+    /// Saves the receipt that admits the [`candidates`](Self::candidates).
+    ///
+    /// # Errors
+    ///
+    /// Fails with `request.nothing` if there are none, or if the state folder cannot be written.
+    pub fn save(&self) -> Result<Request> {
+        if self.candidates.is_empty() {
+            let nothing =
+                Error::new("request.nothing", "there is no page to sign", "see what waits");
+            return Err(nothing.with_step(Step::Status));
+        }
+        let (ledger, now) = (self.snapshot.ledger(), self.vault.now());
+        let receipt = admitting(ledger, &self.signer.key, &self.candidates, now)?;
+        let mut changes = FileChanges::default();
+        changes.moves.extend(self.candidates.iter().filter_map(|it| it.moved.clone()));
+        self.signer.request(self.vault, &receipt, &changes)
+    }
+}
+
+struct Chooser<'a> {
+    examiner: Examiner<'a>,
+    selection: &'a Selection,
+    candidates: Vec<Candidate>,
+    passed_over: Vec<Error>,
+}
+
+impl Chooser<'_> {
+    /// A page or draft that was named must be signable. A folder's drafts may be passed over.
+    fn add_named(&mut self) -> Result<()> {
+        let (allow_hidden, mut refused) = (self.selection.allow_hidden, Vec::<Error>::new());
+        for path in &self.selection.pages {
+            match self
+                .examiner
+                .read(path)
+                .and_then(|text| self.examiner.examine(text, allow_hidden))
+            {
+                Ok(candidate) => self.candidates.push(candidate),
+                Err(error) => refused.push(error.into()),
+            }
+        }
+        let mut unusable = Vec::new();
+        for drafts::DraftFile { path, is_named } in drafts::list(&self.selection.drafts)? {
+            let examined = drafts::read(&path)
+                .and_then(|draft| Ok(self.examiner.examine_draft(draft, allow_hidden)?));
+            match examined {
+                Ok(candidate) => match candidate.objection.filter(|_| !is_named) {
+                    None => self.candidates.push(candidate),
+                    Some(objection) => {
+                        let error = RequestError::MustBeNamed { file: path, objection };
+                        self.passed_over.push(error.into());
+                    }
+                },
+                // One pasted character must not hold back the other drafts, named or not.
+                Err(error) if !is_named || is_hidden_text(&error) => unusable.push(error),
+                Err(error) => refused.push(error),
+            }
+        }
+        let is_all = !self.selection.pending && self.selection.expiring.is_none();
+        let has_nothing_else = self.candidates.is_empty() && is_all;
+        if has_nothing_else { &mut refused } else { &mut self.passed_over }.append(&mut unusable);
+        Error::join(refused, MAX_LISTED).map_or(Ok(()), Err)
+    }
+
+    /// Returns the unsigned pages that were not taken, if pending ones were asked for.
+    fn add_unnamed(&mut self, survey: Survey, paths: &[PagePath]) -> Vec<Rejection> {
+        let mut taken: HashSet<_> = self.candidates.iter().map(|it| it.path().clone()).collect();
+        for path in paths.iter().filter(|path| taken.insert((*path).clone())) {
+            let text = self.examiner.read_as_surveyed(&survey, path);
+            match text.and_then(|text| self.examiner.examine(text, self.selection.allow_hidden)) {
+                Ok(candidate) => self.candidates.push(candidate),
+                Err(error) => self.passed_over.push(error.into()),
+            }
+        }
+        let is_left =
+            |it: &Rejection| it.authorization.is_none() && !taken.contains(it.page.path());
+        survey.rejected.into_iter().filter(|it| self.selection.pending && is_left(it)).collect()
+    }
+}
+
+fn is_hidden_text(error: &Error) -> bool {
+    matches!(error.downcast_ref(), Some(RequestError::HiddenInDraft { .. }))
+}

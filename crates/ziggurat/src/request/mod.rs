@@ -1,0 +1,21 @@
+//! Preparing a receipt for a person to sign.
+//!
+//! Each job has two halves. The first reads the vault and returns what the reviewer must be
+//! shown. The second saves the receipt, and returns the [`Request`] with the line that signs it.
+//! Nothing here signs, or writes into the vault.
+
+mod admission;
+mod check;
+mod drafts;
+mod revocation;
+mod signer;
+mod unchanged;
+
+pub use admission::{Admission, Selection, UnsignedV1};
+pub use check::CheckedReceipt;
+pub use revocation::PendingRevocation;
+pub use signer::Signing;
+pub use unchanged::require_unchanged;
+pub use ziggurat_request::{
+    Candidate, CheckedDecision, Request, RequestError, Revocation, Standing,
+};
