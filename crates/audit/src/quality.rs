@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
-use ziggurat_canon::{Timestamp, json, text};
-use ziggurat_index::{GoldReader, MAX_QUERY_CHARS};
+use ziggurat_canon::{Timestamp, json};
+use ziggurat_index::{GoldReader, MAX_SEARCH_BYTES, Search};
 use ziggurat_search::metrics::{ndcg_at, recall_at, reciprocal_rank};
 
 use crate::Error;
@@ -28,7 +28,7 @@ pub struct Scores {
     pub recall_at_100: f64,
     /// Mean reciprocal rank within the first 100 hits.
     pub mrr: f64,
-    /// Why search by meaning, though configured, took no part in some query.
+    /// Says so if search by meaning is on, but did not cover every page for every query.
     pub notice: Option<String>,
 }
 
@@ -48,6 +48,10 @@ enum Id {
 
 impl Judgements {
     /// Reads `queries.jsonl` and a `qrels.tsv` whose corpus IDs are page names or paths.
+    ///
+    /// # Errors
+    ///
+    /// If a line cannot be read, or if no query has a relevant page.
     pub fn parse(queries: &str, qrels: &str) -> Result<Self, Error> {
         let mut texts = HashMap::new();
         for (line, number) in filled_lines(queries) {
@@ -97,6 +101,10 @@ impl Judgements {
 }
 
 /// Runs each judged query through the reader that agents are served by.
+///
+/// # Errors
+///
+/// If a search fails.
 pub fn score(
     reader: &GoldReader,
     Judgements(judged): &Judgements,
@@ -105,7 +113,8 @@ pub fn score(
     let mut scores = Scores { queries: judged.len(), ..Scores::default() };
     let share = 1.0 / judged.len() as f64;
     for (query, grades) in judged {
-        let answer = reader.search(text::first_chars(query, MAX_QUERY_CHARS), DEPTH, now)?;
+        let query = &query[..query.floor_char_boundary(MAX_SEARCH_BYTES)];
+        let answer = reader.find(&Search::new(query).limit(DEPTH), now)?;
         let ranked: Vec<&str> = answer.hits.iter().map(|hit| hit.path.stem()).collect();
         scores.ndcg_at_10 += share * ndcg_at(CUTOFF, &ranked, grades);
         scores.recall_at_10 += share * recall_at(CUTOFF, &ranked, grades);

@@ -19,6 +19,8 @@ pub enum Step {
     IngestAll,
     /// Write the indexes again.
     Build,
+    /// Download the embedding model, and add it to this machine.
+    AddModel,
     /// List what needs attention.
     Status,
     /// Verify every file.

@@ -42,6 +42,10 @@ pub(crate) enum Command {
     Build(build::Args),
     /// Search, verifying every hit
     Query(query::Args),
+    /// Add, show or remove the embedded model, with which search also goes by meaning
+    #[cfg(feature = "model")]
+    #[command(subcommand)]
+    Model(crate::commands::model::Command),
     /// Say what needs attention, each with the next command
     Status,
     /// Show every rule that a page passes or fails
@@ -84,6 +88,8 @@ pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
         Command::Trust(command) => trust::run(&global, terminal, command),
         Command::Build(args) => build::run(&open()?, &args),
         Command::Query(args) => query::run(&open()?, args),
+        #[cfg(feature = "model")]
+        Command::Model(command) => crate::commands::model::run(terminal, &command),
         Command::Status => audit::status(&open()?),
         Command::Explain(subject) => audit::explain(&open()?, &subject),
         Command::Trace(subject) => audit::trace(&open()?, &subject),

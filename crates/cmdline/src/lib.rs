@@ -22,6 +22,8 @@ use crate::names::Word;
 pub const STATE_VARIABLE: &str = "ZIGGURAT_STATE_DIR";
 /// The variable that names the cache folder.
 pub const CACHE_VARIABLE: &str = "ZIGGURAT_CACHE_DIR";
+/// The variable that names the folder of the embedded model.
+pub const MODEL_VARIABLE: &str = "ZIGGURAT_MODEL_DIR";
 /// The variable that names the reviewer who is at the keyboard.
 pub const REVIEWER_VARIABLE: &str = "ZIGGURAT_REVIEWER";
 /// The variable that names the reviewer's private key.

@@ -25,6 +25,7 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         Step::Import { file } => vec![Fixed("import"), value(file)],
         Step::IngestAll => vec![Fixed("ingest --all")],
         Step::Build => vec![Fixed("build")],
+        Step::AddModel => vec![Fixed("model add")],
         Step::Check => vec![Fixed("check")],
         Step::Explain { page } => vec![Fixed("explain"), value(page)],
 

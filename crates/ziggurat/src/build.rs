@@ -1,9 +1,12 @@
+use std::ops::ControlFlow;
+
 use ziggurat_index::Built;
 
 use crate::{Result, Vault};
 
 impl Vault {
-    /// Applies the admission rules to the whole vault, and replaces its indexes.
+    /// Applies the admission rules to the whole vault, and replaces its indexes. Then it embeds
+    /// the new passages, if there is a model. Search by words does not wait for that.
     ///
     /// # Errors
     ///
@@ -19,7 +22,29 @@ impl Vault {
     ///
     /// As for `build`.
     pub fn build_with_progress(&self, embedded: &dyn Fn(usize, usize)) -> Result<Built> {
+        let mut built = self.build_indexes()?;
+        built.notice = self.embed(&|done, total| {
+            embedded(done, total);
+            ControlFlow::Continue(())
+        });
+        Ok(built)
+    }
+
+    /// The first half of [`build`](Self::build), which embeds nothing.
+    ///
+    /// # Errors
+    ///
+    /// As for `build`.
+    pub fn build_indexes(&self) -> Result<Built> {
         let writer = self.root()?.index_writer();
-        Ok(ziggurat_index::build(self.bare_site(), &writer, self.now(), embedded)?)
+        Ok(ziggurat_index::build_indexes(self.bare_site(), &writer, self.now())?)
+    }
+
+    /// The second half of [`build`](Self::build): embeds the passages that have no vector yet.
+    ///
+    /// `progress` is told how many are done and of how many, and may stop the work, which the next
+    /// call resumes. Returns a notice if some are left.
+    pub fn embed(&self, progress: &dyn Fn(usize, usize) -> ControlFlow<()>) -> Option<String> {
+        self.gold_reader().embed(self.now(), progress)
     }
 }

@@ -18,6 +18,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | none | Searching, reading, building and capturing |
+//! | `model` (default) | The embedded model for search by meaning |
 //! | `import` | Converting other tools' files |
 //! | `review` | Drafts, requests for a signature, and audits |
 //! | `clients` | Connecting agent clients, and answering their hooks |
@@ -31,19 +32,23 @@ mod builder;
 #[cfg(feature = "clients")]
 pub mod connect;
 mod error;
+#[cfg(feature = "review")]
+pub mod eval;
 pub mod files;
 mod folders;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod ingest;
 mod keys;
+#[cfg(feature = "model")]
+pub mod model;
 mod paths;
 pub mod policy;
 #[cfg(feature = "review")]
 pub mod refine;
 #[cfg(feature = "review")]
 pub mod request;
-mod search;
+pub mod search;
 #[cfg(feature = "mcp")]
 pub mod serve;
 mod trust;

@@ -1,7 +1,7 @@
+use std::{ops::ControlFlow, sync::mpsc, thread};
+
 use serde::Serialize;
-use ziggurat_canon::{PagePath, Sha256};
-use ziggurat_gold::{Reason, Survey};
-use ziggurat_index::Built;
+use ziggurat::{Built, PagePath, Reason, Sha256, Step, Survey};
 
 use crate::{
     context::Context,
@@ -52,35 +52,55 @@ struct Decision<'a> {
 
 pub(crate) fn run(context: &Context, args: &Args) -> Result {
     if args.watch {
-        return super::watch::run(context, || once(context).map(drop));
+        return watch(context);
     }
-    let built = once(context)?;
+    let built = build_and_embed(context)?;
+    show(context, &built);
     let complete = built.survey.rejected.is_empty() && built.survey.findings.is_empty();
     // Freeing a large survey piece by piece takes longer than exiting does.
     std::mem::forget(built);
     Ok(Outcome::of(complete || !args.strict))
 }
 
-/// Builds, and prints the result.
-pub(super) fn once(context: &Context) -> Result<Built> {
-    let terminal = &context.terminal;
-    let progress = terminal.progress("{spinner} building {msg}");
-    let embedding =
-        |done, total| progress.set_message(format!("(embedded {done} of {total} passages)"));
-    let built = context.vault.build_with_progress(&embedding);
-    drop(progress);
+/// Embedding has a thread of its own, so that a slow model never delays the next build.
+fn watch(context: &Context) -> Result {
+    let (vault, terminal) = (context.vault.clone(), context.terminal);
+    let (built_again, builds) = mpsc::sync_channel(1);
+    thread::spawn(move || {
+        for () in builds {
+            vault.embed(&|_, _| ControlFlow::Continue(())).iter().for_each(|it| terminal.warn(it));
+        }
+    });
+    super::watch::run(context, || {
+        show(context, &context.vault.build_indexes()?);
+        let _ = built_again.try_send(());
+        Ok(())
+    })
+}
 
-    let built = built?;
+fn build_and_embed(context: &Context) -> Result<Built> {
+    let progress = context.terminal.progress("{spinner} {msg}");
+    progress.set_message("building");
+    let built = context.vault.build_with_progress(&|done, total| {
+        progress.set_message(format!(
+            "embedded {done} of {total} passages; search by words already works, and Ctrl-C \
+             keeps what is done"
+        ));
+    });
+    Ok(built?)
+}
+
+fn show(context: &Context, built: &Built) {
+    let terminal = &context.terminal;
     if terminal.json {
-        terminal.json_result(&report(&built));
+        terminal.json_result(&report(built));
     } else {
-        print(terminal.out, &built);
+        print(terminal.out, built);
     }
     built.notice.iter().for_each(|notice| terminal.warn(notice));
     if !built.survey.rejected.is_empty() {
-        terminal.next(context.command("status"));
+        terminal.suggest(&Step::Status);
     }
-    Ok(built)
 }
 
 fn report(built: &Built) -> Report<'_> {

@@ -1,17 +1,11 @@
 use camino::Utf8PathBuf;
 use serde_json::json;
-use ziggurat_audit::Judgements;
-use ziggurat_canon::Limit;
-use ziggurat_index::GoldReader;
 
 use crate::{
     context::Context,
     failure::{Outcome, Result},
-    host,
     terminal::{BAD, GOOD, STRONG},
 };
-
-const FILE_LIMIT: Limit = Limit::new(256 << 20, "a file of queries or judgements");
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,18 +20,10 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, args: &Args) -> Result {
     let mut scores = None;
     if let (Some(queries), Some(qrels)) = (&args.queries, &args.qrels) {
-        let judgements = Judgements::parse(
-            &host::read_text(queries, FILE_LIMIT)?,
-            &host::read_text(qrels, FILE_LIMIT)?,
-        )?;
         let _progress = context.terminal.progress("{spinner} searching");
-        scores = Some(ziggurat_audit::score(
-            &GoldReader::new(context.site.clone()),
-            &judgements,
-            context.now,
-        )?);
+        scores = Some(context.vault.score_search(queries, qrels)?);
     }
-    let cases = ziggurat_audit::tier_rules(&context.survey()?);
+    let cases = context.vault.check_tier_rules()?;
     let passed = cases.iter().filter(|case| case.passed).count();
     let failed = cases.len() - passed;
 

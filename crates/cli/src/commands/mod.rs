@@ -8,6 +8,8 @@ pub(crate) mod import;
 pub(crate) mod ingest;
 pub(crate) mod init;
 pub(crate) mod meta;
+#[cfg(feature = "model")]
+pub(crate) mod model;
 pub(crate) mod page;
 pub(crate) mod query;
 pub(crate) mod refine;

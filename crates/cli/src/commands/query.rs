@@ -1,4 +1,7 @@
-use ziggurat_index::{Profile, Reader, Tier};
+use ziggurat::{
+    Hit, Step,
+    search::{Profile, Search, Tier},
+};
 
 use crate::{
     context::Context,
@@ -22,6 +25,12 @@ pub(crate) struct Args {
     /// Signed pages alone; or with proposals; or with policy-safe evidence
     #[arg(long, default_value = "gold", value_parser = one_of!(Profile))]
     profile: Profile,
+    /// Leave out the pages that are only for other projects
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    /// Leave out weak matches, which only share a word or two with the query
+    #[arg(long)]
+    relevant: bool,
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Result {
@@ -29,11 +38,9 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     if query.is_empty() {
         return Err(Failure::usage("the query is empty"));
     }
-    let answer = Reader::new(context.site.clone(), args.profile).search(
-        &query,
-        args.limit.into(),
-        context.now,
-    )?;
+    let search = Search::new(&query).limit(args.limit.into()).project(args.project.as_deref());
+    let search = if args.relevant { search.relevant_only() } else { search };
+    let answer = context.vault.find_including_unsigned(args.profile, &search)?;
     terminal.result(&answer.hits, |out| {
         for hit in &answer.hits {
             let (style, unsigned) =
@@ -49,6 +56,8 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     });
     if answer.hits.is_empty() {
         terminal.note("nothing matches");
+    } else if !terminal.json && !answer.hits.iter().any(Hit::is_relevant) {
+        terminal.note("these are weak matches: no page seems to be about this");
     }
     for path in &answer.withheld {
         terminal.warn(format_args!(
@@ -56,8 +65,11 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
         ));
     }
     if !answer.withheld.is_empty() {
-        terminal.next(context.command("status"));
+        terminal.suggest(&Step::Status);
     }
     answer.notice.iter().for_each(|notice| terminal.warn(notice));
+    context.vault.let_model_load(&|| {
+        terminal.note("waiting for the model server to load its model, for the next search");
+    });
     Ok(Outcome::Success)
 }

@@ -1,0 +1,142 @@
+//! The embedded model, which lets search go by meaning with no server.
+//!
+//! The model is a setting of this machine, never of a vault, so a vault's writer cannot choose the
+//! file. It is the one in the folder that `ZIGGURAT_MODEL_DIR` names, or else the one that was
+//! added to the state folder.
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "the model's folders become handles here"
+)]
+
+use std::{
+    error::Error as StdError,
+    fs::{self, File},
+    io,
+    sync::{Arc, OnceLock},
+};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cap_std::fs::Dir;
+use ziggurat_atomic::Staged;
+pub use ziggurat_cmdline::MODEL_VARIABLE;
+use ziggurat_index::Embedder;
+pub use ziggurat_model::{DOWNLOADS, Download, NAME};
+use ziggurat_model::{MiniLm, ModelFiles};
+use ziggurat_vault::FileError;
+
+use crate::{Folders, Result, Step, files};
+
+/// Checks the model's files in `source`, which is laid out as on the model hub, and copies them
+/// into the state folder. Returns the folder of the copy. The [`download_folder`] is then removed,
+/// and any other source is left as it is.
+///
+/// # Errors
+///
+/// Fails with `model.missing`, `model.unreadable` or `model.wrong-file`, and then changes nothing.
+/// Also fails if the state folder cannot be written.
+pub fn add(folders: &Folders, source: &Utf8Path) -> Result<Utf8PathBuf> {
+    let (source, target) = (files::resolve(source)?, added_folder(folders));
+    for (path, bytes) in read_checked(&source)?.contents() {
+        let path = target.join(path);
+        write(&path, bytes).map_err(|error| FileError::new(&path, error))?;
+    }
+    if files::resolve(download_folder(folders)).is_ok_and(|download| download == source) {
+        let _ = fs::remove_dir_all(&source);
+    }
+    Ok(target)
+}
+
+/// Removes the model that was added, and says whether there was one.
+///
+/// # Errors
+///
+/// Fails if its folder cannot be removed.
+pub fn remove(folders: &Folders) -> Result<bool> {
+    let folder = added_folder(folders);
+    match fs::remove_dir_all(&folder) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(FileError::new(&folder, error).into()),
+    }
+}
+
+/// The folder of the model that search uses, if there is one, after checking its files.
+///
+/// # Errors
+///
+/// Fails with `model.missing`, `model.unreadable` or `model.wrong-file`.
+pub fn in_use(folders: &Folders) -> Result<Option<Utf8PathBuf>> {
+    chosen_folder(folders).map(|folder| read_checked(&folder).map(|_| folder)).transpose()
+}
+
+/// A scratch folder to download the model's files into, before they are [added](add).
+pub fn download_folder(folders: &Folders) -> Utf8PathBuf {
+    folders.cache().join("model-download")
+}
+
+pub(crate) fn embedder(folders: &Folders) -> Option<Arc<dyn Embedder + Send>> {
+    Some(Arc::new(LazyModel { folder: chosen_folder(folders)?, loaded: OnceLock::new() }))
+}
+
+/// Loads the model when it is first needed, which reading and listing never do.
+struct LazyModel {
+    folder: Utf8PathBuf,
+    loaded: OnceLock<Result<MiniLm, ziggurat_model::Error>>,
+}
+
+impl LazyModel {
+    fn get(&self) -> Result<&MiniLm, &ziggurat_model::Error> {
+        self.loaded.get_or_init(|| MiniLm::new(read(&self.folder)?)).as_ref()
+    }
+}
+
+impl Embedder for LazyModel {
+    fn model(&self) -> &str {
+        NAME
+    }
+
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Box<dyn StdError + Send + Sync>> {
+        // An agent may see this notice, so it does not name the folder.
+        Ok(self.get().map_err(Clone::clone)?.embed(texts)?)
+    }
+
+    fn fitting_bytes(&self, title: &str, text: &str) -> usize {
+        // Without a model, `embed` is about to fail.
+        self.get().map_or(text.len(), |model| model.fitting_bytes(title, text))
+    }
+}
+
+fn chosen_folder(folders: &Folders) -> Option<Utf8PathBuf> {
+    let named = files::variable(MODEL_VARIABLE).map(|it| files::resolve(&it).unwrap_or(it.into()));
+    named.or_else(|| Some(added_folder(folders)).filter(|folder| folder.exists()))
+}
+
+fn added_folder(folders: &Folders) -> Utf8PathBuf {
+    folders.state().join("models").join(NAME)
+}
+
+fn read_checked(folder: &Utf8Path) -> Result<ModelFiles> {
+    read(folder).map_err(|error| crate::Error::from(error).about(folder).with_step(Step::AddModel))
+}
+
+/// Links are followed, since the hub's own client fills a folder with them.
+fn read(folder: &Utf8Path) -> Result<ModelFiles, ziggurat_model::Error> {
+    ModelFiles::read(|name| match fs::metadata(folder.join(name))?.is_file() {
+        true => File::open(folder.join(name)),
+        // Opening a named pipe would wait for its writer.
+        false => Err(io::ErrorKind::InvalidInput.into()),
+    })
+}
+
+fn write(path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
+    // This may be what creates the state folder, which only its user may enter.
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+    let folder = Dir::open_ambient_dir(folder, cap_std::ambient_authority())?;
+    ziggurat_atomic::sweep(&folder);
+    Staged::write(&folder, bytes)?.replace_durably(name)
+}
