@@ -30,7 +30,7 @@ impl Error {
     }
 
     /// The same error, with what it is about at the start of its message.
-    #[cfg(feature = "review")]
+    #[cfg(any(feature = "review", feature = "model"))]
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self

@@ -37,8 +37,9 @@ pub(super) enum Tool {
     Ip,
     /// `softhsm2-util`.
     SoftHsm,
-    /// The binary of the last release.
+    /// The binary of the last release. Its source is in `../source`.
     Released,
+    SemverChecks,
 }
 
 impl Tool {
@@ -72,6 +73,7 @@ impl Tool {
             Self::Tmux => install::debian("tmux", &["tmux"]),
             Self::SoftHsm => install::debian("softhsm2", &["softhsm2-util"]),
             Self::Released => released(),
+            Self::SemverChecks => semver_checks(),
         }
     }
 }
@@ -87,22 +89,42 @@ fn mini_lm(shared: &Path) -> Result<PathBuf> {
 }
 
 fn released() -> Result<PathBuf> {
-    let folder = install::once("released", RELEASED_COMMIT, |folder| {
+    let folder = install::once("released-source", RELEASED_COMMIT, |folder| {
         let source = folder.join("source");
         let mut git = Command::new("git");
         git.args(["clone", "--quiet", "--no-checkout"]).arg(workspace::root()).arg(&source);
         workspace::output(&mut git)?;
         let checkout = ["checkout", "--quiet", RELEASED_COMMIT];
         workspace::output(Command::new("git").args(checkout).current_dir(&source))?;
+        // Cargo would take the released crates for the checkout's, and overwrite those. Another
+        // setting for the lowest crates gives every one of them a file name of its own.
+        let apart = ["canon", "loopback", "search"]
+            .map(|name| format!("profile.dev.package.ziggurat-{name}.codegen-units = 255\n"));
+        fs::write(source.join("apart.toml"), apart.concat())?;
         let mut cargo = workspace::cargo();
         cargo.args(["install", "--quiet", "--debug", "--locked", "--root"]).arg(folder);
+        cargo.arg("--config").arg(source.join("apart.toml"));
         cargo.arg("--path").arg(source.join("crates/cli"));
         // Reuses the checkout's compiled dependencies, without replacing its binary.
         cargo.arg("--target-dir").arg(source.join("target"));
         workspace::output(cargo.env("CARGO_BUILD_BUILD_DIR", workspace::root().join("target")))?;
-        Ok(fs::remove_dir_all(source)?)
+        Ok(fs::remove_dir_all(source.join("target"))?)
     })?;
     Ok(folder.join("bin").join(format!("ziggurat{}", env::consts::EXE_SUFFIX)))
+}
+
+fn semver_checks() -> Result<PathBuf> {
+    const PACKAGE: &str = "cargo-semver-checks@0.51.0";
+    let folder = install::once("semver-checks", PACKAGE, |folder| {
+        // Unoptimized, it is built minutes sooner and checks these crates seconds later.
+        let mut cargo = workspace::cargo();
+        cargo.args(["install", "--quiet", "--debug", "--locked", PACKAGE, "--root"]).arg(folder);
+        cargo.arg("--target-dir").arg(folder.join("target"));
+        cargo.env("CARGO_BUILD_BUILD_DIR", folder.join("target"));
+        workspace::output(cargo.env("CARGO_PROFILE_DEV_DEBUG", "false"))?;
+        Ok(fs::remove_dir_all(folder.join("target"))?)
+    })?;
+    Ok(folder.join("bin").join(format!("cargo-semver-checks{}", env::consts::EXE_SUFFIX)))
 }
 
 fn model(shared: &Path) -> Result<PathBuf> {

@@ -9,6 +9,7 @@ mod editors;
 mod lineage;
 mod memory;
 mod monitor;
+mod projects;
 mod rules;
 mod support;
 mod survey;

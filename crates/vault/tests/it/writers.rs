@@ -1,0 +1,54 @@
+//! Writers add files, and never change or lose one.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use ziggurat_testkit::Vault;
+use ziggurat_vault::Cause;
+
+use crate::{root, seeded};
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn the_first_record_of_a_name_stays(writes in prop::collection::vec(("[a-c]", any::<Vec<u8>>()), 1..8)) {
+        let vault = Vault::new();
+        let (writer, mut expected) = (root(&vault).bronze_writer(), BTreeMap::new());
+        for (name, bytes) in writes {
+            let path = format!("bronze/article/{name}.md");
+            let refusal = writer.create(&path.parse().unwrap(), &bytes).err().map(|error| error.cause);
+            prop_assert_eq!(refusal, expected.contains_key(&path).then_some(Cause::Exists));
+            expected.entry(path).or_insert(bytes);
+        }
+        prop_assert_eq!(vault.files("bronze"), expected);
+    }
+
+    #[test]
+    fn an_inbox_file_is_removed_only_while_it_holds_what_was_captured(now in "[ab]{0,2}", captured in "[ab]{0,2}") {
+        let vault = Vault::new();
+        vault.write("inbox/a.md", &now);
+        root(&vault).inbox_writer().clear(&"inbox/a.md".parse().unwrap(), captured.as_bytes()).unwrap();
+        prop_assert_eq!(vault.exists("inbox/a.md"), now != captured);
+    }
+
+    #[test]
+    fn init_makes_exactly_the_missing_files(is_kept in any::<[bool; 7]>()) {
+        let vault = Vault::new();
+        let root = root(&vault);
+        root.init().unwrap();
+        let (mut kept, mut removed) = (BTreeMap::new(), Vec::new());
+        for (path, is_kept) in vault.files("").into_keys().zip(is_kept) {
+            if is_kept {
+                vault.write(&path, "A person's own.");
+                kept.insert(path, b"A person's own.".to_vec());
+            } else {
+                vault.remove(&path);
+                removed.push(path);
+            }
+        }
+        prop_assert_eq!(root.init().unwrap(), removed);
+        let after = vault.files("");
+        prop_assert!(kept.iter().all(|(path, bytes)| after[path] == *bytes));
+    }
+}
