@@ -8,20 +8,25 @@ use serde_json::Value;
 use crate::workspace;
 
 /// A crate may depend only on those before it.
-const ORDER: [&str; 17] = [
-    "canon", "receipt", "loopback", "search", "vault", "state", "bronze", "import", "silver",
-    "gold", "index", "refine", "review", "audit", "mcp", "intake", "cli",
+const ORDER: &[&str] = &[
+    "atomic", "canon", "cmdline", "inspect", "receipt", "loopback", "model", "search", "vault",
+    "state", "bronze", "import", "silver", "gold", "index", "recall", "clients", "guard", "refine",
+    "request", "review", "triage", "audit", "mcp", "intake", "ziggurat", "cli",
 ];
 
 /// Dependencies that give a power, and the only crates that may have each.
-const POWERS: [(&str, &[&str]); 8] = [
+const POWERS: &[(&str, &[&str])] = &[
+    ("p256", &["receipt"]),
     ("ed25519-dalek", &["receipt"]),
     ("ssh-key", &["receipt"]),
     ("serde_yaml", &["canon"]),
     ("ureq", &["loopback"]),
     ("ziggurat-loopback", &["index", "refine"]),
     ("tokio", &["mcp"]),
-    ("cap-std", &["search", "vault", "state", "bronze", "index"]),
+    (
+        "cap-std",
+        &["atomic", "search", "vault", "state", "bronze", "index", "clients", "guard", "ziggurat"],
+    ),
     ("ziggurat-testkit", &[]),
 ];
 
@@ -30,7 +35,7 @@ const NOT_FOR_MCP: [&str; 4] =
     ["ziggurat-vault", "ziggurat-state", "ziggurat-bronze", "ziggurat-silver"];
 
 /// Words that shipped code may use only in these files.
-const WORDS: [(&str, &[&str]); 8] = [
+const WORDS: &[(&str, &[&str])] = &[
     ("SigningKey", &[]),
     ("PrivateKey", &[]),
     ("DecodePrivateKey", &[]),
@@ -41,14 +46,28 @@ const WORDS: [(&str, &[&str]); 8] = [
     (
         "clippy::disallowed_",
         &[
+            "vault/src/open_files.rs",
             "vault/src/root.rs",
             "vault/src/stamp.rs",
             "state/src/home.rs",
             "import/src/disk.rs",
             "import/src/convert/child.rs",
-            "cli/src/host.rs",
+            "clients/src/disk.rs",
+            "guard/src/disk.rs",
+            "ziggurat/src/files.rs",
+            "ziggurat/src/model.rs",
+            "cli/src/commands/triage/tty.rs",
         ],
     ),
+];
+
+/// The only crates that may name a command or a flag.
+const KNOW_THE_COMMAND_LINE: [&str; 2] = ["cmdline/", "cli/"];
+
+/// What a crate must not build, through any other crate, when it is used alone.
+const NOT_BUILT: [(&str, &[&str]); 2] = [
+    ("ziggurat", &["tokio", "ziggurat-import", "ziggurat-review"]),
+    ("ziggurat-intake", &["ziggurat-search"]),
 ];
 
 pub(crate) fn run() -> Result<()> {
@@ -61,8 +80,7 @@ pub(crate) fn run() -> Result<()> {
     let metadata: Value = serde_json::from_str(&metadata)?;
     let mut faults = Vec::new();
     for package in metadata["packages"].as_array().context("cargo listed no packages")? {
-        let Some(name) = package["name"].as_str().and_then(|name| name.strip_prefix("ziggurat-"))
-        else {
+        let Some(name) = package["name"].as_str().and_then(ours) else {
             continue;
         };
         let shipped = package["dependencies"]
@@ -73,6 +91,14 @@ pub(crate) fn run() -> Result<()> {
         faults.extend(
             shipped.filter_map(|dependency| dependency_fault(name, dependency["name"].as_str()?)),
         );
+    }
+
+    for (name, unwanted) in NOT_BUILT {
+        let tree = ["tree", "--edges=normal", "--prefix=none", "--package", name];
+        let tree = workspace::output(workspace::cargo().args(tree))?;
+        let is_built =
+            |other: &&&str| tree.lines().any(|line| line.split(' ').next() == Some(**other));
+        faults.extend(unwanted.iter().filter(is_built).map(|it| format!("{name} builds {it}")));
     }
 
     let crates = workspace::root().join("crates");
@@ -88,11 +114,17 @@ pub(crate) fn run() -> Result<()> {
     Ok(())
 }
 
+/// The folder of a package of ours.
+fn ours(package: &str) -> Option<&str> {
+    package.strip_prefix("ziggurat-").or((package == "ziggurat").then_some(package))
+}
+
 fn dependency_fault(name: &str, dependency: &str) -> Option<String> {
     let rank = |name: &str| ORDER.iter().position(|known| *known == name);
-    let ours = dependency.strip_prefix("ziggurat-");
+    let ours = ours(dependency);
     let forbidden = match name {
         "testkit" => ours.is_some(),
+        "cli" if ours.is_some_and(|ours| ours != "ziggurat") => true,
         _ if rank(name).is_none() => {
             return Some(format!("{name} has no place in the order of crates"));
         }
@@ -123,17 +155,32 @@ fn check_sources(crates: &Path, folder: &str, faults: &mut Vec<String>) -> Resul
 fn word_faults(path: &str, source: &str) -> Vec<String> {
     let misplaced =
         WORDS.iter().filter(|(word, files)| source.contains(word) && !files.contains(&path));
-    misplaced.map(|(word, _)| format!("crates/{path} must not use `{word}`")).collect()
+    let is_library = !KNOW_THE_COMMAND_LINE.iter().any(|folder| path.starts_with(folder));
+    let commands = source.lines().zip(1..).filter(|(line, _)| is_library && names_a_command(line));
+    (misplaced.map(|(word, _)| format!("crates/{path} must not use `{word}`")))
+        .chain(commands.map(|(_, number)| format!("crates/{path}:{number} must return a `Step`")))
+        .collect()
+}
+
+/// Whether a line of code has `ziggurat WORD` or ` --WORD`.
+fn names_a_command(line: &str) -> bool {
+    let has = |start| {
+        line.split(start).skip(1).any(|it| it.starts_with(|c: char| c.is_ascii_lowercase()))
+    };
+    !line.trim_start().starts_with("//") && ["ziggurat ", " --", "`--"].into_iter().any(has)
 }
 
 #[test]
 fn a_dependency_down_the_order_or_with_a_power_is_a_fault() {
     assert!(dependency_fault("gold", "ziggurat-receipt").is_none());
+    assert!(dependency_fault("cli", "ziggurat").is_none());
     for (name, dependency) in [
         ("receipt", "ziggurat-gold"),
         ("silver", "ziggurat-loopback"),
         ("cli", "ed25519-dalek"),
         ("cli", "ziggurat-testkit"),
+        ("cli", "ziggurat-canon"),
+        ("gold", "ziggurat"),
         ("index", "tokio"),
         ("mcp", "ziggurat-bronze"),
         ("testkit", "ziggurat-canon"),
@@ -149,4 +196,13 @@ fn a_signing_key_or_an_unlisted_exemption_is_a_fault() {
     assert_eq!(word_faults("receipt/src/key.rs", "use ed25519_dalek::SigningKey;").len(), 1);
     assert_eq!(word_faults("gold/src/page.rs", exemption).len(), 1);
     assert!(word_faults("vault/src/root.rs", exemption).is_empty());
+}
+
+#[test]
+fn only_two_crates_may_name_a_command_or_a_flag() {
+    for line in ["\"run `ziggurat build`\"", "\"choose a key with --key\""] {
+        assert_eq!(word_faults("gold/src/fault.rs", line).len(), 1);
+        assert!(word_faults("cmdline/src/names.rs", line).is_empty());
+        assert!(word_faults("gold/src/fault.rs", &format!("// {line}")).is_empty());
+    }
 }

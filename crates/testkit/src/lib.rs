@@ -19,6 +19,7 @@
     clippy::unwrap_used,
     clippy::expect_used,
     clippy::panic,
+    clippy::missing_errors_doc,
     reason = "a failure here fails a test"
 )]
 
