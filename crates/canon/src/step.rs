@@ -23,6 +23,8 @@ pub enum Step {
     AddModel,
     /// List what needs attention.
     Status,
+    /// Write this client's settings, with the vault's pin as it is now.
+    Connect { client: &'static str },
     /// Verify every file.
     Check,
     /// Show why this page is served or not.

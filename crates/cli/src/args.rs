@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    audit, build, connect, eval, import, ingest, init, meta, page, query, refine, request, review,
-    serve, trust,
+    audit, build, connect, eval, hook, import, ingest, init, meta, page, query, recall, refine,
+    request, review, serve, trust,
 };
 use crate::{context::Context, failure::Result, options::Global, terminal::Terminal};
 
@@ -62,6 +62,10 @@ pub(crate) enum Command {
     Intake(serve::IntakeArgs),
     /// Print or install a client's configuration, with the trust pin
     Connect(connect::Args),
+    /// Print the signed text that an agent should be given, at the start or for a prompt
+    Recall(recall::Args),
+    /// Answer a client's hook with that text; `connect --hooks` sets this up
+    Hook(hook::Args),
     /// Print completions for a shell
     Completions(meta::CompletionArgs),
     /// Print the manual page
@@ -97,6 +101,8 @@ pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
         Command::Eval(args) => eval::run(&open()?, &args),
         Command::Mcp(args) => serve::mcp(&Context::find(&global, terminal)?, args),
         Command::Intake(args) => serve::intake(&open()?, args),
+        Command::Recall(args) => recall::run(&global, terminal, args),
+        Command::Hook(args) => hook::run(&global, terminal, &args),
         Command::Connect(args) => connect::run(&global, terminal, &args),
         Command::Completions(args) => meta::completions(terminal, Cli::command(), &args),
         Command::Man => meta::man(terminal, Cli::command()),

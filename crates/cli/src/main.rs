@@ -31,10 +31,10 @@ fn main() -> ExitCode {
         Err(error) if !error.use_stderr() => {
             return error.print().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
         }
-        Err(error) => (
-            Terminal::new(std::env::args_os().any(|word| word == "--json")),
-            Err(Failure::from_clap(&error)),
-        ),
+        Err(error) => {
+            let terminal = Terminal::new(std::env::args_os().any(|word| word == "--json"));
+            (terminal, commands::hook::answer_or_fail(&terminal, Failure::from_clap(&error)))
+        }
     };
     match outcome.and_then(|outcome| terminal.finish().map(|()| outcome)) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

@@ -2,7 +2,7 @@ use camino::Utf8PathBuf;
 use ziggurat_canon::Diagnostic;
 use ziggurat_vault::FileError;
 
-use crate::Client;
+use crate::{Client, hook::EVENT_LIMIT};
 
 /// Why a client's settings or event could not be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,6 +17,8 @@ pub enum Error {
     NoHooks(Client),
     #[error("the hook's input is not a JSON object")]
     MalformedEvent,
+    #[error("the hook's input is over {EVENT_LIMIT}")]
+    EventTooLarge,
     #[error("the hook was run for an event that it does not handle in {}", .0.title())]
     UnknownEvent(Client),
 }
@@ -28,6 +30,7 @@ impl Diagnostic for Error {
             Self::File(error) => error.code(),
             Self::NoHooks(_) => "client.no-hooks",
             Self::MalformedEvent => "hook.malformed-event",
+            Self::EventTooLarge => "hook.too-large",
             Self::UnknownEvent(_) => "hook.unknown-event",
         }
     }
@@ -37,6 +40,7 @@ impl Diagnostic for Error {
             Self::Unusable { .. } => "fix that file and try again, or add the settings by hand",
             Self::File(error) => return error.hint(),
             Self::NoHooks(_) => "connect it without hooks; its agent can still search",
+            Self::EventTooLarge => "put long text in a file, and name the file in the prompt",
             Self::MalformedEvent | Self::UnknownEvent(_) => {
                 "check the hook's entry in the client's settings, or install it again"
             }

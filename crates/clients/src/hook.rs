@@ -23,6 +23,17 @@ pub enum Moment {
     Compaction,
 }
 
+/// What has become of the text that hooks added to a conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EarlierText {
+    /// The conversation is new.
+    None,
+    /// The model still has it.
+    Kept,
+    /// The conversation goes on without it, though perhaps with a summary.
+    Dropped,
+}
+
 /// What a client wrote to a hook's standard input. None of it is trusted.
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -47,9 +58,12 @@ impl Event {
     ///
     /// # Errors
     ///
-    /// Fails if it is not a JSON object, or is not one of the events that Ziggurat handles.
+    /// Fails if it is too large, is not a JSON object, or is not one of the events that Ziggurat handles.
     pub fn parse(client: Client, input: &[u8]) -> Result<Self, Error> {
         let hooks = client.facts().hooks.as_ref().ok_or(Error::NoHooks(client))?;
+        if !EVENT_LIMIT.allows(input.len()) {
+            return Err(Error::EventTooLarge);
+        }
         let input = text::decode(input).map_err(|_| Error::MalformedEvent)?;
         let fields = serde_json::from_str(&without_lone_surrogates(&input));
         let fields: Value = fields.ok().filter(Value::is_object).ok_or(Error::MalformedEvent)?;
@@ -84,10 +98,19 @@ impl Event {
         self.text("/prompt").unwrap_or_default()
     }
 
-    /// Whether this start continues a conversation that still holds what hooks added before.
-    pub fn keeps_earlier_text(&self) -> bool {
+    /// What has become of the text that hooks added to this conversation before.
+    pub fn earlier_text(&self) -> EarlierText {
         let hooks = self.client.facts().hooks.as_ref();
-        self.fields["source"] == "resume" && hooks.is_some_and(|hooks| hooks.resume_keeps_text)
+        match (self.moment, self.text("/source")) {
+            (Moment::Start, Some("resume")) if hooks.is_some_and(|it| it.resume_keeps_text) => {
+                EarlierText::Kept
+            }
+            (Moment::Start, Some("resume" | "compact")) | (Moment::Compaction, _) => {
+                EarlierText::Dropped
+            }
+            (Moment::Start, _) => EarlierText::None,
+            _ => EarlierText::Kept,
+        }
     }
 
     /// The whole event, for fields such as `tool_input`.

@@ -17,7 +17,7 @@ pub struct Launch {
 impl Launch {
     /// The arguments of the memory server, for a client that takes results of this size.
     pub fn server(&self, max_result_bytes: usize) -> Vec<String> {
-        self.arguments(&["mcp", "--max-result-bytes", &max_result_bytes.to_string()])
+        self.arguments(&["mcp", "--compact", "--max-result-bytes", &max_result_bytes.to_string()])
     }
 
     /// The arguments of the intake server, whose notes name `label` as their author.

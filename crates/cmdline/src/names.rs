@@ -26,6 +26,7 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         Step::IngestAll => vec![Fixed("ingest --all")],
         Step::Build => vec![Fixed("build")],
         Step::AddModel => vec![Fixed("model add")],
+        Step::Connect { client } => vec![Fixed("connect"), Fixed(client), Fixed("--install")],
         Step::Check => vec![Fixed("check")],
         Step::Explain { page } => vec![Fixed("explain"), value(page)],
 

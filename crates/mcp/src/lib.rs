@@ -9,7 +9,7 @@
 //!
 //! let tools = McpServer::tools();
 //! let names: Vec<_> = tools.iter().map(|tool| tool.name.as_ref()).collect();
-//! assert_eq!(names[..2], ["search_context", "read_context"]);
+//! assert_eq!(names, ["search_context", "read_context", "list_context"]);
 //! ```
 //!
 //! Without the default feature `memory`, the crate has only what another server needs: [`tool`],

@@ -8,6 +8,14 @@ use prometheus_client::{
 
 const BUCKET_SECONDS: [f64; 7] = [0.001, 0.0025, 0.005, 0.01, 0.05, 0.25, 1.0];
 
+/// How many pages a server that can serve has, and how many it has lost or soon will.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Health {
+    pub(crate) indexed: usize,
+    pub(crate) expired: usize,
+    pub(crate) expiring_soon: usize,
+}
+
 /// Counts of what the server did. No label holds a query, a path or any text of a client's.
 pub(crate) struct Metrics {
     pub(crate) served: Counter,
@@ -37,12 +45,15 @@ impl Metrics {
         self.responses.get_or_create(&[("status", status)]).inc();
     }
 
-    /// The Prometheus text format. `indexed` is `None` while no request can be served.
-    pub(crate) fn render(&self, indexed: Option<usize>) -> String {
+    /// The Prometheus text format. `health` is `None` while no request can be served.
+    pub(crate) fn render(&self, health: Option<Health>) -> String {
+        let Health { indexed, expired, expiring_soon } = health.unwrap_or_default();
         let mut registry = Registry::with_prefix("ziggurat");
         for (name, help, value) in [
-            ("ready", "Whether requests can be served", indexed.is_some().into()),
-            ("pages_indexed", "Pages that the last build admitted", indexed.unwrap_or(0)),
+            ("ready", "Whether requests can be served", health.is_some().into()),
+            ("pages_indexed", "Pages that the last build admitted", indexed),
+            ("pages_expired", "Signed pages that are not served until they are renewed", expired),
+            ("pages_expiring_soon", "Pages that expire within 14 days", expiring_soon),
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
         }

@@ -5,13 +5,18 @@ pub const MIN_RESULT_BYTES: usize = 4096;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// Makes a search give five short hits, each with only a path, a title, an excerpt and the
+    /// date on which it was signed.
+    pub compact: bool,
+    /// Leaves out other projects' pages, unless a call names a project itself.
+    pub project: Option<String>,
     /// Keeps each result within this many bytes, for a client that cuts longer ones. A long page
     /// comes in more parts, and a search gives fewer hits. At least [`MIN_RESULT_BYTES`] apply.
     pub max_result_bytes: Option<usize>,
 }
 
 impl Options {
-    pub(crate) fn result_bytes(&self) -> usize {
-        self.max_result_bytes.map_or(usize::MAX, |bytes| bytes.max(MIN_RESULT_BYTES))
+    pub(crate) fn result_bytes(&self) -> Option<usize> {
+        self.max_result_bytes.map(|bytes| bytes.max(MIN_RESULT_BYTES))
     }
 }

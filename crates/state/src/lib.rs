@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod conversations;
 mod dismissals;
 mod error;
 mod file_cache;
@@ -29,6 +30,7 @@ mod seen;
 mod site;
 mod texts;
 
+pub use conversations::ConversationFile;
 pub use dismissals::Dismissals;
 pub use error::StateError;
 pub use file_cache::FileCache;

@@ -112,5 +112,7 @@ impl Drop for Client {
 }
 
 pub(crate) fn paths(hits: &Value) -> Vec<String> {
+    // A compact result has its hits in an object.
+    let hits = hits.get("hits").unwrap_or(hits);
     hits.as_array().unwrap().iter().map(|hit| hit["path"].as_str().unwrap().into()).collect()
 }

@@ -62,9 +62,20 @@ impl Page {
         let ordered = DIGEST_ORDER
             .split(' ')
             .map(|field| (field.into(), self.fields.get(field).cloned().unwrap_or(default(field))));
-        let (page, read) = (ordered.collect::<Map<_, _>>(), self.body.replace("\r\n", "\n"));
+        let (mut page, read) = (ordered.collect::<Map<_, _>>(), self.body.replace("\r\n", "\n"));
         let body = read.replace("\r\n", "\n").replace('\r', "\n");
-        sha256(json!({"domain": "ziggurat-curated-page-v1", "target_path": self.path, "page": page, "body": body}).to_string())
+        let version = if page["schema_version"] == 2 { 2 } else { 1 };
+        for (field, unset) in [("projects", json!([])), ("always", json!(false))] {
+            page.extend(
+                (version == 2)
+                    .then(|| (field.into(), self.fields.get(field).cloned().unwrap_or(unset))),
+            );
+        }
+        let domain = format!("ziggurat-curated-page-v{version}");
+        sha256(
+            json!({"domain": domain, "target_path": self.path, "page": page, "body": body})
+                .to_string(),
+        )
     }
 
     /// Where its version 1 receipt goes.

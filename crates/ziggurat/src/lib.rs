@@ -36,6 +36,8 @@ mod error;
 pub mod eval;
 pub mod files;
 mod folders;
+#[cfg(feature = "clients")]
+pub mod hook;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod ingest;
@@ -44,6 +46,8 @@ mod keys;
 pub mod model;
 mod paths;
 pub mod policy;
+mod project;
+pub mod recall;
 #[cfg(feature = "review")]
 pub mod refine;
 #[cfg(feature = "review")]

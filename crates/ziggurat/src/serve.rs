@@ -14,7 +14,6 @@ use std::{fs::File, io::Write, num::NonZeroU32};
 
 use camino::Utf8Path;
 use serde_json::json;
-use ziggurat_index::GoldReader;
 use ziggurat_intake::Intake;
 pub use ziggurat_intake::IntakeServer;
 pub use ziggurat_mcp::{
@@ -54,7 +53,7 @@ impl Vault {
     /// The read-only server, which tells `observer` what it does. It stays up through a
     /// vault-wide error, and serves again once that is fixed.
     pub fn mcp_server(&self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> McpServer {
-        McpServer::new(GoldReader::new(self.bare_site().clone()), self.clock.0.clone(), observer)
+        McpServer::new(self.gold_reader().clone(), self.clock.0.clone(), observer)
     }
 
     /// The server through which an agent suggests notes.

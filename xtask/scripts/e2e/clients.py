@@ -40,7 +40,7 @@ def field(name: str, result: str) -> str:
 
 
 def read_hit(result: str) -> Call:
-    return Call("read_context", {"citation_id": field("citation_id", result)})
+    return Call("read_context", {"path": field('"path', result)})
 
 
 def read_on(result: str) -> Call | None:

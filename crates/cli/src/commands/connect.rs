@@ -1,8 +1,8 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use ziggurat::{
-    Shell,
-    connect::{Change, Client, Parts, Setup, current_user},
+    Shell, Step,
+    connect::{Change, Client, Connection, Parts, Setup, current_user},
     files,
 };
 
@@ -11,7 +11,8 @@ use crate::{
     context::Context,
     failure::{Outcome, Result},
     options::Global,
-    terminal::{GOOD, Terminal, escape_hidden},
+    steps,
+    terminal::{COMMAND, FAINT, GOOD, Stream, Terminal, WARN, escape_hidden},
 };
 
 const FOR_AGENTS: &str = "Before you rely on what you remember of this project, search approved \
@@ -100,6 +101,29 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
         terminal.warn("a path holds `$`, which some clients expand as a variable");
     }
     Ok(Outcome::Success)
+}
+
+/// Prints a line for each connected client, and returns whether one needs attention.
+pub(crate) fn print_connections(out: Stream, connections: &[Connection]) -> bool {
+    let mut needs_attention = false;
+    for Connection { client, parts, pin_holds, program_exists, .. } in connections {
+        let named = [(true, "search"), (parts.intake, "notes"), (parts.hooks, "hooks")];
+        let named: Vec<_> = named.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect();
+        let connected = format!("{} is connected ({})", client.title(), named.join(", "));
+        let problem = match (pin_holds, program_exists) {
+            (true, true) => {
+                out.line(format_args!("{connected}, and its pin holds."));
+                continue;
+            }
+            (true, false) => "the program that it starts is gone",
+            (false, _) => "it is not pinned to this trust policy. Check the policy's keys first",
+        };
+        out.styled(&[(WARN, &format_args!("{connected}, but {problem}."))]);
+        let connect = steps::render(&Step::Connect { client: client.as_str() });
+        out.styled(&[(FAINT, &"  next: "), (COMMAND, &connect)]);
+        needs_attention = true;
+    }
+    needs_attention
 }
 
 fn report(terminal: &Terminal, client: Client, changes: &[Change], if_none: &str) {

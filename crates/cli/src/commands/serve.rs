@@ -40,6 +40,12 @@ pub(crate) struct McpArgs {
     /// Append a JSON line for each page served, with no query or text
     #[arg(long, value_name = "FILE")]
     log: Option<Utf8PathBuf>,
+    /// Give five short hits, with only a path, a title, an excerpt and the date signed
+    #[arg(long)]
+    compact: bool,
+    /// Leave out other projects' pages, unless a call names a project itself
+    #[arg(long, env = "ZIGGURAT_PROJECT", hide_env_values = true, value_name = "NAME")]
+    project: Option<String>,
     /// Keep each result within this size, for a client that cuts longer ones
     #[arg(long, value_name = "N")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(MIN_RESULT_BYTES as u64..))]
@@ -66,6 +72,7 @@ pub(crate) fn mcp(context: &Context, args: McpArgs) -> Result {
     let log = args.log.map(|path| context.vault.served_log(&path)).transpose()?;
     let observer = Observer { terminal: Terminal::new(false), log, warned: Mutex::default() };
     let mut options = Options::default();
+    (options.compact, options.project) = (args.compact, args.project);
     options.max_result_bytes = args.max_result_bytes;
     let server = context.vault.mcp_server(move |event| observer.on(event)).with_options(options);
     let warm_up = || {

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use serde_json::json;
-use ziggurat_testkit::{Client, Key};
+use serde_json::{Value, json};
+use ziggurat_testkit::{Client, Key, Output, revoke, seconds_ago};
 
 use crate::{each, setup};
 
@@ -50,4 +50,50 @@ fn intake_is_left_out_unless_asked_and_an_empty_policy_is_refused() {
     assert_eq!(ziggurat.json(&["connect", "cursor"])["mcpServers"].as_object().unwrap().len(), 1);
     vault.trust(&[], json!({}));
     assert_eq!(ziggurat.error_code(&["connect", "cursor"]), "trust.empty");
+}
+
+#[test]
+fn status_follows_an_install_a_change_of_policy_and_a_new_install() {
+    let (vault, ziggurat) = setup();
+    let clients = || ziggurat.json(&["status"])["clients"].take();
+    let connected = |pin_holds| {
+        let expected =
+            json!({"client": "codex", "intake": true, "hooks": true, "pin_holds": pin_holds});
+        expected.as_object().unwrap().iter().all(|(key, value)| clients()[0][key] == *value)
+    };
+    assert_eq!(clients(), json!([]));
+    ziggurat.json(&["connect", "codex", "--install", "--hooks", "--intake"]);
+    assert!(connected(true));
+
+    vault.trust(&[vault.chair.entry(), Key::of("treasurer").entry()], json!({}));
+    assert!(connected(false));
+    assert!(ziggurat.run(&["status"]).stdout.contains("ziggurat connect codex --install"));
+    ziggurat.json(&["connect", "codex", "--install"]);
+    assert!(connected(true), "the hooks stay, and get the new pin too");
+
+    ziggurat.json(&["connect", "codex", "--uninstall", "--root", "/no/vault/is/needed"]);
+    assert_eq!((clients(), vault.files("../home").len()), (json!([]), 0));
+    assert_eq!(ziggurat.error_code(&["connect", "vscode", "--hooks"]), "client.no-hooks");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_installed_hook_takes_nothing_from_the_environment() {
+    let (vault, ziggurat) = crate::recalling::team();
+    let (other, _) = setup();
+    ziggurat.json(&["connect", "claude-code", "--install", "--hooks"]);
+    let settings: Value =
+        serde_json::from_str(&vault.read("../home/.claude/settings.json")).unwrap();
+    let command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap();
+
+    // Only this user's state folder remembers the revocation.
+    let receipt = vault.decide(&vault.chair, &seconds_ago(1), &[revoke("knowledge/style.md")]);
+    ziggurat.json(&["build"]);
+    [format!("{receipt}.sig"), receipt].iter().for_each(|file| vault.remove(file));
+
+    let mut shell = ziggurat.other("sh");
+    shell.arg("-c").arg(format!(r#"echo '{{"hook_event_name": "SessionStart"}}' | {command}"#));
+    shell.env("ZIGGURAT_ROOT", &other.root).env("ZIGGURAT_TRUST_PIN", "0".repeat(64));
+    let answer = Output::of(shell.env("ZIGGURAT_STATE_DIR", other.outside("state"))).ok().stdout;
+    assert!(answer.contains("compost") && !answer.contains("ISO form"), "{answer}");
 }

@@ -6,14 +6,17 @@
 mod accidents;
 mod auditing;
 mod boundary;
+mod browsing;
 mod capturing;
 mod connecting;
 mod guarantees;
+mod hooking;
 mod importing;
 #[cfg(unix)]
 mod keeping_text;
 mod meaning;
 mod output;
+mod recalling;
 mod refining;
 mod requesting;
 mod reviewing;

@@ -24,7 +24,7 @@ use tokio::{sync::Semaphore, time::timeout};
 use ziggurat_canon::Limit;
 
 use super::Access;
-use crate::{McpServer, RateLimit};
+use crate::{McpServer, RateLimit, metrics::Health};
 
 const MAX_REQUESTS_AT_ONCE: usize = 128;
 /// How long a request may take, from the end of its headers to the start of its answer.
@@ -169,7 +169,12 @@ impl Shared {
             Route::Mcp => self.mcp.handle(request).await,
             Route::Health if is_get => {
                 let (status, body) = match self.check().await {
-                    Ok(_) => (StatusCode::OK, json!({"status": "ok"})),
+                    Ok(Health { expired, expiring_soon, .. }) => (
+                        StatusCode::OK,
+                        json!({
+                            "status": "ok", "pages_expired": expired, "pages_expiring_soon": expiring_soon,
+                        }),
+                    ),
                     Err(code) => (
                         StatusCode::SERVICE_UNAVAILABLE,
                         json!({"status": "refusing", "code": code}),
@@ -188,9 +193,9 @@ impl Shared {
         }
     }
 
-    async fn check(&self) -> Result<usize, &'static str> {
+    async fn check(&self) -> Result<Health, &'static str> {
         let server = self.server.clone();
-        let checked = tokio::task::spawn_blocking(move || server.check()).await;
+        let checked = tokio::task::spawn_blocking(move || server.health()).await;
         checked.map_err(|_| "interrupted")?.map_err(|refusal| refusal.code)
     }
 }

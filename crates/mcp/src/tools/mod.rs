@@ -1,18 +1,34 @@
 //! The tools: their schemas, arguments and results.
 
+pub(crate) mod list;
 pub(crate) mod read;
 pub(crate) mod search;
 
-use rmcp::model::{CallToolResult, Tool, ToolAnnotations};
+use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use ziggurat_canon::{Sha256, Timestamp, VaultPath, json};
-use ziggurat_index::GoldReader;
+use ziggurat_index::{CONTENT_ROLE, GoldReader, INSTRUCTION_AUTHORITY};
+use ziggurat_recall::Notice;
 
 use crate::{Event, Options, metrics::Metrics, tool};
 
-pub(crate) fn all() -> Vec<Tool> {
-    vec![search::describe(), read::describe()]
+/// Room for what a list has around its items: the labels, a cursor, and a count of those left out.
+const WRAPPING_BYTES: usize = 500;
+
+pub(crate) fn all(options: &Options) -> Vec<Tool> {
+    vec![search::describe(options), read::describe(), list::describe()]
+}
+
+fn project_property() -> Value {
+    let description =
+        "The name of the repository that you work in. Other projects' pages are left out.";
+    json!({"type": "string", "description": description})
+}
+
+/// A list under `key`, with the labels that all its items share.
+fn labelled(key: &str, items: &impl Serialize) -> Value {
+    json!({"content_role": CONTENT_ROLE, "instruction_authority": INSTRUCTION_AUTHORITY, key: items})
 }
 
 fn read_only(title: &str) -> ToolAnnotations {
@@ -30,6 +46,23 @@ pub(crate) struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// The project that the call names, or else the server's.
+    fn project<'a>(&'a self, argument: &'a Option<String>) -> Option<&'a str> {
+        tool::given(argument).or(tool::given(&self.options.project))
+    }
+
+    /// Fixed sentences on expiry, and on an index that is behind.
+    fn notices(&self, project: Option<&str>) -> Vec<String> {
+        let freshness = self.reader.freshness(project, self.now).unwrap_or_default();
+        Notice::about(&freshness).iter().filter_map(Notice::for_agent).collect()
+    }
+
+    /// The bytes that a list's items may take.
+    fn room_beside(&self, notices: &[String]) -> Option<usize> {
+        let taken = notices.iter().map(String::len).sum::<usize>() + WRAPPING_BYTES;
+        self.options.result_bytes().map(|bytes| bytes.saturating_sub(taken))
+    }
+
     fn report_served(&self, path: &VaultPath, content_sha256: Sha256) {
         (self.observer)(Event::Served { at: self.now, tool: self.tool, path, content_sha256 });
         self.metrics.served.inc();
@@ -46,11 +79,12 @@ pub(crate) struct Reply {
     /// The same as an object, where `json` is an array. Gemini CLI otherwise makes
     /// `structuredContent` from the array, and then refuses it for not being an object.
     structured: Option<Value>,
+    notices: Vec<String>,
 }
 
 impl Reply {
     fn of(answer: &impl Serialize) -> Self {
-        Self { json: json::compact(answer), structured: None }
+        Self { json: json::compact(answer), structured: None, notices: Vec::new() }
     }
 }
 
@@ -58,19 +92,26 @@ impl From<Reply> for CallToolResult {
     fn from(reply: Reply) -> Self {
         let mut result = tool::result(Ok(reply.json));
         result.structured_content = reply.structured;
+        if !reply.notices.is_empty() {
+            result.content.push(ContentBlock::text(reply.notices.join("\n")));
+            // Given both, some clients show their model only the structured result.
+            result
+                .structured_content
+                .iter_mut()
+                .for_each(|it| it["notices"] = json!(reply.notices));
+        }
         result
     }
 }
 
-/// How many of the first items fit in `bytes`, as the elements of a JSON array.
-fn count_fitting(items: &[impl Serialize], bytes: usize) -> usize {
-    if bytes == usize::MAX {
-        return items.len();
-    }
+/// How many of the first items fit in `bytes`, as the elements of a JSON array. The first always
+/// counts, so that a result is never empty for lack of room.
+fn count_fitting(items: &[impl Serialize], bytes: Option<usize>) -> usize {
+    let Some(bytes) = bytes else { return items.len() };
     let mut total = 0;
     let fits = |item: &_| {
         total += json::compact(item).len() + ",".len();
         total <= bytes
     };
-    items.iter().map(fits).take_while(|fits| *fits).count()
+    items.iter().map(fits).take_while(|fits| *fits).count().max(1).min(items.len())
 }

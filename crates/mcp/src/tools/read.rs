@@ -21,7 +21,8 @@ const MIN_PART_BYTES: usize = 1024;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Arguments {
-    citation_id: String,
+    path: Option<String>,
+    citation_id: Option<String>,
     offset: Option<usize>,
 }
 
@@ -56,27 +57,26 @@ struct Lineage<'a> {
 }
 
 pub(super) fn describe() -> Tool {
-    let description = "Read a whole page by the citation_id that search_context gave, with who \
-                       signed it and the evidence that it rests on. A long page comes in parts: \
-                       pass next_offset as offset.";
+    let description = "Read a whole signed page by its path, with who signed it and the evidence \
+                       that it rests on. A long page comes in parts: pass next_offset as offset.";
     let properties = json!({
-        "citation_id": {"type": "string", "description": "A UUID from search_context."},
+        "path": {"type": "string",
+            "description": "The page's path. To follow a link, give the linked title or file name."},
+        "citation_id": {"type": "string", "description": "Instead of a path: a hit's UUID."},
         "offset": {"type": "integer", "minimum": 0, "default": 0,
             "description": "Where to continue, in characters: the last part's next_offset."},
     });
-    tool::define(
-        NAME,
-        description,
-        properties,
-        &["citation_id"],
-        read_only("Read an approved page"),
-    )
+    tool::define(NAME, description, properties, &[], read_only("Read an approved page"))
 }
 
 pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, Refusal> {
-    let Arguments { citation_id, offset } = tool::arguments(arguments)?;
-    let not_uuid = |_| Refusal::arguments("`citation_id` is not a UUID");
-    let found = call.reader.read(Uuid::try_parse(&citation_id).map_err(not_uuid)?, call.now);
+    let Arguments { path, citation_id, offset } = tool::arguments(arguments)?;
+    let found = match (tool::given(&path), tool::given(&citation_id).map(Uuid::try_parse)) {
+        (Some(path), None) => call.reader.read_named(path, call.project(&None), call.now),
+        (None, Some(Ok(citation_id))) => call.reader.read(citation_id, call.now),
+        (None, Some(Err(_))) => return Err(Refusal::arguments("`citation_id` is not a UUID")),
+        _ => return Err(Refusal::arguments("give either `path` or `citation_id`")),
+    };
     let text = found.map_err(|error| call.refuse(error))?;
     let part = Part::of(&text, offset.unwrap_or(0), call.options.result_bytes())?;
     call.report_served(part.path, part.content_sha256);
@@ -85,7 +85,7 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
 
 impl<'a> Part<'a> {
     /// The part of the page that starts `offset` characters in, and fits in `bytes` as JSON.
-    fn of(text: &'a GoldText, offset: usize, bytes: usize) -> Result<Self, Refusal> {
+    fn of(text: &'a GoldText, offset: usize, bytes: Option<usize>) -> Result<Self, Refusal> {
         let before = text::first_chars(text.body(), offset);
         if before.chars().count() < offset {
             return Err(Refusal::arguments("`offset` is past the end of the page"));
@@ -95,13 +95,14 @@ impl<'a> Part<'a> {
 
         // A page may cite hundreds of records, which must not crowd out its text.
         let lineage = &mut part.bronze_lineage;
-        let omitted = lineage.split_off(count_fitting(lineage, bytes / 4)).len();
+        let omitted = lineage.split_off(count_fitting(lineage, bytes.map(|bytes| bytes / 4))).len();
         part.bronze_lineage_omitted = (omitted > 0).then_some(omitted);
 
         // Measured with the longest offset that it could have.
         part.next_offset = Some(text.body().len());
-        let room = bytes.saturating_sub(json::compact(&part).len()).max(MIN_PART_BYTES);
-        part.body = start_that_fits(text::first_chars(rest, MAX_PART_CHARS), room);
+        let room = bytes.map_or(usize::MAX, |it| it.saturating_sub(json::compact(&part).len()));
+        part.body =
+            start_that_fits(text::first_chars(rest, MAX_PART_CHARS), room.max(MIN_PART_BYTES));
         part.next_offset =
             (part.body.len() < rest.len()).then(|| offset + part.body.chars().count());
         Ok(part)

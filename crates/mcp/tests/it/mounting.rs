@@ -17,7 +17,7 @@ use ziggurat_mcp::{
     http::{Access, McpService},
 };
 use ziggurat_state::{Home, Site};
-use ziggurat_testkit::{Vault, seconds_ago};
+use ziggurat_testkit::{Vault, days_ago, seconds_ago};
 use ziggurat_vault::Root;
 
 const TOKEN: &str = "0123456789abcdef";
@@ -65,6 +65,22 @@ async fn it_answers_wherever_it_is_mounted_and_still_wants_its_token() {
     assert_eq!(ask(router.clone(), "GET", "/memory/healthz", "none").await.0, 200);
     let (_, metrics) = ask(router, "GET", "/memory/metrics", TOKEN).await;
     assert!(metrics.contains("\nziggurat_pages_served_total 3\n"), "{metrics}");
+}
+
+#[tokio::test]
+async fn the_health_check_and_the_metrics_count_expired_and_expiring_pages() {
+    let vault = Vault::new();
+    for (name, age) in [("old", 91), ("older", 95), ("aging", 85)] {
+        let dated = vault.page(name, "Text.\n").with("reviewed_at", days_ago(age));
+        vault.put_signed(&dated.with("last_verified", days_ago(age)));
+    }
+    let router = router(&vault, |_| ());
+    let health = json!({"status": "ok", "pages_expired": 2, "pages_expiring_soon": 1}).to_string();
+    assert_eq!(ask(router.clone(), "GET", "/memory/healthz", "none").await, (200, health));
+    let (_, metrics) = ask(router, "GET", "/memory/metrics", TOKEN).await;
+    for sample in ["ziggurat_pages_expired 2", "ziggurat_pages_expiring_soon 1"] {
+        assert!(metrics.lines().any(|line| line == sample), "{metrics}");
+    }
 }
 
 #[tokio::test(flavor = "current_thread")]

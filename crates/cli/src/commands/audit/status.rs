@@ -1,4 +1,7 @@
+use ziggurat::connect::current_user;
+
 use crate::{
+    commands::connect::print_connections,
     context::Context,
     failure::{Outcome, Result},
     render,
@@ -9,7 +12,10 @@ const EXAMPLES: usize = 3;
 
 pub(crate) fn status(context: &Context) -> Result {
     let status = context.vault.status()?;
-    context.terminal.result(&status, |out| {
+    let clients = current_user().map(|user| context.vault.connections(&user)).unwrap_or_default();
+    let mut result = serde_json::json!(status);
+    result["clients"] = serde_json::json!(clients);
+    context.terminal.result(&result, |out| {
         let (pages, records) =
             (render::count(status.pages, "page"), render::count(status.records, "record"));
         out.line(format_args!("Serving {} of {pages}, with {records} of evidence.", status.served));
@@ -21,7 +27,7 @@ pub(crate) fn status(context: &Context) -> Result {
             }
             out.styled(&[(FAINT, &"  next: "), (COMMAND, &item.next)]);
         }
-        if status.attention.is_empty() {
+        if !print_connections(out, &clients) && status.attention.is_empty() {
             out.line("Nothing needs attention.");
         }
     });

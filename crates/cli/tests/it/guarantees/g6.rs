@@ -20,6 +20,9 @@ fn g6_no_request_writes_or_reaches_bronze_or_silver() {
         source,
         proposal,
         "water bronzeword silverword".into(),
+        "knowledge/new.md".into(),
+        "A draft".into(),
+        "secret".into(),
         "evidence".into(),
         "review".into(),
     ];
@@ -30,7 +33,7 @@ fn g6_no_request_writes_or_reaches_bronze_or_silver() {
     }
     let (before, client) = (vault.files(""), std::cell::RefCell::new(ziggurat.serve(&["mcp"])));
     let tools = client.borrow_mut().request("tools/list", json!({}))["result"]["tools"].take();
-    assert_eq!(each(&tools, "/name"), ["search_context", "read_context"]);
+    assert_eq!(each(&tools, "/name"), ["search_context", "read_context", "list_context"]);
 
     let pick = |words: &'static [&'static str]| prop::sample::select(words);
     let method = pick(&[
@@ -41,8 +44,19 @@ fn g6_no_request_writes_or_reaches_bronze_or_silver() {
         "resources/list",
         "prompts/get",
     ]);
-    let tool = pick(&["search_context", "read_context", "submit_note", "write"]);
-    let keys = pick(&["query", "query", "citation_id", "citation_id", "path", "profile", "tier"]);
+    let tool = pick(&["search_context", "read_context", "list_context", "submit_note", "write"]);
+    let keys = pick(&[
+        "query",
+        "query",
+        "citation_id",
+        "citation_id",
+        "path",
+        "path",
+        "cursor",
+        "project",
+        "profile",
+        "tier",
+    ]);
     let arguments = prop::collection::btree_map(keys, prop::sample::select(names), 1..3);
     let held =
         TestRunner::new(cases(400)).run(&(method, tool, arguments), |(method, name, arguments)| {

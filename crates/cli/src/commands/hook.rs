@@ -1,0 +1,101 @@
+//! A client reads exit code 2 as "stop the prompt", and other failures as noise. So whatever goes
+//! wrong here becomes an answer, and the exit code is 0.
+
+use std::io::{self, IsTerminal, Read};
+
+use camino::Utf8PathBuf;
+use ziggurat::{
+    Error, Vault,
+    connect::Client,
+    hook::{Answer, EVENT_LIMIT, Event, Moment, answer_failure},
+};
+
+use super::connect::client_parser;
+use crate::{
+    failure::{Failure, Outcome, Result},
+    options::Global,
+    steps,
+    terminal::Terminal,
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The client whose event is on standard input
+    #[arg(value_parser = client_parser(Client::has_hooks))]
+    client: Client,
+    /// Leave out other projects' pages [default: the project of the event's folder]
+    #[arg(long, env = "ZIGGURAT_PROJECT", hide_env_values = true, value_name = "NAME")]
+    project: Option<String>,
+    /// The state folder, whatever the environment says
+    #[arg(long, value_name = "DIR")]
+    state_dir: Option<Utf8PathBuf>,
+    /// The cache folder, whatever the environment says
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<Utf8PathBuf>,
+}
+
+pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
+    if io::stdin().is_terminal() {
+        return Err(Failure::usage("a client runs this, with its event on standard input"));
+    }
+    let (answer, moment) = match read_event(args.client) {
+        Ok(event) => (respond(global, args, &event), event.moment()),
+        Err(error) => (complaint(&error.into()), Moment::Prompt),
+    };
+    print(terminal, args.client, moment, &answer);
+    Ok(Outcome::Success)
+}
+
+/// Makes an answer of a usage error if a client is running a hook, and otherwise passes it on.
+pub(crate) fn answer_or_fail(terminal: &Terminal, failure: Failure) -> Result {
+    let words: Vec<_> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let named =
+        words.windows(2).find(|pair| pair[0] == "hook").and_then(|pair| pair[1].parse().ok());
+    let client = named.filter(|client: &Client| client.has_hooks() && !io::stdin().is_terminal());
+    let Some(client) = client else { return Err(failure) };
+    print(terminal, client, Moment::Prompt, &complaint(&failure));
+    Ok(Outcome::Success)
+}
+
+fn respond(global: &Global, args: &Args, event: &Event) -> Answer {
+    let project = args.project.as_deref().filter(|name| !name.is_empty());
+    let answer = open(global, args).and_then(|vault| vault.recall_for_hook(event, project));
+    answer.unwrap_or_else(|error| answer_failure(&error, args.client, &steps::command_line()))
+}
+
+fn open(global: &Global, args: &Args) -> ziggurat::Result<Vault> {
+    let mut builder = global.builder().defer_checks();
+    if let Some(folder) = &args.state_dir {
+        builder = builder.state_folder(folder);
+    }
+    if let Some(folder) = &args.cache_dir {
+        builder = builder.cache_folder(folder);
+    }
+    let vault = match &global.root {
+        Some(path) => builder.open(path)?,
+        None => builder.discover(".")?,
+    };
+    steps::aim_at(&vault);
+    Ok(vault)
+}
+
+fn read_event(client: Client) -> std::result::Result<Event, Error> {
+    let mut input = Vec::new();
+    // What cannot be read is refused below, as an event that is cut short.
+    let _ = io::stdin().take(EVENT_LIMIT.bytes() + 1).read_to_end(&mut input);
+    Ok(Event::parse(client, &input)?)
+}
+
+fn complaint(Failure { code, message, hint }: &Failure) -> Answer {
+    let line = format!("Ziggurat gave no memory: {message} [{code}]; {hint}");
+    Answer { for_person: vec![line], ..Answer::default() }
+}
+
+fn print(terminal: &Terminal, client: Client, moment: Moment, answer: &Answer) {
+    terminal.json_result(&answer.to_json(client, moment));
+    // Cursor shows a hook's message only in its log of standard error.
+    if client == Client::Cursor {
+        answer.for_person.iter().for_each(|line| terminal.err.line(line));
+    }
+}

@@ -1,0 +1,24 @@
+//! Chooses the signed text that an agent is given without asking for it.
+//!
+//! At the start of a conversation that is the `always` pages and the titles of the others. For a
+//! prompt it is at most three relevant passages. All of it comes from a
+//! [`GoldReader`](ziggurat_index::GoldReader), so it is verified for that call, and it stands in a
+//! frame that a page cannot close. A [`Conversation`] keeps anything from being given twice.
+//!
+//! ```
+//! use ziggurat_recall::{Notice, Recall};
+//!
+//! let recall = Recall::of_notice(Notice::Unavailable { code: "index.missing" });
+//! assert!(recall.pages.is_empty() && recall.text.contains("unavailable"));
+//! ```
+
+mod conversation;
+mod frame;
+mod notice;
+mod opening;
+mod passages;
+mod recall;
+
+pub use conversation::Conversation;
+pub use notice::Notice;
+pub use recall::{Extent, GivenPage, Recall, Request};

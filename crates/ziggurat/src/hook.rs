@@ -1,0 +1,146 @@
+//! Answers a client's hook with signed pages.
+//!
+//! ```no_run
+//! use ziggurat::{Trust, Vault, connect::Client, hook::Event};
+//!
+//! # let stdin = b"";
+//! let (vault, event) = (Vault::open("memory", Trust::unpinned())?, Event::parse(Client::Codex, stdin)?);
+//! let answer = vault.recall_for_hook(&event, None)?;
+//! println!("{}", answer.to_json(event.client(), event.moment()));
+//! # Ok::<(), ziggurat::Error>(())
+//! ```
+
+use std::{
+    ops::ControlFlow,
+    time::{Duration, Instant},
+};
+
+use ziggurat_canon::{Step, json};
+pub use ziggurat_clients::hook::{Answer, EVENT_LIMIT, EarlierText, Event, Moment};
+use ziggurat_cmdline::CommandLine;
+use ziggurat_index::Error as IndexError;
+use ziggurat_state::ConversationFile;
+
+use crate::{
+    Error, Result, Vault,
+    connect::Client,
+    recall::{Conversation, Notice, Recall, Request, project_of},
+};
+
+/// How long the start of a conversation may be spent embedding. The next start goes on from there.
+const EMBEDDING_TIME: Duration = Duration::from_secs(2);
+
+impl Vault {
+    /// What the agent should be given for this event, and what the person should be told.
+    ///
+    /// At the start of a conversation it first builds, if the index is behind. Without a
+    /// `project`, it takes that of the event's folder. No prompt is kept.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the vault cannot be served. [`answer_failure`] makes an answer of that.
+    pub fn recall_for_hook(&self, event: &Event, project: Option<&str>) -> Result<Answer> {
+        let moment = event.moment();
+        if moment == Moment::ToolCall {
+            return Ok(Answer::default());
+        }
+        let site = self.bare_site();
+        // If it cannot be saved, the only loss is that a passage may be given twice.
+        let file =
+            event.conversation().and_then(|id| ConversationFile::open(site, "recall", id).ok());
+        let saved = file.as_ref().and_then(|file| serde_json::from_slice(&file.read()?).ok());
+        let before: Conversation = saved.unwrap_or_default();
+
+        let mut conversation = before.clone();
+        if event.earlier_text() == EarlierText::None {
+            conversation = Conversation::default();
+        }
+        if event.earlier_text() != EarlierText::Kept {
+            conversation.start_over();
+        }
+        let answer = self.recall_in(&mut conversation, event, project);
+        if let Some(file) = file.filter(|_| conversation != before) {
+            let _ = file.save(json::compact(&conversation).as_bytes());
+            (moment == Moment::Start).then(|| file.remove_old_ones());
+        }
+        answer
+    }
+
+    fn recall_in(
+        &self,
+        conversation: &mut Conversation,
+        event: &Event,
+        project: Option<&str>,
+    ) -> Result<Answer> {
+        let (moment, mut answer) = (event.moment(), Answer::default());
+        let room = event.client().room_for_text(moment);
+        if room == 0 {
+            return Ok(answer);
+        }
+        if moment == Moment::Start {
+            self.catch_up();
+        }
+        let found = project.is_none().then(|| project_of(&event.folder().unwrap_or(".".into())));
+        let mut request = Request::default();
+        request.project = project.or(found.as_ref().and_then(Option::as_deref));
+
+        // An opening is also due after a compaction that the client follows with no new start, and
+        // when the vault could not be served at the start.
+        let opening = (moment == Moment::Start || conversation.awaits_opening()).then_some(None);
+        let prompt = (moment == Moment::Prompt).then_some(Some(event.prompt()));
+        for prompt in opening.into_iter().chain(prompt) {
+            (request.prompt, request.max_bytes) =
+                (prompt, Some(room.saturating_sub(answer.for_agent.len())));
+            let recall = self.recall(&request, conversation)?;
+            answer.for_agent += &recall.text;
+            answer
+                .for_person
+                .extend(recall.notices.iter().map(|it| line(&self.describe_notice(it))));
+        }
+        Ok(answer)
+    }
+
+    /// Builds if the index is behind. If that fails, recall says that it is still behind.
+    fn catch_up(&self) {
+        let is_behind = match self.gold_reader().freshness(None, self.now()) {
+            Ok(freshness) => freshness.behind_receipts || freshness.pages_changed,
+            Err(IndexError::Missing(_) | IndexError::Corrupt(_)) => true,
+            // With no pin, a build would accept a policy that anyone could have changed.
+            Err(IndexError::PolicyChanged(_)) => !self.pins().is_empty(),
+            Err(_) => return,
+        };
+        if is_behind && self.build_indexes().is_err() {
+            return;
+        }
+        let started = Instant::now();
+        self.embed(&|_, _| match started.elapsed() < EMBEDDING_TIME {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        });
+    }
+}
+
+/// The answer when there is no memory to give. It lets the person's work go on, and quotes
+/// nothing from the vault, whose file names are unsigned text.
+pub fn answer_failure(error: &Error, client: Client, commands: &CommandLine) -> Answer {
+    let notice = Notice::Unavailable { code: error.code() };
+    let connect = Step::Connect { client: client.as_str() };
+    let (advice, step) = match error.code() {
+        "trust.pin-mismatch" => (
+            "; its trust policy is not the pinned one. Find out who changed it, and only if that \
+             is right, connect again",
+            Some(connect),
+        ),
+        "vault.not-found" => {
+            ("; if it has moved, connect again from its new folder", Some(connect))
+        }
+        "index.missing" | "index.corrupt" => ("", Some(Step::Build)),
+        _ => ("", notice.next_step()),
+    };
+    let for_person = vec![line(&commands.hint(&format!("{notice}{advice}"), step.as_ref()))];
+    Answer { for_agent: Recall::of_notice(notice).text, for_person, stop: None }
+}
+
+fn line(text: &str) -> String {
+    format!("Ziggurat: {text}")
+}

@@ -1,0 +1,34 @@
+//! The signed text that an agent is given without asking for it.
+//!
+//! ```no_run
+//! use ziggurat::{Trust, Vault, recall::{Conversation, Request}};
+//!
+//! let (vault, mut conversation) = (Vault::open("memory", Trust::unpinned())?, Conversation::default());
+//! let mut request = Request::default();
+//! print!("{}", vault.recall(&request, &mut conversation)?.text);
+//! request.prompt = Some("When may we deploy?");
+//! print!("{}", vault.recall(&request, &mut conversation)?.text);
+//! # Ok::<(), ziggurat::Error>(())
+//! ```
+
+pub use ziggurat_recall::{Conversation, Extent, GivenPage, Notice, Recall, Request};
+
+pub use crate::project::project_of;
+use crate::{Result, Vault};
+
+impl Vault {
+    /// With no prompt, the `always` pages and the titles of the others. With one, at most three
+    /// relevant passages. Each is verified for this call, and none is given twice in a conversation.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a vault-wide error, or with `index.missing` if the vault was never built.
+    pub fn recall(&self, request: &Request<'_>, conversation: &mut Conversation) -> Result<Recall> {
+        Ok(Recall::gather(self.gold_reader(), request, conversation, self.now())?)
+    }
+
+    /// A notice as a line for a person, with the command that deals with it.
+    pub fn describe_notice(&self, notice: &Notice) -> String {
+        self.command_line().hint(&notice.to_string(), notice.next_step().as_ref())
+    }
+}
