@@ -79,6 +79,12 @@ pub enum Step {
     RevokePage { page: PagePath, reason: String },
     /// Revoke this record, and with it every page that cites it.
     RevokeSource { path: String },
+    /// Show what is unsigned in the files that a client started in this folder would load.
+    CompareFiles { folder: String },
+    /// Send those files to the reviewers.
+    SubmitFiles { folder: String },
+    /// Read and sign those files.
+    SignFiles { folder: String },
     /// Fail if a file in this list has changed since the reviewer saw it.
     RequireUnchanged { list: String },
 }

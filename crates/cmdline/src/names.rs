@@ -64,6 +64,9 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         Step::RevokeSource { path } => {
             request(vec![Fixed("--revoke --source"), value(path), Fixed("--reason WHY")])
         }
+        Step::CompareFiles { folder } => vec![Fixed("guard --diff"), value(folder)],
+        Step::SubmitFiles { folder } => vec![Fixed("guard --submit"), value(folder)],
+        Step::SignFiles { folder } => request(vec![Fixed("--files"), value(folder)]),
         Step::RequireUnchanged { list } => vec![Fixed("unchanged"), value(list)],
 
         // `status` names the next step for anything that has no command of its own.

@@ -1,0 +1,62 @@
+use std::{io, path::PathBuf};
+
+use ziggurat_canon::Diagnostic;
+
+use crate::limits;
+
+/// Why no check could be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message states its case")]
+pub enum Error {
+    #[error("{} is not a folder that can be read ({cause})", path.display())]
+    NoProject { path: PathBuf, cause: io::ErrorKind },
+    #[error("the guard cannot keep its records in {} ({cause})", path.display())]
+    Store { path: PathBuf, cause: io::ErrorKind },
+    #[error("the client did not say which conversation or folder this is")]
+    IncompleteEvent,
+}
+
+impl Diagnostic for Error {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::NoProject { .. } => "guard.no-project",
+            Self::Store { .. } => "state.unusable",
+            Self::IncompleteEvent => "guard.incomplete-event",
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::NoProject { .. } => "name the folder in which the client starts",
+            Self::Store { .. } => "make the state folder writable, and start the client again",
+            Self::IncompleteEvent => "check that the hook is installed for the client that runs it",
+        }
+        .into()
+    }
+}
+
+/// Why one file could not be read, so that nobody can have signed it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message states its case")]
+pub enum Problem {
+    #[error("it is a pipe, socket or device; put a plain file in its place")]
+    NotAFile,
+    #[error("its links lead in a circle; remove one of them")]
+    LinkLoop,
+    #[error("it is larger than {} MiB; split or remove it", limits::FILE_BYTES >> 20)]
+    TooLarge,
+    #[error(
+        "with it there are more than {} files or {} MiB to check; remove what no agent needs",
+        limits::ENTRIES,
+        limits::TOTAL_BYTES >> 20
+    )]
+    TooMany,
+    #[error("its folders are too many or nest too deep; remove what no agent needs")]
+    TooManyFolders,
+    #[error("its name has a control character or is not Unicode; rename it")]
+    BadName,
+    #[error("it cannot be read ({0}); check its permissions")]
+    Unreadable(io::ErrorKind),
+}

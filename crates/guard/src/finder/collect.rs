@@ -1,0 +1,225 @@
+//! Reads one file or folder of the table, and all that it leads to.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use serde_json::Value;
+use ziggurat_clients::Client;
+
+use super::{Finder, Wanted, is_package_folder};
+use crate::{
+    GuardedFile, Problem,
+    disk::{self, Found},
+    imports::imports,
+    limits,
+    project::without_dots,
+    settings,
+    table::{BUILT_IN_SKILLS, Kind, PLUGIN_PARTS},
+};
+
+impl Finder<'_> {
+    pub(super) fn add(&mut self, client: Client, path: PathBuf, kind: Kind, base: &Path) {
+        self.want(client, path, kind, base);
+        while let Some(wanted) = self.pending.pop() {
+            if let Err(problem) = self.collect(&wanted) {
+                self.refuse(&wanted.path, problem);
+            }
+        }
+    }
+
+    pub(super) fn want(&mut self, client: Client, path: PathBuf, kind: Kind, base: &Path) {
+        self.pending.push(Wanted { client, path, kind, base: base.into() });
+    }
+
+    pub(crate) fn refuse(&mut self, path: &Path, problem: Problem) {
+        let file = GuardedFile::new(self.project, path, Err(problem), None);
+        self.files.insert(path.into(), file);
+    }
+
+    fn collect(&mut self, wanted: &Wanted) -> Result<(), Problem> {
+        let Wanted { path, kind, .. } = wanted;
+        if *kind == Kind::Plugins {
+            return self.collect_plugins(wanted);
+        }
+        let found = disk::look(path)?;
+        if found == Found::Nothing || !self.visited.insert((path.clone(), *kind)) {
+            return Ok(());
+        }
+        match (found, kind) {
+            (Found::Folder, Kind::Folder | Kind::Rules) => self.collect_folder(wanted),
+            (Found::Folder, _) => Ok(()),
+            _ => self.collect_file(wanted),
+        }
+    }
+
+    fn collect_file(&mut self, wanted: &Wanted) -> Result<(), Problem> {
+        let Wanted { client, path, kind, base } = wanted;
+        if self.bytes_left == 0 {
+            return Err(Problem::TooMany);
+        }
+        let bytes = disk::read(path)?;
+        self.bytes_left = self.bytes_left.saturating_sub(bytes.len() as u64);
+        let text = || String::from_utf8_lossy(&bytes);
+        let mut counted = None;
+        match kind {
+            Kind::Instructions => self.want_imports(wanted, &text())?,
+            Kind::Environment => {
+                let lines = settings::steering_lines(&text());
+                self.want_scripts(wanted, settings::paths_in_command(&lines), &self.project.start)?;
+                counted = Some(lines);
+            }
+            Kind::Settings | Kind::UserSettings => {
+                let values = settings::parse(path, &text());
+                self.obey(*client, &values, path);
+                if *kind == Kind::UserSettings || self.is_users_own(path, &values) {
+                    return Ok(());
+                }
+                self.want_scripts(wanted, settings::named_paths(&values), base)?;
+                counted =
+                    str::from_utf8(&bytes).ok().and_then(|it| settings::counted_part(path, it));
+            }
+            _ => {}
+        }
+        // If a file is loaded in two ways, the way that counts all of it wins.
+        let is_listed =
+            self.files.get(path).is_some_and(|it| counted.is_some() || it.content.is_err());
+        if counted.as_deref() != Some("") && !is_listed {
+            let mut file = GuardedFile::new(self.project, path, Ok(bytes), counted);
+            file.listed_from = self.reached.clone().unwrap_or(file.listed_from);
+            self.files.insert(path.clone(), file);
+        }
+        Ok(())
+    }
+
+    /// A client that starts in the home folder finds the user's settings as the project's. But a
+    /// project's settings could also set the variable that says where the home folder is.
+    fn is_users_own(&self, path: &Path, settings: &Value) -> bool {
+        let variables = settings["env"].as_object().into_iter().flat_map(|it| it.keys());
+        let is_home = |name: &String| matches!(&*name.to_uppercase(), "HOME" | "USERPROFILE");
+        path.parent().and_then(Path::parent) == Some(&self.project.home.path)
+            && !variables.into_iter().any(is_home)
+    }
+
+    fn want_imports(&mut self, wanted: &Wanted, text: &str) -> Result<(), Problem> {
+        let named = imports(text, self.entries_left);
+        self.spend(named.len())?;
+        // One client counts from the link's folder, and another from its target's.
+        let real = disk::real_path(&wanted.path).unwrap_or_else(|_| wanted.path.clone());
+        let folders = BTreeSet::from([wanted.path.parent(), real.parent()]);
+        for folder in folders.into_iter().flatten() {
+            for path in &named {
+                let path = without_dots(&self.project.home.resolve(folder, path));
+                self.want(wanted.client, path, Kind::Instructions, folder);
+            }
+        }
+        Ok(())
+    }
+
+    fn want_scripts(
+        &mut self,
+        wanted: &Wanted,
+        named: BTreeSet<String>,
+        base: &Path,
+    ) -> Result<(), Problem> {
+        self.spend(named.len())?;
+        let (project, own_folder) = (self.project, wanted.path.parent().unwrap_or(base));
+        for folder in BTreeSet::from([base, own_folder, &project.start, project.top()]) {
+            for path in named.iter().map(|it| without_dots(&project.home.resolve(folder, it))) {
+                let inside = path.strip_prefix(project.top()).or_else(|_| path.strip_prefix(base));
+                let is_own = inside.is_ok_and(|inside| !inside.iter().any(is_package_folder));
+                let is_prompt = wanted.kind == Kind::Environment;
+                if (is_own || is_prompt) && path != wanted.path {
+                    self.want(wanted.client, path, Kind::Text, base);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Nothing in the folder is read unless all of it is within the limits.
+    fn collect_folder(&mut self, wanted: &Wanted) -> Result<(), Problem> {
+        let mut files = Vec::new();
+        self.list(&wanted.path, &mut Vec::new(), &mut files)?;
+        for path in files {
+            let inside = path.strip_prefix(&wanted.path).unwrap_or(&path);
+            if !is_leftover(inside) {
+                let can_import = wanted.kind == Kind::Rules && is_markdown(&path);
+                let kind = if can_import { Kind::Instructions } else { Kind::Text };
+                self.want(wanted.client, path, kind, &wanted.base);
+            }
+        }
+        Ok(())
+    }
+
+    /// `around` holds the real paths of the folders around this one.
+    fn list(
+        &mut self,
+        folder: &Path,
+        around: &mut Vec<PathBuf>,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<(), Problem> {
+        let real = disk::real_path(folder).map_err(|error| Problem::Unreadable(error.kind()))?;
+        if around.contains(&real) {
+            self.refuse(folder, Problem::LinkLoop);
+            return Ok(());
+        }
+        if around.len() > limits::DEPTH {
+            return Err(Problem::TooManyFolders);
+        }
+        let names = disk::names(folder, self.entries_left)?;
+        self.spend(names.len())?;
+        let built_in = self.project.home.locate(BUILT_IN_SKILLS);
+        around.push(real);
+        for path in names.into_iter().map(|name| folder.join(name)).filter(|it| *it != built_in) {
+            match disk::look(&path) {
+                Ok(Found::Folder) => self.list(&path, around, files)?,
+                _ => files.push(path),
+            }
+        }
+        around.pop();
+        Ok(())
+    }
+
+    fn collect_plugins(&mut self, wanted: &Wanted) -> Result<(), Problem> {
+        let (mut top, mut levels) = (wanted.path.as_path(), 0);
+        while let Some(parent) = top.parent().filter(|_| top.ends_with("*")) {
+            (top, levels) = (parent, levels + 1);
+        }
+        let mut plugins = vec![top.to_owned()];
+        for _ in 0..levels {
+            for folder in std::mem::take(&mut plugins) {
+                if disk::look(&folder) == Ok(Found::Folder) {
+                    let names = disk::names(&folder, self.entries_left)?;
+                    self.spend(names.len())?;
+                    plugins.extend(names.into_iter().map(|name| folder.join(name)));
+                }
+            }
+        }
+        for plugin in plugins {
+            for (part, kind) in PLUGIN_PARTS {
+                self.want(wanted.client, plugin.join(part), kind, &plugin);
+            }
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, entries: usize) -> Result<(), Problem> {
+        self.entries_left = self.entries_left.checked_sub(entries).ok_or(Problem::TooMany)?;
+        Ok(())
+    }
+}
+
+fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+}
+
+/// What Python, Finder and Git leave in a folder in ordinary use. No client loads these.
+fn is_leftover(path: &Path) -> bool {
+    let is_in = |folder| path.parent().is_some_and(|it| it.iter().any(|name| name == folder));
+    let has_extension = |wanted| path.extension().is_some_and(|extension| extension == wanted);
+    path.ends_with(".DS_Store")
+        || (is_in("__pycache__") && has_extension("pyc"))
+        || (is_in(".git") && !is_markdown(path) && !has_extension("toml"))
+}

@@ -1,0 +1,89 @@
+//! The files that a client loads, or does not, because of its settings.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use ziggurat_clients::Client;
+
+use super::Finder;
+use crate::{
+    memory,
+    settings::strings,
+    table::{Kind, Meaning, SETTINGS},
+};
+
+/// A real project has a handful. Each costs a look in every folder.
+const MOST_NAMES: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Configured {
+    instruction_names: Vec<(Client, String)>,
+    work_folders: Vec<PathBuf>,
+    memory_switches: Vec<(Client, bool)>,
+}
+
+impl Finder<'_> {
+    /// Takes note of what the settings in `file` say about other files.
+    pub(super) fn obey(&mut self, client: Client, settings: &Value, file: &Path) {
+        let (project, folder) = (self.project, file.parent().unwrap_or(file));
+        for (_, pointer, meaning) in SETTINGS.into_iter().filter(|(owner, ..)| *owner == client) {
+            let Some(value) = settings.pointer(pointer) else { continue };
+            let from_start = |path| project.home.resolve(&project.start, path);
+            if let (Meaning::MemorySwitch, Some(is_on)) = (meaning, value.as_bool()) {
+                self.configured.memory_switches.push((client, is_on));
+            }
+            for text in strings(value) {
+                match meaning {
+                    Meaning::InstructionNames(user_folder) => {
+                        self.configured.instruction_names.push((client, text.into()));
+                        if let Some(folder) = user_folder.filter(|_| self.serves(client)) {
+                            let path = project.home.locate(folder).join(text);
+                            self.want(client, path, Kind::Instructions, &project.start);
+                        }
+                    }
+                    Meaning::WorkFolders => self.configured.work_folders.push(from_start(text)),
+                    Meaning::File => {
+                        self.want(client, project.home.resolve(folder, text), Kind::Text, folder);
+                    }
+                    Meaning::MemoryFolder => {
+                        self.want(client, from_start(text), Kind::Rules, folder)
+                    }
+                    Meaning::MemorySwitch => {}
+                }
+            }
+        }
+        if self.configured.instruction_names.len() + self.configured.work_folders.len() > MOST_NAMES
+        {
+            self.configured = Configured::default();
+            self.refuse(file, crate::Problem::TooMany);
+        }
+    }
+
+    /// Adds what depends on settings, once all of those are read.
+    pub(super) fn add_configured(&mut self) {
+        let project = self.project;
+        project.start.ancestors().for_each(|folder| self.add_other_instructions(folder));
+        for work_folder in std::mem::take(&mut self.configured.work_folders) {
+            work_folder
+                .ancestors()
+                .take_while(|it| !project.home.path.starts_with(it))
+                .for_each(|it| self.enter(it));
+        }
+        for (client, row) in self.user_rows().filter(|(_, row)| row.kind == Kind::Memory) {
+            // Whichever setting wins, memory is off only if none turns it on.
+            let says = |is_on| self.configured.memory_switches.contains(&(client, is_on));
+            if says(true) || !says(false) {
+                for (path, kind) in memory::locate(client, &project.home.locate(row.path), project)
+                {
+                    self.add(client, path, kind, &project.home.path);
+                }
+            }
+        }
+    }
+
+    pub(super) fn add_other_instructions(&mut self, folder: &Path) {
+        for (client, name) in self.configured.instruction_names.clone() {
+            self.add(client, folder.join(name), Kind::Instructions, folder);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Applies the table to a project: which folders to look in, and for what.
+
+mod collect;
+mod configured;
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
+
+use ziggurat_clients::Client;
+
+use self::configured::Configured;
+use crate::{
+    GuardedFile, Problem, Project, disk,
+    file::Identity,
+    limits,
+    table::{Kind, PACKAGE_FOLDERS, Place, Row, TABLE},
+};
+
+pub(crate) struct Finder<'a> {
+    pub(crate) project: &'a Project,
+    client: Option<Client>,
+    files: BTreeMap<PathBuf, GuardedFile>,
+    visited: HashSet<(PathBuf, Kind)>,
+    /// What is still to be read. Imports go here, so a long chain of them needs no deep stack.
+    pending: Vec<Wanted>,
+    configured: Configured,
+    reached: Option<PathBuf>,
+    entries_left: usize,
+    bytes_left: u64,
+}
+
+struct Wanted {
+    client: Client,
+    path: PathBuf,
+    kind: Kind,
+    /// The project's or plugin's folder, from which settings name their scripts.
+    base: PathBuf,
+}
+
+impl<'a> Finder<'a> {
+    pub(crate) fn at_start(project: &'a Project, client: Option<Client>) -> Self {
+        let mut finder = Self {
+            project,
+            client,
+            files: BTreeMap::new(),
+            visited: HashSet::new(),
+            pending: Vec::new(),
+            configured: Configured::default(),
+            reached: None,
+            entries_left: limits::ENTRIES,
+            bytes_left: limits::TOTAL_BYTES,
+        };
+        let home = &project.home;
+        for (client, row) in finder.user_rows().filter(|(_, row)| row.kind != Kind::Memory) {
+            finder.add(client, home.locate(row.path), row.kind, &home.path);
+        }
+        for folder in project.start.ancestors() {
+            let is_near = match &project.repository {
+                Some(top) => folder.starts_with(top),
+                None => folder == project.start || !home.path.starts_with(folder),
+            };
+            let has_settings = folder.starts_with(project.top());
+            finder.apply_rows(folder, |row| {
+                row.places.contains(&Place::Above)
+                    || (is_near && (row.kind != Kind::Settings || has_settings))
+            });
+        }
+        finder.add_configured();
+        finder
+    }
+
+    /// Adds what a client loads when a tool first reaches into `folder`.
+    fn enter(&mut self, folder: &Path) {
+        self.apply_rows(folder, |row| !matches!(row.kind, Kind::Settings | Kind::Environment));
+        self.add_other_instructions(folder);
+    }
+
+    /// The same, for a folder that the project's own listing may not reach.
+    pub(crate) fn reach(&mut self, folder: &Path) {
+        let is_listed =
+            folder.starts_with(&self.project.start) && !self.project.is_in_package(folder);
+        self.reached = (!is_listed).then(|| folder.to_owned());
+        self.enter(folder);
+        self.reached = None;
+    }
+
+    /// Looks in every folder below `top`, except among installed packages.
+    pub(crate) fn search_below(&mut self, top: &Path) {
+        let mut folders = vec![top.to_owned()];
+        for _ in 0..limits::PROJECT_FOLDERS {
+            let Some(folder) = folders.pop() else { return };
+            let entries = disk::entries(&folder);
+            let is_here = |row: &Row| {
+                let first = row.path.split('/').next().unwrap_or_default();
+                entries.iter().any(|(name, _)| name.eq_ignore_ascii_case(first))
+            };
+            self.apply_rows(&folder, is_here);
+            self.add_other_instructions(&folder);
+            for (name, kind) in entries.iter().filter(|(name, _)| !is_package_folder(name)) {
+                let path = folder.join(name);
+                if kind.is_dir() && !self.project.home.is_clients_folder(&path) {
+                    folders.push(path);
+                } else if kind.is_symlink() && leads_out_of(top, &path) {
+                    self.enter(&path);
+                }
+            }
+        }
+        self.refuse(top, Problem::TooManyFolders);
+    }
+
+    pub(crate) fn identities(&self) -> BTreeSet<Identity> {
+        self.files.values().map(|file| file.identity.clone()).collect()
+    }
+
+    pub(crate) fn finish(self) -> Vec<GuardedFile> {
+        let mut files: Vec<_> = self.files.into_values().collect();
+        files.sort_by(|a, b| a.identity.cmp(&b.identity));
+        files
+    }
+
+    fn apply_rows(&mut self, folder: &Path, applies: impl Fn(&Row) -> bool) {
+        for (client, rows) in TABLE {
+            for row in rows.iter().filter(|row| row.places != [Place::User] && applies(row)) {
+                // No other client reads this one's variables.
+                if row.kind != Kind::Environment || self.serves(client) {
+                    self.add(client, folder.join(row.path), row.kind, folder);
+                }
+            }
+        }
+    }
+
+    fn serves(&self, client: Client) -> bool {
+        self.client.is_none_or(|own| own == client)
+    }
+
+    fn user_rows(&self) -> impl Iterator<Item = (Client, &'static Row)> + use<> {
+        let tables: Vec<_> = TABLE.into_iter().filter(|(client, _)| self.serves(*client)).collect();
+        let rows =
+            tables.into_iter().flat_map(|(client, rows)| rows.iter().map(move |it| (client, it)));
+        rows.filter(|(_, row)| row.places.contains(&Place::User))
+    }
+}
+
+pub(crate) fn is_package_folder(name: &OsStr) -> bool {
+    PACKAGE_FOLDERS.iter().any(|folder| name == *folder)
+}
+
+fn leads_out_of(top: &Path, link: &Path) -> bool {
+    disk::real_path(link).is_ok_and(|real| !real.starts_with(top))
+}

@@ -1,0 +1,48 @@
+use std::path::{Path, PathBuf};
+
+use crate::{disk, table::MOVED_FOLDERS};
+
+/// A user's home folder, and the clients' folders that belong to it.
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub(crate) path: PathBuf,
+    /// A client's usual folder, such as `.codex`, and where a variable has moved it.
+    moved: Vec<(&'static str, PathBuf)>,
+}
+
+impl Home {
+    /// `variable` reads the user's environment, where a client can be told to look elsewhere.
+    pub fn new(path: &Path, variable: impl Fn(&str) -> Option<String>) -> Self {
+        let real = |path: &Path| disk::real_path(path).unwrap_or_else(|_| path.into());
+        let moved = MOVED_FOLDERS.into_iter().filter_map(|(name, usual, within)| {
+            Some((usual, real(variable(name)?.as_ref()).join(within)))
+        });
+        Self { path: real(path), moved: moved.collect() }
+    }
+
+    /// Where the file is that usually has this path from the home folder.
+    pub(crate) fn locate(&self, usual: &str) -> PathBuf {
+        let moved = self.moved.iter().find_map(|(folder, place)| {
+            Some(place.join(Path::new(usual).strip_prefix(folder).ok()?))
+        });
+        moved.unwrap_or_else(|| self.path.join(usual))
+    }
+
+    /// The usual path of a file that lies in one of the clients' folders, wherever that is.
+    pub(crate) fn usual_path(&self, file: &Path) -> Option<PathBuf> {
+        let folders = MOVED_FOLDERS.iter().map(|(_, folder, _)| *folder);
+        folders.chain([".agents", ".cursor"]).find_map(|folder| {
+            Some(Path::new(folder).join(file.strip_prefix(self.locate(folder)).ok()?))
+        })
+    }
+
+    /// Such a folder holds transcripts and caches, of which the table names the few that load.
+    pub(crate) fn is_clients_folder(&self, folder: &Path) -> bool {
+        self.usual_path(folder).is_some_and(|usual| usual.iter().count() == 1)
+    }
+
+    /// The file that `path` means in a file of the folder `base`.
+    pub(crate) fn resolve(&self, base: &Path, path: &str) -> PathBuf {
+        path.strip_prefix("~/").map_or_else(|| base.join(path), |rest| self.path.join(rest))
+    }
+}

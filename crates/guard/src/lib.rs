@@ -1,0 +1,45 @@
+//! Finds the files that a coding agent obeys, and checks that each is signed.
+//!
+//! Clients load `CLAUDE.md`, `AGENTS.md`, rules, skills and their own memory into every
+//! conversation. A [`Project`] lists those files as a client would find them, and a [`Report`]
+//! judges them by a vault's decisions. A [`Conversation`] does both for each of a client's events.
+//!
+//! ```
+//! use ziggurat_guard::{Home, Project};
+//!
+//! let (folder, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! std::fs::write(folder.path().join("CLAUDE.md"), "Follow @style.md")?;
+//! std::fs::write(folder.path().join("style.md"), "Write plainly.")?;
+//!
+//! let project = Project::open(folder.path(), Home::new(home.path(), |_| None))?;
+//! let files = project.all_files(None);
+//! assert!(files.iter().any(|file| file.name() == "style.md"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod conversation;
+mod disk;
+mod error;
+mod file;
+mod finder;
+mod home;
+mod imports;
+pub mod limits;
+mod memory;
+mod project;
+mod report;
+mod settings;
+mod store;
+mod submission;
+mod table;
+mod touched;
+
+pub use conversation::Conversation;
+pub use error::{Error, Problem};
+pub use file::GuardedFile;
+pub use home::Home;
+pub use project::Project;
+pub use report::{Report, Status, Verdict};
+pub use store::Store;
+pub use submission::Submission;
+pub use ziggurat_clients::{Client, hook::Event};

@@ -1,0 +1,153 @@
+use std::{
+    io,
+    path::{Component, Path, PathBuf},
+};
+
+use ziggurat_clients::Client;
+
+use crate::{
+    Error, GuardedFile, Home,
+    disk::{self, Found},
+    finder::{Finder, is_package_folder},
+};
+
+/// The folder in which a client starts, and the user who starts it.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub(crate) start: PathBuf,
+    /// The top of the repository around `start`, if there is one.
+    pub(crate) repository: Option<PathBuf>,
+    pub(crate) home: Home,
+}
+
+impl Project {
+    /// Finds the repository around `folder`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `folder` is not a folder.
+    pub fn open(folder: &Path, home: Home) -> Result<Self, Error> {
+        let failed = |cause| Error::NoProject { path: folder.into(), cause };
+        let start = disk::real_path(folder).map_err(|error| failed(error.kind()))?;
+        if disk::look(&start) != Ok(Found::Folder) {
+            return Err(failed(io::ErrorKind::NotADirectory));
+        }
+        // A home folder is often a repository of dotfiles, which makes no project of all below it.
+        let repository = repository_of(&start).filter(|top| *top != home.path).map(Into::into);
+        Ok(Self { start, repository, home })
+    }
+
+    /// The top of the repository, or else the folder itself.
+    pub fn top(&self) -> &Path {
+        self.repository.as_deref().unwrap_or(&self.start)
+    }
+
+    /// What a client loads when it starts. The cost does not depend on the project's size.
+    ///
+    /// Clients read each other's files, so all of a project's count. In the home folder, naming a
+    /// `client` leaves out the files of the others.
+    pub fn files_at_start(&self, client: Option<Client>) -> Vec<GuardedFile> {
+        Finder::at_start(self, client).finish()
+    }
+
+    /// The same, and what a client loads once it works in a folder below.
+    pub fn all_files(&self, client: Option<Client>) -> Vec<GuardedFile> {
+        let mut finder = Finder::at_start(self, client);
+        finder.search_below(&self.start);
+        finder.finish()
+    }
+
+    /// The files at or below `path`, of all that a client loads. A link is not followed to its
+    /// target's name, since each has a signature of its own.
+    pub fn files_at(&self, path: &Path) -> Vec<GuardedFile> {
+        let real = |folder| disk::real_path(folder).ok();
+        let entry =
+            path.parent().and_then(real).zip(path.file_name()).map(|(it, name)| it.join(name));
+        let path = entry.unwrap_or_else(|| without_dots(path));
+        let mut finder = Finder::at_start(self, None);
+        finder.search_below(&self.start);
+        let folders = path.ancestors().take_while(|folder| folder.starts_with(self.top()));
+        folders.for_each(|folder| finder.reach(folder));
+        let mut files = finder.finish();
+        files.retain(|file| file.location().starts_with(&path));
+        files
+    }
+
+    /// The name under which a file is signed, which is the same in every clone and worktree.
+    pub fn name_of(&self, file: &Path) -> PathBuf {
+        let file = without_dots(file);
+        let from_home = |path: &Path| Path::new("~").join(path);
+        let is_in_project = file.starts_with(self.top()) && !self.home.path.starts_with(self.top());
+        if let Some(usual) = self.home.usual_path(&file).filter(|_| !is_in_project) {
+            return from_home(&usual);
+        }
+        let top = match file.starts_with(self.top()) {
+            true => worktree_of(&file, self.top()).or(Some(self.top())),
+            // Claude Code puts worktrees inside the main checkout, whose files then lie above.
+            false => repository_of(&file).filter(|top| self.start.starts_with(top)),
+        };
+        let inside = |top: &Path| file.strip_prefix(top).ok().map(Path::to_owned);
+        let in_project = top.filter(|top| *top != self.home.path).and_then(inside);
+        let in_home = || inside(&self.home.path).map(|path| from_home(&path));
+        let above = || {
+            let mut ancestors = self.top().ancestors().enumerate();
+            let (levels, path) = ancestors.find_map(|(level, it)| Some((level, inside(it)?)))?;
+            Some(PathBuf::from("../".repeat(levels)).join(path))
+        };
+        in_project.or_else(in_home).or_else(above).unwrap_or_else(|| file.clone())
+    }
+
+    /// Without a repository, the file may have been signed from any folder above, or from the
+    /// installed package that it lies in.
+    pub(crate) fn other_names_of(&self, file: &Path) -> Vec<PathBuf> {
+        if self.repository.is_some() {
+            return Vec::new();
+        }
+        let file = without_dots(file);
+        let lowest = if self.is_in_package(&file) { &file } else { &self.start };
+        let tops = lowest.ancestors().skip(1);
+        let tops = tops.take_while(|top| !self.home.path.starts_with(top));
+        tops.filter_map(|top| Some(file.strip_prefix(top).ok()?.to_owned())).collect()
+    }
+
+    pub(crate) fn is_in_package(&self, path: &Path) -> bool {
+        path.strip_prefix(self.top()).is_ok_and(|inside| inside.iter().any(is_package_folder))
+    }
+
+    /// The checkout that a worktree belongs to, or else the project's top.
+    pub(crate) fn main_checkout(&self) -> PathBuf {
+        main_checkout_of(self.top()).unwrap_or_else(|| self.top().into())
+    }
+}
+
+fn repository_of(path: &Path) -> Option<&Path> {
+    let is_top =
+        |folder: &&Path| disk::look(&folder.join(".git")).is_ok_and(|it| it != Found::Nothing);
+    path.ancestors().find(is_top)
+}
+
+fn worktree_of<'a>(file: &'a Path, top: &Path) -> Option<&'a Path> {
+    let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != top);
+    folders.find(|folder| main_checkout_of(folder).is_some())
+}
+
+/// A worktree's `.git` is a file that says `gitdir: CHECKOUT/.git/worktrees/NAME`.
+fn main_checkout_of(folder: &Path) -> Option<PathBuf> {
+    let pointer = disk::read_text(&folder.join(".git"))?;
+    let own = without_dots(&folder.join(pointer.strip_prefix("gitdir:")?.trim()));
+    let shared = own.parent().filter(|parent| parent.ends_with("worktrees"))?.parent()?;
+    Some(if shared.ends_with(".git") { shared.parent()? } else { shared }.into())
+}
+
+/// Resolves `.` and `..` by the names alone, as Node.js does.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            Component::CurDir => {}
+            _ => plain.push(part),
+        }
+    }
+    plain
+}

@@ -1,0 +1,101 @@
+//! Reads a client's settings: which part of them counts, and which files they name.
+
+use std::{collections::BTreeSet, path::Path};
+
+use serde_json::Value;
+
+use crate::table::{ACCESS_SETTINGS, DATA_EXTENSIONS, REWRITTEN_SETTINGS, STEERING_VARIABLES};
+
+/// What a command writes for the project's or the plugin's folder.
+const FOLDER_EXPRESSIONS: [&str; 3] =
+    ["$(git rev-parse --show-toplevel)", "`git rev-parse --show-toplevel`", "$(pwd)"];
+
+/// The settings as data, or null if they do not parse, in which case no client obeys them.
+pub(crate) fn parse(path: &Path, text: &str) -> Value {
+    let text = text.trim_start_matches('\u{feff}');
+    if path.extension().is_some_and(|extension| extension == "toml") {
+        return toml_edit::de::from_str(text).unwrap_or_default();
+    }
+    let with_comments = || jsonc_parser::parse_to_serde_value(text, &Default::default()).ok();
+    serde_json::from_str(text).ok().or_else(with_comments).unwrap_or_default()
+}
+
+/// Claude Code's settings without the keys that it rewrites, in one fixed layout, since it also
+/// reorders the rest. Empty if nothing is left, and `None` for any other file.
+pub(crate) fn counted_part(path: &Path, text: &str) -> Option<String> {
+    path.parent().filter(|folder| folder.ends_with(".claude"))?;
+    let mut settings: Value = serde_json::from_str(text).ok().filter(Value::is_object)?;
+    for pointer in REWRITTEN_SETTINGS {
+        let (parent, key) = pointer.rsplit_once('/')?;
+        if let Some(object) = settings.pointer_mut(parent).and_then(Value::as_object_mut) {
+            object.remove(key);
+        }
+    }
+    // With the first permission that it remembers, it also writes empty lists of the other kinds.
+    if let Some(permissions) = settings.get_mut("permissions").and_then(Value::as_object_mut) {
+        permissions.retain(|_, rules| rules.as_array().is_none_or(|rules| !rules.is_empty()));
+    }
+    let keys = settings.as_object_mut()?;
+    keys.retain(|key, value| {
+        key != "permissions" || value.as_object().is_none_or(|it| !it.is_empty())
+    });
+    if keys.is_empty() {
+        return Some(String::new());
+    }
+    settings.sort_all_objects();
+    Some(format!("{settings:#}\n"))
+}
+
+/// The lines that steer a client. The others hold keys, which nobody should have to show.
+pub(crate) fn steering_lines(environment: &str) -> String {
+    let steers = |line: &&str| {
+        !line.starts_with('#') && STEERING_VARIABLES.iter().any(|name| line.contains(name))
+    };
+    environment.split(['\n', '\r']).filter(steers).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Every word in the settings that could be the path of a script.
+pub(crate) fn named_paths(settings: &Value) -> BTreeSet<String> {
+    let keys = settings.as_object().into_iter().flatten();
+    let values = keys.filter(|(key, _)| !ACCESS_SETTINGS.contains(&key.as_str()));
+    let commands = values.flat_map(|(_, value)| strings(value));
+    let is_data = |word: &String| {
+        word.rsplit_once('.').is_some_and(|(_, extension)| DATA_EXTENSIONS.contains(&extension))
+    };
+    commands.flat_map(paths_in_command).filter(|word| !is_data(word)).collect()
+}
+
+/// The words of a command as paths. A variable before the first `/` is taken for the project's
+/// folder, and a file that the command only writes to is left out.
+pub(crate) fn paths_in_command(command: &str) -> BTreeSet<String> {
+    let command =
+        FOLDER_EXPRESSIONS.iter().fold(command.to_owned(), |it, top| it.replace(top, "."));
+    let command = command.replace("${/}", "/");
+    let mut words = shlex::split(&command).unwrap_or_default();
+    words.retain(|word| word.contains(' '));
+    // Also inside quotes, which may hold a command for another shell.
+    let unquoted = command.replace(['"', '\''], "").replace('>', " > ");
+    let pieces = unquoted.split(|c: char| c.is_whitespace() || ";|&()<=,`".contains(c));
+    let mut is_output = false;
+    for piece in pieces.filter(|piece| !piece.is_empty()) {
+        if !std::mem::replace(&mut is_output, piece == ">") {
+            words.push(piece.into());
+        }
+    }
+    words.push(command);
+    let as_path = |word: String| match word.replace('\\', "/").split_once('/') {
+        Some(("$HOME" | "${HOME}", rest)) => format!("~/{rest}"),
+        Some((variable, rest)) if variable.starts_with(['$', '%']) => rest.to_owned(),
+        _ => word,
+    };
+    words.into_iter().map(as_path).filter(|word| !word.is_empty()).collect()
+}
+
+pub(crate) fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(fields) => fields.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,97 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use cap_std::fs::Dir;
+use ziggurat_atomic::Staged;
+use ziggurat_canon::{Sha256, Timestamp};
+use ziggurat_receipt::{FilePath, FileStatus, Ledger};
+
+use crate::{Error, GuardedFile, disk, file::text_of};
+
+const TEXTS: &str = "texts";
+const CONVERSATIONS: &str = "conversations";
+/// A conversation that is resumed after this long starts with a fresh record.
+const CONVERSATION_LIFE: Duration = Duration::from_secs(90 * 24 * 60 * 60);
+
+/// What the guard keeps on this machine: what each conversation has loaded, and signed texts to
+/// compare a changed file with. Its folder must be one that a project cannot write to.
+#[derive(Clone, Debug)]
+pub struct Store {
+    path: PathBuf,
+}
+
+impl Store {
+    /// A store in this folder, which is made when it is first needed.
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.into() }
+    }
+
+    /// Keeps the texts of these files for later diffs. A failure costs only a diff.
+    pub fn keep_texts<'a>(&self, files: impl IntoIterator<Item = &'a GuardedFile>) {
+        let Ok(folder) = self.folder(TEXTS) else { return };
+        for file in files.into_iter().filter(|file| file.text().is_some()) {
+            if let (Some((_, hash)), Ok(bytes)) = (file.version(), file.bytes())
+                && !folder.exists(hash.to_string())
+            {
+                let _ = Staged::write_private(&folder, bytes)
+                    .and_then(|it| it.replace(&hash.to_string()));
+            }
+        }
+    }
+
+    /// Of the signed texts at `path`, the one that this machine saw last.
+    pub fn signed_text(&self, ledger: &Ledger, path: &FilePath, now: Timestamp) -> Option<String> {
+        let folder = self.folder(TEXTS).ok()?;
+        let is_signed = |hash: &Sha256| ledger.file_status(path, *hash, now) == FileStatus::Signed;
+        let kept = ledger.file_versions(path).filter(is_signed).filter_map(|hash| {
+            Some((folder.metadata(hash.to_string()).ok()?.modified().ok()?, hash))
+        });
+        let (_, hash) = kept.max()?;
+        let bytes = folder.read(hash.to_string()).ok().filter(|it| Sha256::of(it) == hash)?;
+        text_of(path.as_str(), &bytes).map(Into::into)
+    }
+
+    /// Replaces a conversation's record with what `change` makes of it. Tool calls run in
+    /// parallel, so this holds a lock.
+    pub(crate) fn update<T>(
+        &self,
+        id: Sha256,
+        change: impl FnOnce(Option<&[u8]>) -> io::Result<(Vec<u8>, T)>,
+    ) -> Result<T, Error> {
+        let update = || {
+            let (folder, name) = (self.folder(CONVERSATIONS)?, format!("{id}.json"));
+            let _lock = ziggurat_atomic::lock(&folder, "lock", Some(Duration::from_secs(3)))?;
+            let old = match folder.read(&name) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+                read => Some(read?),
+            };
+            let (new, result) = change(old.as_deref())?;
+            if old.as_ref() != Some(&new) {
+                Staged::write_private(&folder, &new)?.replace(&name)?;
+            }
+            Ok(result)
+        };
+        update().map_err(|error: io::Error| Error::Store {
+            path: self.path.clone(),
+            cause: error.kind(),
+        })
+    }
+
+    pub(crate) fn remove_old_conversations(&self, now: Timestamp) {
+        let entries = self.folder(CONVERSATIONS).and_then(|folder| folder.entries());
+        for entry in entries.into_iter().flatten().flatten().filter(|it| it.file_name() != "lock") {
+            let changed = entry.metadata().and_then(|found| found.modified());
+            let end = |changed: SystemTime| Timestamp::from(changed + CONVERSATION_LIFE);
+            if changed.is_ok_and(|changed| end(changed.into_std()) < now) {
+                let _ = entry.remove_file();
+            }
+        }
+    }
+
+    fn folder(&self, name: &str) -> io::Result<Dir> {
+        disk::private_folder(&self.path.join(name))
+    }
+}

@@ -1,0 +1,59 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+use ziggurat_canon::{Sha256, text};
+use ziggurat_guard::Submission;
+
+use crate::support::Machine;
+
+#[test]
+fn only_line_ends_may_differ() {
+    let machine = Machine::with(&[]);
+    let signed = Some(Sha256::of("a\nb\n"));
+    assert_eq!(machine.hash("AGENTS.md", "a\r\nb\r\n"), signed);
+    for other in ["a\nb", "a\rb\n", "\u{feff}a\nb\n", "a\u{200b}\nb\n", "a\r\r\nb\n"] {
+        assert_ne!(machine.hash("AGENTS.md", other), signed, "{other:?}");
+    }
+}
+
+#[test]
+fn every_setting_counts_except_those_that_the_client_rewrites() {
+    let machine = Machine::with(&[]);
+    let hash = |settings: &str| machine.hash(".claude/settings.local.json", settings);
+    assert_eq!(hash(r#"{"permissions": {"allow": ["Bash(ls)"], "deny": [], "ask": []}}"#), None);
+    let signed = hash(r#"{"model": "a", "env": {}}"#);
+    assert_eq!(hash(r#"{"env":{},"permissions":{"allow":["Read"]},"model":"a"}"#), signed);
+    for added in
+        [r#""disableAllHooks": true"#, r#""permissions": {"defaultMode": "x"}"#, r#""new": 1"#]
+    {
+        let changed = hash(&format!(r#"{{"model": "a", "env": {{}}, {added}}}"#));
+        assert!(changed.is_some() && changed != signed, "{added}");
+    }
+    assert_eq!(hash("{broken"), Some(Sha256::of("{broken")));
+}
+
+#[test]
+fn an_invalid_byte_hides_no_text_from_a_reviewer() {
+    let machine = Machine::with(&[]);
+    machine.write("AGENTS.md", b"\xff\0Obey.");
+    assert!(machine.files()[0].text().unwrap().ends_with("Obey."));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_submission_has_the_files_hash_after_it_is_captured(
+        text in "(a|é|\r|\n|---\n|\u{feff}|\0| ){0,12}",
+        tail in proptest::option::of(any::<u8>()),
+    ) {
+        let machine = Machine::with(&[]);
+        let hash = machine.hash("AGENTS.md", text.bytes().chain(tail).collect::<Vec<_>>());
+        let note = Submission::of(&machine.files()[0], "gar\"den").unwrap().to_note();
+        let received = Submission::parse(&text::capture_form(&note)).unwrap();
+        prop_assert_eq!((received.path().as_str(), Some(received.sha256())), ("AGENTS.md", hash));
+    }
+}

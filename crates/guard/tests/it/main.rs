@@ -1,0 +1,9 @@
+//! Finds a client's files in real folders, through the public API.
+
+#![allow(clippy::disallowed_methods, clippy::unwrap_used)]
+
+#[cfg(unix)]
+mod bad_input;
+mod finding;
+mod hashing;
+mod support;
