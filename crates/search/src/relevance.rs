@@ -12,9 +12,11 @@ use crate::text::script::is_unspaced;
 use crate::text::term::{self, Token};
 
 /// The evidence from words that makes a passage relevant. One telling word gives 1.
-const ENOUGH_WORDS: f32 = 0.85;
+const ENOUGH_WORDS: f32 = 0.89;
 /// The closeness in meaning that makes a passage relevant.
-const ENOUGH_CLOSENESS: f32 = 0.32;
+const ENOUGH_CLOSENESS: f32 = 0.3;
+/// How much closer it must be if the query has an [unknown subject](is_unknown_subject).
+const UNKNOWN_SUBJECT_MARGIN: f32 = 0.03;
 /// What evidence from words adds to closeness, for each point beyond [`ENOUGH_WORDS`].
 const WORDS_AS_CLOSENESS: f32 = 0.2;
 
@@ -25,11 +27,12 @@ const TITLE_WEIGHT: f32 = 1.5;
 const NEAR_WEIGHT: f32 = 0.7;
 /// For two words that stand together in both texts, and for an identifier as written.
 const TOGETHER_BONUS: f32 = 0.5;
-/// A word that is in this share of the documents counts half.
+/// A word that is in up to this share of the documents counts in full.
+const RARE_SHARE: f32 = 1.0 / 30.0;
+/// One that is in this much more of them counts half.
 const COMMON_SHARE: f32 = 0.1;
-/// A word this long that no document has is probably the subject, so missing it counts more.
 const LONG_WORD_LETTERS: usize = 9;
-const UNKNOWN_SUBJECT_WEIGHT: f32 = 3.0;
+const UNKNOWN_SUBJECT_WEIGHT: f32 = 5.0;
 /// A longer query matches more words by accident, so it must match more: twice the words need a
 /// quarter more evidence.
 const LENGTH_EXPONENT: f32 = 0.35;
@@ -49,12 +52,15 @@ impl Relevance {
         }
         let found = Found::in_texts(query, title, passage);
         // Pasted logs must not drown the question, and may themselves be what a page is about.
-        let words =
-            found.evidence(query, |term| term.is_typed).max(found.evidence(query, |_| true));
+        let parts: [fn(&Term) -> bool; 3] = [|it| it.is_typed, |it| it.reports_trouble, |_| true];
+        let words = parts.map(|part| found.evidence(query, part)).into_iter().fold(0.0, f32::max);
         Self(match closeness {
             Some(closeness) => {
                 let bonus = WORDS_AS_CLOSENESS * (words - ENOUGH_WORDS).max(0.0);
-                (closeness + bonus) / ENOUGH_CLOSENESS
+                let has_unknown =
+                    query.terms.iter().any(|it| it.is_typed && is_unknown_subject(it));
+                (closeness + bonus)
+                    / (ENOUGH_CLOSENESS + f32::from(has_unknown) * UNKNOWN_SUBJECT_MARGIN)
             }
             None => words / ENOUGH_WORDS,
         })
@@ -78,16 +84,22 @@ fn is_unknown(term: &Term) -> bool {
     term.share == Some(0.0) && term.near.is_empty()
 }
 
+/// A long word that no document has is often the very subject, such as "autovacuum".
+fn is_unknown_subject(term: &Term) -> bool {
+    let letters = term.second_chance.as_ref().map_or(0, |word| word.folded.chars().count());
+    is_unknown(term) && letters >= LONG_WORD_LETTERS
+}
+
 /// How much a term says about the query's subject.
 fn weight(term: &Term) -> f32 {
-    let letters = term.second_chance.as_ref().map_or(0, |word| word.folded.chars().count());
     let kind = match &term.text {
         text if filler::is_everyday(text) => EVERYDAY_WEIGHT,
         text if text.starts_with(is_unspaced) => UNSPACED_WEIGHT,
-        _ if is_unknown(term) && letters >= LONG_WORD_LETTERS => UNKNOWN_SUBJECT_WEIGHT,
+        _ if is_unknown_subject(term) => UNKNOWN_SUBJECT_WEIGHT,
         _ => 1.0,
     };
-    kind * term.single_weight / (1.0 + (term.share.unwrap_or(0.0) - 0.033).max(0.0) / COMMON_SHARE)
+    kind * term.single_weight
+        / (1.0 + (term.share.unwrap_or(0.0) - RARE_SHARE).max(0.0) / COMMON_SHARE)
 }
 
 /// What a title and a passage have of a query.

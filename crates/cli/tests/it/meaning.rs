@@ -1,4 +1,4 @@
-//! Search by meaning, against a scripted embeddings server.
+//! Search by meaning, against a scripted embeddings server. The real model runs in e2e.
 
 use std::sync::{
     Arc,
@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use serde_json::json;
-use ziggurat_testkit::ScriptedModel;
+use ziggurat_testkit::{Output, ScriptedModel};
 
 use crate::{each, setup};
 
@@ -51,4 +51,37 @@ fn meaning_finds_other_words_embeds_only_changes_and_falls_back_to_words() {
     vault.signed_page("gate", "Oil the hinge.\n");
     assert!(ziggurat.json(&["build"])["notice"].is_string());
     assert_eq!(client.found("hinge"), ["knowledge/gate.md"]);
+}
+
+#[test]
+fn a_missing_or_wrong_model_is_named_and_search_goes_on_by_words() {
+    let (vault, ziggurat) = setup();
+    vault.signed_page("beds", "Water at sunrise.\n");
+    let folder = vault.outside("model");
+    let with_model = |arguments: &[&str]| {
+        Output::of(ziggurat.command(arguments).env("ZIGGURAT_MODEL_DIR", &folder)).ok()
+    };
+    for (code, cause) in [("model.missing", "is missing"), ("model.wrong-file", "cut short")] {
+        assert_eq!(ziggurat.error_code(&["model", "add", folder.to_str().unwrap()]), code);
+        assert!(with_model(&["build"]).stderr.contains(cause));
+        let found = with_model(&["query", "sunrise"]);
+        assert!(found.stdout.contains("knowledge/beds.md") && found.stderr.contains(cause));
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("tokenizer.json"), "{").unwrap();
+    }
+    assert_eq!(ziggurat.json(&["model", "show"]), json!({"model": null, "path": null}));
+}
+
+#[test]
+fn a_query_may_have_64_kib_and_weak_matches_are_called_weak() {
+    let (vault, ziggurat) = setup();
+    vault.signed_page("release", "We deploy on Mondays.\n");
+    ziggurat.json(&["build"]);
+    let longest = "mondays ".repeat(8 * 1024);
+    assert_eq!(ziggurat.query(&longest), ["knowledge/release.md"]);
+    assert_eq!(ziggurat.error_code(&["query", &format!("{longest}x")]), "query.too-long");
+
+    let question = "How do we deploy to Kubernetes?";
+    assert!(ziggurat.run(&["query", question]).ok().stderr.contains("weak matches"));
+    assert_eq!(ziggurat.json(&["query", "--relevant", question]), json!([]));
 }

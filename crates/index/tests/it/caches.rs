@@ -5,14 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ziggurat_index::{GoldReader, Profile};
+use ziggurat_index::{GoldReader, Listing, Profile};
 
 use crate::support::*;
-
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
-}
 
 /// The cache file whose name ends so.
 fn cached(garden: &Garden, machine: &str, ending: &str) -> PathBuf {
@@ -49,11 +44,12 @@ fn a_damaged_cache_costs_no_answer_even_under_a_running_reader() {
     ];
     for damage in damages {
         let running = garden.serve(Age::Settled);
-        for ending in [".words", "memo"] {
+        for ending in [".words", "memo", "words.bookmark", "table.index", "contents.index"] {
             rewrite(&cached(&garden, "here", ending), damage);
         }
         for reader in [running, GoldReader::new(garden.site())] {
             assert_eq!(served(&reader), ["beans", "leeks"]);
+            assert_eq!(reader.list(&Listing::new(9), now()).unwrap().pages.len(), 2);
             assert_eq!(titles(reader.search("beans", 10, now())), [page.fields["title"].clone()]);
         }
     }

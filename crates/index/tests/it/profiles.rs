@@ -1,5 +1,6 @@
 use serde_json::json;
 use ziggurat_index::{GoldReader, Profile, Reader, record_document};
+use ziggurat_testkit::revoke_source;
 
 use crate::support::*;
 
@@ -86,4 +87,19 @@ fn a_record_is_searched_by_its_name_and_its_body() {
     let (record, body) = ziggurat_bronze::read(garden.site().vault(), &path).unwrap();
     let document = record_document(record, body);
     assert_eq!((&*document.title, &*document.body), ("letter", "Water.\n"));
+}
+
+#[test]
+fn a_revoked_record_and_a_proposal_that_quotes_it_are_in_no_profile() {
+    let garden = Garden::new();
+    every_tier(&garden);
+    let readers = [Profile::Review, Profile::Evidence].map(|it| Reader::new(garden.site(), it));
+    let found = || readers.each_ref().map(|reader| titles(reader.search("water", 10, now())));
+    assert_eq!(found(), [["A draft", "beans"], ["beans", "letter"]]);
+
+    garden.decide(&garden.chair, &day(2), &[revoke_source("Water the letter.\n")]);
+    assert_eq!(found(), [["beans"], ["beans"]]);
+    garden.build();
+    assert_eq!(found(), [["beans"], ["beans"]]);
+    assert!(!garden.read(".ziggurat/evidence-index.json").contains("letter"));
 }

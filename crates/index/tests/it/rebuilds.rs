@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use serde_json::json;
 use ziggurat_index::GoldReader;
@@ -94,4 +96,22 @@ proptest! {
             prop_assert_eq!(answer(&running), answer(&GoldReader::new(new_machine)));
         }
     }
+}
+
+#[test]
+fn a_build_that_finds_no_change_rewrites_no_index_and_no_search_cache() {
+    let garden = Garden::new();
+    garden.signed("beans");
+    garden.serve(Age::Settled);
+    let times = || {
+        let folders = [garden.root.join(".ziggurat"), garden.outside("here/cache")];
+        let files = folders.iter().flat_map(|folder| files_below(folder));
+        let ours = files.filter(|file| file.extension().is_some());
+        ours.map(|file| (file.metadata().unwrap().modified().unwrap(), file))
+            .collect::<BTreeSet<_>>()
+    };
+    let before = times();
+    settle();
+    garden.build();
+    assert_eq!(times(), before);
 }

@@ -1,4 +1,8 @@
-use std::{ops::Deref, path::PathBuf};
+use std::{
+    fs,
+    ops::Deref,
+    path::{Path, PathBuf},
+};
 
 use camino::Utf8PathBuf;
 use proptest::test_runner::{Config, RngSeed};
@@ -107,9 +111,14 @@ impl Garden {
         self.index(profile).chunks.iter().find(|it| it.path.as_str() == path).unwrap().citation_id()
     }
 
-    fn opened(&self) -> Root {
+    pub(crate) fn opened(&self) -> Root {
         Root::open(&utf8(self.root.clone())).unwrap()
     }
+}
+
+pub(crate) fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
 }
 
 fn utf8(path: PathBuf) -> Utf8PathBuf {

@@ -8,6 +8,10 @@ use crate::{DocId, Passage};
 
 /// A title names the subject and nothing else, as a short query does.
 const TITLE_SHARE: f32 = 0.15;
+/// The best of many passages is closer by chance alone. This is taken off the closeness of a
+/// document each time that its passages double, up to [`MAX_CHANCE`].
+const CHANCE_PER_DOUBLING: f32 = 0.025;
+const MAX_CHANCE: f32 = 0.05;
 
 /// The vectors of one query, beside those of the documents. [`Vectors::compare`] makes it.
 pub struct Comparison<'a> {
@@ -28,7 +32,9 @@ impl Comparison<'_> {
     /// How close a document is, for [`Relevance`](crate::Relevance). It is `None` if the document
     /// has no vectors, or if it is not known what this model's cosines mean.
     pub fn closeness(&self, id: &DocId) -> Option<f32> {
-        self.closest(id).filter(|_| self.vectors.is_minilm).map(|closest| closest.cosine)
+        let Closest { cosine, passages, .. } =
+            self.closest(id).filter(|_| self.vectors.is_minilm)?;
+        Some(cosine - (CHANCE_PER_DOUBLING * (passages as f32).log2()).min(MAX_CHANCE))
     }
 
     pub(super) fn closest(&self, id: &DocId) -> Option<Closest> {

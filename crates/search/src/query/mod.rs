@@ -31,6 +31,8 @@ pub(crate) struct Term {
     pub(crate) single_weight: f32,
     /// Whether it occurs in what the person wrote, and not only in what they pasted.
     pub(crate) is_typed: bool,
+    /// Whether it occurs in a pasted line that says what went wrong.
+    pub(crate) reports_trouble: bool,
     /// Whether it has a capital in the middle of a sentence.
     pub(crate) is_name: bool,
     pub(crate) second_chance: Option<SecondChance>,

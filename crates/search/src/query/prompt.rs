@@ -13,43 +13,61 @@ const MAX_LINE_BYTES: usize = 3_000;
 const MAX_SENTENCE_BYTES: usize = 400;
 /// More than any small model reads.
 const MAX_EMBEDDED_BYTES: usize = 2_000;
-/// A pasted line with one of these is kept before the others.
+/// A pasted line with one of these reports trouble.
 const SIGNS_OF_TROUBLE: [&str; 6] = ["error", "fatal", "fail", "panic", "exception", "denied"];
+/// The first few lines that report trouble are searched for as a question of their own.
+const MAX_TROUBLE_LINES: usize = 3;
 
+#[derive(Default)]
 pub(super) struct Prompt {
     /// The person's own words. If those cannot be told apart, it is the whole text.
     pub(super) typed: String,
+    /// The lines of a long log that say what went wrong.
+    pub(super) trouble: String,
     pub(super) pasted: String,
+    /// In prose, a word that repeats is the subject. In logs and code it is boilerplate.
+    pub(super) is_pasted_prose: bool,
 }
 
 impl Prompt {
     pub(super) fn split(text: &str) -> Self {
         if text.len() <= MAX_LINE_BYTES && !text.trim().contains('\n') {
-            return Self { typed: text.to_owned(), pasted: String::new() };
+            return Self { typed: text.to_owned(), ..Self::default() };
         }
         let lines = distinct_lines(text);
-        let mut is_typed = prose_lines(&lines);
-        let typed_lines = lines.iter().zip(&is_typed).filter(|(_, typed)| **typed);
-        if typed_lines.map(|(line, _)| line.len()).sum::<usize>() > MAX_TYPED_BYTES {
-            for (place, typed) in is_typed.iter_mut().enumerate() {
-                let is_at_an_end = place == 0 || place + 1 == lines.len();
-                *typed &= is_at_an_end && lines[place].len() <= MAX_SENTENCE_BYTES;
+        let is_prose = prose_lines(&lines);
+        let bytes_of = |prose: bool| -> usize {
+            lines.iter().zip(&is_prose).filter(|it| *it.1 == prose).map(|it| it.0.len()).sum()
+        };
+        let (prose_bytes, other_bytes) = (bytes_of(true), bytes_of(false));
+
+        let (mut typed, mut trouble, mut pasted) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, (&line, &is_prose)) in lines.iter().zip(&is_prose).enumerate() {
+            let is_short = line.len() <= MAX_SENTENCE_BYTES;
+            let is_at_an_end = place == 0 || place + 1 == lines.len();
+            let may_be_trouble = other_bytes > MAX_TYPED_BYTES && trouble.len() < MAX_TROUBLE_LINES;
+            if is_prose && (prose_bytes <= MAX_TYPED_BYTES || is_at_an_end && is_short) {
+                typed.push(line);
+            } else if may_be_trouble && is_short && reports_trouble(line) {
+                trouble.push(line);
+            } else {
+                pasted.push(line);
             }
         }
-        let (typed, pasted): (Vec<_>, Vec<_>) = lines.iter().zip(is_typed).partition(|it| it.1);
-        let [typed, pasted] = [typed, pasted]
-            .map(|lines| most_telling(lines.into_iter().map(|(line, _)| *line).collect()));
-        match typed.is_empty() {
-            true => Self { typed: pasted, pasted: typed },
-            false => Self { typed, pasted },
+        let is_pasted_prose = prose_bytes > other_bytes.max(MAX_TYPED_BYTES);
+        if typed.is_empty() {
+            typed = std::mem::take(if trouble.is_empty() { &mut pasted } else { &mut trouble });
         }
+        let [typed, trouble, pasted] = [typed, trouble, pasted].map(most_telling);
+        Self { typed, trouble, pasted, is_pasted_prose }
     }
 
-    /// The typed text, and both parts together if they differ.
+    /// The typed text, and all of the text if there is more.
     pub(super) fn readings(&self) -> Vec<String> {
-        let both = (!self.pasted.is_empty()).then(|| format!("{}\n{}", self.typed, self.pasted));
-        let cut = |text: String| text[..text.floor_char_boundary(MAX_EMBEDDED_BYTES)].to_owned();
-        [self.typed.clone()].into_iter().chain(both).map(cut).collect()
+        let all = [&*self.typed, &self.trouble, &self.pasted].join("\n");
+        let all = Some(all.trim_end()).filter(|all| all.len() > self.typed.len());
+        let cut = |text: &str| text[..text.floor_char_boundary(MAX_EMBEDDED_BYTES)].to_owned();
+        [&*self.typed].into_iter().chain(all).map(cut).collect()
     }
 }
 
@@ -102,16 +120,16 @@ fn is_prose(line: &str) -> bool {
     line.starts_with(char::is_alphabetic) && 3 * plain.count() >= 2 * words.count()
 }
 
-/// As many lines as fit: those that report trouble first, then those nearest to either end.
+fn reports_trouble(line: &str) -> bool {
+    let line = line.to_lowercase();
+    SIGNS_OF_TROUBLE.iter().any(|sign| line.contains(sign))
+}
+
+/// As many lines as fit, from those nearest to either end.
 fn most_telling(lines: Vec<&str>) -> String {
     let mut places: Vec<usize> = (0..lines.len()).collect();
     if lines.iter().map(|line| line.len() + 1).sum::<usize>() > MAX_BYTES {
-        places.sort_by_cached_key(|&place| {
-            let (line, from_end) =
-                (lines[place].to_lowercase(), place.min(lines.len() - 1 - place));
-            let is_trouble = SIGNS_OF_TROUBLE.iter().any(|sign| line.contains(sign));
-            (from_end > 0, !is_trouble, from_end)
-        });
+        places.sort_by_key(|&place| place.min(lines.len() - 1 - place));
     }
     let mut room = MAX_BYTES;
     let fits = |line: &&str| room.checked_sub(line.len() + 1).map(|left| room = left).is_some();

@@ -20,6 +20,8 @@ const HINT_WEIGHT: f32 = 0.3;
 const REPEAT_SATURATION: f32 = 8.0;
 /// All that was pasted counts at most this many times as much as what was typed.
 const PASTED_WEIGHT: f32 = 2.0;
+/// "Why does this fail?" names no subject, and what was pasted with it must still count.
+const MIN_SUBJECTS: f32 = 2.0;
 /// In a query with more words than this, quotes are more likely punctuation than a demand.
 const MAX_PHRASE_QUERY_WORDS: f32 = 12.0;
 /// Each literal costs a search of its own.
@@ -27,30 +29,29 @@ const MAX_LITERALS: usize = 32;
 
 pub(super) fn read(prompt: &Prompt) -> Query {
     let mut reader = Reader::default();
-    reader.text(&prompt.typed);
+    let typed = reader.part(&prompt.typed);
     let letters = || prompt.typed.chars().filter(|c| c.is_alphabetic());
     let is_mostly_latin = 2 * letters().filter(|&c| is_latin(c)).count() >= letters().count();
     reader.query.is_english = is_mostly_latin && reader.foreign_filler.is_empty();
-
-    let typed: Vec<f32> = reader.query.terms.iter_mut().map(take_typed_weight).collect();
     let subjects = reader.query.terms.iter().filter(|term| !filler::is_everyday(&term.text));
     let subjects: f32 = subjects.map(|term| term.single_weight).sum();
-    reader.text(&prompt.pasted);
 
+    let (trouble, pasted) = (reader.part(&prompt.trouble), reader.part(&prompt.pasted));
     let mut query = reader.query;
-    let pasted: f32 = query.terms.iter().map(|term| term.weight.min(1.0)).sum();
-    // "Why does this fail?" names no subject, so the pasted text must.
-    let scale = if subjects > 0.0 { (PASTED_WEIGHT * subjects / pasted).min(1.0) } else { 1.0 };
-    for (place, term) in query.terms.iter_mut().enumerate() {
-        let typed = typed.get(place).copied().unwrap_or(0.0);
-        term.weight = with_repeats(typed) + scale * with_repeats(term.weight);
+    for (term, count) in query.terms.iter_mut().zip(typed) {
+        (term.is_typed, term.weight) = (true, with_repeats(count));
+    }
+    for (term, count) in query.terms.iter_mut().zip(&trouble) {
+        term.reports_trouble = *count > 0.0;
+    }
+    for (counts, is_prose) in [(trouble, false), (pasted, prompt.is_pasted_prose)] {
+        let total: f32 = counts.iter().map(|count| count.min(1.0)).sum();
+        let scale = (PASTED_WEIGHT * subjects.max(MIN_SUBJECTS) / total).min(1.0);
+        for (term, count) in query.terms.iter_mut().zip(counts) {
+            term.weight += scale * if is_prose { with_repeats(count) } else { count.min(1.0) };
+        }
     }
     query
-}
-
-fn take_typed_weight(term: &mut Term) -> f32 {
-    term.is_typed = true;
-    std::mem::take(&mut term.weight)
 }
 
 fn with_repeats(count: f32) -> f32 {
@@ -72,7 +73,8 @@ struct Reader {
 }
 
 impl Reader {
-    fn text(&mut self, text: &str) {
+    /// Reads one part of a prompt, and returns how often it has each term of the query so far.
+    fn part(&mut self, text: &str) -> Vec<f32> {
         let text = normalize(text);
         let all: Vec<_> = units(&text).collect();
         let word = |unit: &Unit| if let Unit::Word(word) = unit { Some(fold(word)) } else { None };
@@ -101,6 +103,7 @@ impl Reader {
             self.query.literals.extend(literals.drain(..).map(|it| Literal { strength, ..it }));
         }
         self.query.literals.truncate(MAX_LITERALS);
+        self.query.terms.iter_mut().map(|term| std::mem::take(&mut term.weight)).collect()
     }
 
     fn unquoted(&mut self, text: &str, opens_query: bool) {

@@ -90,7 +90,7 @@ impl<'a> Seeker<'a> {
             || missing <= 2 && extra <= 2
             || other.first_chunk::<2>() == stem.first_chunk()
             || word.ends_with(other)
-            || !stem.is_ascii() && missing <= 2;
+            || !stem.is_ascii() && missing <= 3;
         if may_be_near
             && let Ok(other) = str::from_utf8(other)
             && other != self.term.text
@@ -140,12 +140,14 @@ fn is_part_of(whole: &str, part: &str) -> bool {
 
 /// Whether the two are the same but for a short ending, or for a letter attached in front.
 fn differ_in_affix(a: &str, b: &str) -> bool {
-    let shared: usize =
-        a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|it| it.0.len_utf8()).sum();
-    let is_ending = |text: &str| text[shared..].chars().count() <= AFFIX_LETTERS;
-    let without_first = |text: &'_ str| text.strip_prefix(omits_vowels).map(str::to_owned);
-    size(&a[..shared]) >= TELLING_LETTERS && is_ending(a) && is_ending(b)
-        || without_first(a).is_some_and(|rest| size(&rest) >= TELLING_LETTERS && b.ends_with(&rest))
+    let differ_in_ending = |a: &str, b: &str| {
+        let same = a.chars().zip(b.chars()).take_while(|(a, b)| a == b);
+        let shared: usize = same.map(|(c, _)| c.len_utf8()).sum();
+        let is_ending = |text: &str| text[shared..].chars().count() <= AFFIX_LETTERS;
+        size(&a[..shared]) >= TELLING_LETTERS && is_ending(a) && is_ending(b)
+    };
+    let [a, b] = [a, b].map(|it| [it, it.strip_prefix(omits_vowels).unwrap_or(it)]);
+    a.iter().any(|a| b.iter().any(|b| differ_in_ending(a, b)))
 }
 
 /// The edits between a word and a term, if the word is long enough to be corrected.

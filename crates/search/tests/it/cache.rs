@@ -65,7 +65,7 @@ fn a_document_that_cannot_be_fetched_is_missing_until_it_can() {
 }
 
 #[test]
-fn damage_fails_the_open_snapshot_and_the_next_sync_mends_it() {
+fn damage_fails_the_open_snapshot_and_the_next_sync_repairs_it() {
     let pages = pages(20);
     for damage in DAMAGE {
         let cache = Cache::new();
@@ -138,4 +138,21 @@ fn writers_that_disagree_each_get_what_they_wanted() {
             });
         }
     });
+}
+
+#[test]
+fn a_bookmarked_index_reopens_with_the_same_answers_until_its_files_change() {
+    let (pages, cache) = (pages(21), Cache::new());
+    pages.sync(&cache, &ids(0..20));
+    let synced = pages.sync(&cache, &ids((1..23).filter(|&place| place != 7)));
+    synced.bookmark(&cache.dir, [1; 32]).unwrap();
+    let reopened = Index::reopen(&cache.dir, [1; 32]).unwrap();
+    for query in ["number8 number7 number20", "\"every page\""] {
+        assert_eq!(hits(&reopened, query), hits(&synced, query));
+    }
+    assert_eq!(places(&hits(&reopened, "number8 number7 number0")), [8]);
+    assert_eq!(reopened.missing(), ids([21, 22]));
+    assert!(Index::reopen(&cache.dir, [2; 32]).is_none());
+    pages.sync(&cache, &ids([3]));
+    assert!(Index::reopen(&cache.dir, [1; 32]).is_none());
 }

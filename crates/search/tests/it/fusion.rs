@@ -62,3 +62,26 @@ fn a_nonsense_query_vector_is_an_error() {
         assert!(matches!(outcome, Err(Error::BadVector(_))), "{nonsense:?}");
     }
 }
+
+#[test]
+fn the_few_pages_that_are_embedded_do_not_pass_better_matches_that_are_not() {
+    let faint = format!("A car. {} Wash.", padding(400));
+    let pages =
+        Pages::new(&[&faint, "Wash the vehicle.", "Wash it.", "Other.", "Other.", "Other."]);
+    let vectors = Model::new().sync(&Cache::new(), &pages, &ids([0])).unwrap();
+    let query = "wash vehicle";
+    let hits = pages.index().search_fused(&Query::new(query), &vectors, &vector(query), 10);
+    assert_eq!(places(&hits.unwrap()), [1, 2, 0]);
+}
+
+#[test]
+fn an_english_model_is_not_asked_about_other_languages() {
+    let pages = Pages::new(&["The car."]);
+    let english = Model { name: "all-minilm", ..Model::new() };
+    let english = english.sync(&Cache::new(), &pages, &pages.ids()).unwrap();
+    assert!(english.can_rank(&Query::new("where is the café")));
+    for query in ["東京の天気", "где машина", "wo ist das Auto und wer hat es"].map(Query::new)
+    {
+        assert!(!english.can_rank(&query) && vectors(&pages).can_rank(&query));
+    }
+}

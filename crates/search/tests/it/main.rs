@@ -7,6 +7,8 @@ mod fusion;
 mod languages;
 mod metrics;
 mod model;
+mod near;
+mod prompts;
 mod properties;
 mod ranking;
 mod support;

@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 
 use ziggurat_search::{Error, Index, Vectors};
 
@@ -105,4 +106,17 @@ fn a_damaged_cache_is_empty_and_is_embedded_again() {
     assert!(Vectors::open(&cache.dir, model.name, &pages.ids()).unwrap().is_empty());
     assert_eq!(model.sync(&cache, &pages, &pages.ids()).unwrap().len(), 3);
     assert_eq!(cache.files().len(), 1);
+}
+
+#[test]
+fn embedding_that_is_stopped_goes_on_where_it_was() {
+    let (pages, cache, model) = (pages(40), Cache::new(), Model::new());
+    let stop = |done, _| if done < 32 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let fetch = |id: &_| pages.fetch(id);
+    let stopped = Vectors::sync_until_stopped(&cache.dir, &pages.ids(), &fetch, &model, &stop);
+    assert!(matches!(stopped, Err(Error::Stopped)));
+    let partial = Vectors::open(&cache.dir, model.name, &pages.ids()).unwrap();
+    assert_eq!((partial.len(), partial.is_behind(&cache.dir)), (32, false));
+    model.sync(&cache, &pages, &pages.ids()).unwrap();
+    assert_eq!((model.texts().len(), partial.is_behind(&cache.dir)), (40, true));
 }
