@@ -1,10 +1,12 @@
-//! Shapes that several commands print. Untrusted text always stands behind a gutter, so that it
-//! cannot pass for Ziggurat's own words.
+//! Shapes that several commands print. Untrusted text is always printed after a `│`, so that it
+//! cannot pass for Ziggurat's own words, and its secrets are masked.
 
 use comfy_table::{Table, presets};
-use ziggurat_canon::{Finding, hidden, text};
-use ziggurat_gold::Reason;
-use ziggurat_review::{Change, Concealed, DiffLine};
+use ziggurat::{
+    Finding, Reason,
+    review::{Change, Concealed, DiffLine, NumberedLine, masked, masked_lines},
+    text::{self, hidden},
+};
 
 use crate::terminal::{BAD, FAINT, GOOD, PLAIN, STRONG, Stream, WARN};
 
@@ -18,30 +20,29 @@ pub(crate) fn heading(to: Stream, title: impl std::fmt::Display) {
 }
 
 pub(crate) fn listing(to: Stream, whole: &str, concealed: &[Concealed]) {
-    numbered(
-        to,
-        text::lines(whole).zip(1..).map(|(text, number)| (number, text, false)),
-        concealed,
-    );
+    for (text, number) in text::lines(&masked(whole)).zip(1..) {
+        numbered_line(to, number, text, false, concealed);
+    }
 }
 
-/// Lines, each with its number and whether it is quoted.
-pub(crate) fn numbered<'a>(
-    to: Stream,
-    lines: impl Iterator<Item = (usize, &'a str, bool)>,
-    concealed: &[Concealed],
-) {
-    for (number, text, quoted) in lines {
-        let (mark, style) = if quoted { ('>', STRONG) } else { (' ', PLAIN) };
-        to.styled(&[(FAINT, &format_args!("{mark}{number:>4} │ ")), (style, &text)]);
-        for found in Concealed::on_line(concealed, number) {
-            to.styled(&[(WARN, &format_args!("      ^ hidden: {}", found.kind))]);
-        }
+/// A quote with the lines around it.
+pub(crate) fn quoted(to: Stream, lines: &[NumberedLine], concealed: &[Concealed]) {
+    for (line, text) in lines.iter().zip(masked_lines(lines.iter().map(|line| &*line.text))) {
+        numbered_line(to, line.number, &text, line.quoted, concealed);
+    }
+}
+
+fn numbered_line(to: Stream, number: usize, text: &str, quoted: bool, concealed: &[Concealed]) {
+    let (mark, style) = if quoted { ('>', STRONG) } else { (' ', PLAIN) };
+    to.styled(&[(FAINT, &format_args!("{mark}{number:>4} │ ")), (style, &text)]);
+    for found in Concealed::on_line(concealed, number) {
+        to.styled(&[(WARN, &format_args!("      ^ hidden: {}", found.kind))]);
     }
 }
 
 pub(crate) fn diff(to: Stream, lines: &[DiffLine]) {
-    for DiffLine { change, text } in lines {
+    let texts = masked_lines(lines.iter().map(|line| &*line.text));
+    for (DiffLine { change, .. }, text) in lines.iter().zip(&texts) {
         let style = match change {
             Change::Added => GOOD,
             Change::Removed => BAD,
@@ -51,7 +52,7 @@ pub(crate) fn diff(to: Stream, lines: &[DiffLine]) {
     }
 }
 
-pub(crate) fn warnings(to: Stream, warnings: &[String]) {
+pub(crate) fn warnings(to: Stream, warnings: &[impl std::fmt::Display]) {
     warnings.iter().for_each(|warning| to.labelled(WARN, "!", warning));
 }
 

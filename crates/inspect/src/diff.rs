@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use similar::{
-    ChangeTag,
+    ChangeTag, DiffOp,
     algorithms::{Capture, Replace, myers},
 };
 
@@ -38,6 +38,15 @@ impl Change {
 
 /// The changed lines with those around them. It is empty if the texts are the same.
 pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
+    compare(old, new, |operations| similar::group_diff_ops(operations, CONTEXT_LINES))
+}
+
+/// Every line of both texts, with no gaps.
+pub fn diff_in_full(old: &str, new: &str) -> Vec<DiffLine> {
+    compare(old, new, |operations| vec![operations])
+}
+
+fn compare(old: &str, new: &str, hunks: fn(Vec<DiffOp>) -> Vec<Vec<DiffOp>>) -> Vec<DiffLine> {
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let mut operations = Replace::new(Capture::new());
     // `similar`'s usual entry points also tidy the result, which takes quadratic time.
@@ -45,7 +54,7 @@ pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
     let Ok(()) =
         myers::diff_deadline(&mut operations, &old, 0..old.len(), &new, 0..new.len(), deadline);
 
-    let hunks = similar::group_diff_ops(operations.into_inner().into_ops(), CONTEXT_LINES);
+    let hunks = hunks(operations.into_inner().into_ops());
     let lines = hunks.iter().enumerate().flat_map(|(index, hunk)| {
         let changes = hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new));
         let lines = changes.map(|line| match line.tag() {

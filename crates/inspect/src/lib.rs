@@ -19,6 +19,6 @@ mod secrets;
 mod warning;
 
 pub use concealed::{Concealed, ConcealedKind, concealed, without_invisible};
-pub use diff::{Change, DiffLine, diff};
+pub use diff::{Change, DiffLine, diff, diff_in_full};
 pub use secrets::{Secret, masked, masked_lines, secrets};
 pub use warning::{Warning, WarningKind, warnings};

@@ -1,12 +1,16 @@
 use std::collections::HashMap;
 
-use serde::Serialize;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Egress, PagePath, Pii, Sensitivity, Sha256, Status, Timestamp, text};
-use ziggurat_gold::{CheckedProposal, Page, PageFields, PageText, Survey};
+use ziggurat_gold::{CheckedProposal, Page, PageFields, Survey};
 use ziggurat_silver::Operation;
 
-use crate::{Error, ProposalView, note_text::NoteText};
+use crate::{
+    Error, PageDraft, PageFile, ProposalView,
+    note::{page_sized, read_body},
+    note_text::NoteText,
+    past::page_at,
+};
 
 /// Writes pages for a person to read, edit and sign. It puts nothing into the vault.
 #[derive(Debug)]
@@ -14,7 +18,7 @@ pub struct Drafter<'a> {
     survey: &'a Survey,
     page_type: String,
     approval: Option<Approval>,
-    /// The signed pages that rest on each imported document alone, with the record that they cite.
+    /// For each imported document, the signed pages that cite nothing else, with that record.
     pages_of_imports: HashMap<Sha256, Vec<(&'a Page, &'a Record)>>,
 }
 
@@ -29,16 +33,28 @@ pub struct Approval {
     pub at: Timestamp,
 }
 
-/// A page that is not in the vault.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct PageDraft {
-    /// Where it is meant to go.
-    pub target_path: PagePath,
-    /// The whole file.
-    pub text: String,
-    /// What deserves a second look, a sentence each.
-    pub warnings: Vec<String>,
+impl Approval {
+    /// Says in a page's fields who reviewed it and when. Its privacy settings stay as they are.
+    pub fn stamp(&self, fields: &mut PageFields) {
+        fields.reviewed_by = Some(self.reviewer_id.clone());
+        fields.reviewed_at = Some(self.at.to_string());
+        fields.last_verified = Some(self.at.to_string());
+    }
+
+    fn grant(&self, fields: &mut PageFields) {
+        Self::share(fields, self.sensitivity);
+        self.stamp(fields);
+    }
+
+    /// The settings that let a page be served.
+    pub(crate) fn share(fields: &mut PageFields, sensitivity: Sensitivity) {
+        fields.status = Status::Reviewed;
+        fields.retrieval_eligible = true;
+        fields.pii = Pii::False;
+        fields.sensitivity = sensitivity;
+        fields.egress = Egress::ApprovedCloud;
+        fields.visibility = "shared".into();
+    }
 }
 
 impl<'a> Drafter<'a> {
@@ -59,60 +75,75 @@ impl<'a> Drafter<'a> {
     /// The page that a proposal suggests. The model's claims about privacy are not copied.
     ///
     /// With `resolve`, a contradiction joins the page's `resolved_proposals`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the proposal's evidence does not verify, or its text makes no valid page.
     pub fn from_proposal(
         &self,
         checked: &CheckedProposal,
         resolve: bool,
     ) -> Result<PageDraft, Error> {
         checked.evidence.as_ref().map_err(Clone::clone)?;
-        let (summary, proposal) =
-            ziggurat_silver::read(self.survey.evidence.site().vault(), &checked.summary.path)?;
-        let candidate = proposal.candidate;
+        let view = ProposalView::new(checked, &self.survey.evidence)?;
+        let (warnings, candidate, summary) = (view.warnings(), view.candidate, &checked.summary);
         let mut fields = PageFields::draft(candidate.title, candidate.page_type, candidate.sources);
         fields.confidence = candidate.confidence;
-        let resolved =
-            (resolve && summary.operation == Operation::Contradict).then(|| summary.id.to_string());
-        let draft = self.finish(
-            summary.target_path,
-            fields,
-            resolved,
-            &text::with_lf_only(&candidate.body),
-        )?;
-        Ok(PageDraft {
-            warnings: ProposalView::new(checked, &self.survey.evidence)?.warnings(),
-            ..draft
-        })
+        let body = text::with_lf_only(&candidate.body);
+        let mut file = self.finish(summary.target_path.clone(), fields, &body)?;
+        if resolve && summary.operation == Operation::Contradict {
+            file = file.resolving(checked)?;
+        }
+        Ok(PageDraft { warnings, ..file.into() })
+    }
+
+    /// The page that a contradiction is about, with its own text, marked as resolving it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the proposal is no contradiction, or the page cannot be read.
+    pub fn keeping_page(&self, contradiction: &CheckedProposal) -> Result<PageDraft, Error> {
+        let vault = self.survey.evidence.site().vault();
+        let (live, _) = PageFile::read(vault, &contradiction.summary.target_path)?;
+        let stamp = |fields: &mut _| self.approval.iter().for_each(|it| it.stamp(fields));
+        Ok(live.with(live.body(), stamp)?.resolving(contradiction)?.into())
     }
 
     /// One page of the records' own text, named and titled after the first.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no record, one cannot be read, or the text is too long for a page.
     pub fn from_records(&self, records: &[&Record]) -> Result<PageDraft, Error> {
-        let notes = records.iter().map(|it| self.read(it)).collect::<Result<Vec<_>, Error>>()?;
-        let first = notes.first().ok_or(Error::NotFound("record"))?;
-        let path = match records {
-            [only] => self.page_of(only, &first.name),
-            several => format!("knowledge/{}-and-{}-more.md", first.name, several.len() - 1),
+        let (first, others) = records.split_first().ok_or(Error::NotFound("record"))?;
+        let NoteText { name, title, mut body, .. } = self.read(first)?;
+        for record in others {
+            body = body + "\n" + &self.read(record)?.body;
+            require_page_size(&body)?;
+        }
+        let path = match others.len() {
+            0 => self.page_of(first, &name),
+            more => format!("knowledge/{name}-and-{more}-more.md"),
         };
-
-        let sources = records.iter().map(|record| record.path().to_string()).collect();
-        let fields = PageFields::draft(first.title.clone(), self.page_type.clone(), sources);
-        let body = notes.iter().map(|note| &*note.body).collect::<Vec<_>>().join("\n");
         let path = path.parse().map_err(|rule| Error::InvalidPage(format!("{rule}")))?;
-        self.finish(path, fields, None, &body)
+        let sources = records.iter().map(|record| record.path().to_string()).collect();
+        let fields = PageFields::draft(title, self.page_type.clone(), sources);
+        Ok(self.finish(path, fields, &body)?.into())
     }
 
     fn read(&self, record: &Record) -> Result<NoteText, Error> {
-        let (record, body) =
-            ziggurat_bronze::read(self.survey.evidence.site().vault(), record.path())?;
-        Ok(NoteText::of(&record, &body))
+        let body = read_body(record, self.survey.evidence.site().vault())?;
+        require_page_size(&body)?;
+        Ok(NoteText::of(record, &body))
     }
 
-    /// A page under another name is renewed only if it is an earlier import and nothing more, as
-    /// a person's own page may cite the same record.
+    /// A newer import updates the page of the earlier one. If that page was renamed, it must still
+    /// be a plain copy of the import, as a person's own page may cite the same record.
     fn page_of(&self, record: &Record, name: &str) -> String {
         let earlier = record.import().and_then(|mark| self.pages_of_imports.get(&mark.identity));
         let earlier = || earlier.into_iter().flatten();
         let is_copy = |(page, cited): &&(&Page, &Record)| {
-            self.read(cited).is_ok_and(|note| Sha256::of(note.body) == page.body_sha256())
+            self.read(cited).is_ok_and(|note| note.is_body_with(page.body_sha256()))
         };
         let page = earlier()
             .find(|(page, _)| page.path().stem() == name)
@@ -124,52 +155,43 @@ impl<'a> Drafter<'a> {
         &self,
         path: PagePath,
         mut fields: PageFields,
-        resolved: Option<String>,
         body: &str,
-    ) -> Result<PageDraft, Error> {
-        // Dropping these would reopen contradictions that a reviewer already settled.
-        if let Some(verdict) = self.survey.verdict(&path) {
-            let live = verdict.map_or_else(|rejection| &rejection.page, |gold| gold.page());
-            fields.resolved_proposals.clone_from(&live.fields().resolved_proposals);
+    ) -> Result<PageFile, Error> {
+        // A reviewer chose these for the page, and new text is no reason to undo that.
+        if let Some(live) = page_at(&path, self.survey).map(Page::fields) {
+            fields.resolved_proposals.clone_from(&live.resolved_proposals);
+            fields.projects.clone_from(&live.projects);
+            fields.always = live.always;
         }
-        let resolved = resolved.filter(|id| !fields.resolved_proposals.contains(id));
-        fields.resolved_proposals.extend(resolved);
-
-        if let Some(Approval { reviewer_id, sensitivity, at }) = &self.approval {
-            (fields.status, fields.retrieval_eligible) = (Status::Reviewed, true);
-            (fields.pii, fields.sensitivity, fields.egress) =
-                (Pii::False, *sensitivity, Egress::ApprovedCloud);
-            fields.visibility = "shared".into();
-            fields.reviewed_by = Some(reviewer_id.clone());
-            (fields.reviewed_at, fields.last_verified) =
-                (Some(at.to_string()), Some(at.to_string()));
-        }
-        let text = fields.above(body);
-        PageText::parse(path.clone(), text.as_bytes())
-            .map_err(|error| Error::InvalidPage(error.to_string()))?;
-        Ok(PageDraft { target_path: path, text, warnings: Vec::new() })
+        self.approval.iter().for_each(|approval| approval.grant(&mut fields));
+        PageFile::parse(path, fields.above(body))
     }
 }
 
-impl PageDraft {
-    /// Whether replacing a file with this draft loses no edit of a person's: the file holds the
-    /// same draft from another time, or one that is not yet approved or resolves less.
-    pub fn is_unedited_in(&self, file: &[u8]) -> bool {
-        let parse = |bytes| PageText::parse(self.target_path.clone(), bytes);
-        let (Ok(ours), Ok(theirs)) = (parse(self.text.as_bytes()), parse(file)) else {
-            return false;
-        };
-        let (mut approved, found) = (ours.page().fields().clone(), theirs.page().fields());
-        approved.resolved_proposals.truncate(found.resolved_proposals.len());
-        approved.reviewed_at.clone_from(&found.reviewed_at);
-        approved.last_verified.clone_from(&found.reviewed_at);
-
-        let PageFields { title, page_type, sources, confidence, resolved_proposals, .. } =
-            approved.clone();
-        let mut private = PageFields::draft(title, page_type, sources);
-        (private.confidence, private.resolved_proposals) = (confidence, resolved_proposals);
-        [approved, private]
-            .iter()
-            .any(|it| Sha256::of(it.above(ours.body())) == theirs.page().file_sha256())
+impl PageFile {
+    /// The same page, marked as resolving a contradiction on it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the proposal is not a contradiction on this page.
+    pub fn resolving(self, contradiction: &CheckedProposal) -> Result<Self, Error> {
+        let (summary, id) = (&contradiction.summary, contradiction.summary.id.to_string());
+        if summary.operation != Operation::Contradict || summary.target_path != *self.path() {
+            return Err(Error::NotAContradiction(id));
+        }
+        if self.parsed().page().resolves(&id) {
+            return Ok(self);
+        }
+        self.with(self.body(), |fields| fields.resolved_proposals.push(id))
     }
+}
+
+fn require_page_size(text: &str) -> Result<(), Error> {
+    if page_sized(text).len() < text.len() {
+        return Err(Error::InvalidPage(format!(
+            "the text is over {}",
+            ziggurat_canon::Limit::PAGE
+        )));
+    }
+    Ok(())
 }

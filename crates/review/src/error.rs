@@ -1,4 +1,4 @@
-use ziggurat_canon::{Diagnostic, Finding};
+use ziggurat_canon::{Diagnostic, Finding, Setting, Step};
 use ziggurat_state::StateError;
 
 /// Why something could not be shown, dismissed or drafted.
@@ -8,22 +8,26 @@ use ziggurat_state::StateError;
 pub enum Error {
     #[error("no {0} has that ID or path")]
     NotFound(&'static str),
-    #[error("{0} items start like that")]
+    #[error("{0} items match that ID")]
     Ambiguous(usize),
-    #[error("this is not a cursor for this list and order")]
+    #[error("this cursor belongs to another list or order")]
     Cursor,
     #[error("a contradiction cannot be dismissed: only a signed page resolves it")]
     Contradiction,
     #[error("{}: {}", .0.path, .0.detail)]
     Unverified(Finding),
-    #[error("these would not make a valid page: {0}")]
+    #[error("this would not make a valid page: {0}")]
     InvalidPage(String),
     #[error(transparent)]
     State(#[from] StateError),
+    #[error("{0} changed while it was being read")]
+    Changed(String),
+    #[error("proposal {0} is not a contradiction on this page")]
+    NotAContradiction(String),
 }
 
 impl Error {
-    /// The one item that was meant.
+    /// The only match, or the error that says how many there are.
     pub(crate) fn only<T>(found: Vec<T>, kind: &'static str) -> Result<T, Self> {
         match <[T; 1]>::try_from(found) {
             Ok([only]) => Ok(only),
@@ -55,26 +59,39 @@ impl Diagnostic for Error {
             Self::Unverified(finding) => finding.code,
             Self::InvalidPage(_) => "page.schema-invalid",
             Self::State(error) => error.code(),
+            Self::Changed(_) => "review.changed",
+            Self::NotAContradiction(_) => "review.not-a-contradiction",
         }
     }
 
     fn hint(&self) -> String {
         match self {
-            Self::NotFound(_) => {
-                "`ziggurat review` and `ziggurat review --notes` list what there is"
-            }
-            Self::Ambiguous(_) => "type more of it",
-            Self::Cursor => "start again without --cursor",
+            Self::NotFound(_) | Self::NotAContradiction(_) => "see what waits",
+            Self::Ambiguous(_) => "type more of the ID",
+            Self::Cursor => "start again without the cursor",
             Self::Contradiction => {
-                "add its ID to the page's `resolved_proposals`, as `ziggurat page --proposal ID \
-                 --resolve` does, and sign the page"
+                "sign the page with this ID in its `resolved_proposals`; rejecting the \
+                 contradiction in triage does that"
             }
             Self::Unverified(_) => {
                 "restore the file, or write the page by hand from evidence that verifies"
             }
-            Self::InvalidPage(_) => "draft from fewer records, or use --each",
+            Self::InvalidPage(_) => "draft from fewer or shorter records, or one page for each",
             Self::State(error) => return error.hint(),
+            Self::Changed(_) => "find out what changed it, then try again",
         }
         .into()
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        match self {
+            Self::NotFound("record") => Some(Step::ListNotes),
+            Self::NotFound(_) | Self::NotAContradiction(_) => Some(Step::ListProposals),
+            Self::Cursor => Some(Step::Retry(Setting::Cursor)),
+            Self::Contradiction => Some(Step::Triage),
+            Self::InvalidPage(_) => Some(Step::Retry(Setting::PagePerRecord)),
+            Self::State(error) => error.next_step(),
+            _ => None,
+        }
     }
 }

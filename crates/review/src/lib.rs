@@ -1,9 +1,8 @@
 //! What a reviewer reads.
 //!
-//! The [`Queue`] orders what waits. A [`ProposalView`] puts a draft beside its evidence. A
-//! [`Drafter`] writes pages for a person to edit,
-//! and [`report`] puts it all on one web page. Nothing here signs or
-//! writes into a vault.
+//! The [`Queue`] orders what waits, and a [`ProposalView`] puts a draft beside its evidence. An
+//! [`Advisor`] gives the warnings, a [`Drafter`] writes pages for a person to edit, and [`report`]
+//! puts it all on one web page. Nothing here signs, or writes into a vault.
 //!
 //! ```
 //! use ziggurat_review::{ConcealedKind, concealed};
@@ -12,10 +11,19 @@
 //! assert_eq!((found[0].line, found[0].kind), (3, ConcealedKind::HtmlComment));
 //! ```
 
+mod advisor;
+mod draft;
 mod drafter;
 mod error;
+mod frontmatter;
+mod likeness;
 mod listing;
+mod neighbours;
+mod note;
 mod note_text;
+mod offers;
+mod page_file;
+mod past;
 mod queue;
 pub mod report;
 #[deprecated(note = "use the crate `ziggurat-request`")]
@@ -23,9 +31,18 @@ pub mod request;
 mod unsourced;
 mod view;
 
-pub use drafter::{Approval, Drafter, PageDraft};
+pub use advisor::Advisor;
+pub use draft::PageDraft;
+pub use drafter::{Approval, Drafter};
 pub use error::Error;
+pub use frontmatter::notable_fields;
 pub use listing::{NoteEntry, Order, ProposalEntry, QueuePage};
+pub use neighbours::{Known, Neighbour, NoteGroup};
+pub use note::{Claims, Note};
+pub use offers::Offer;
+pub use page_file::PageFile;
 pub use queue::{Item, Queue};
 pub use view::{ContradictionView, NoteView, NumberedLine, ProposalView, QuoteView};
-pub use ziggurat_inspect::{Change, Concealed, ConcealedKind, DiffLine, concealed, diff};
+pub use ziggurat_inspect::{
+    Change, Concealed, ConcealedKind, DiffLine, Warning, WarningKind, concealed, diff,
+};

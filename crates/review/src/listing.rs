@@ -5,9 +5,11 @@ use uuid::Uuid;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{BronzePath, Confidence, PagePath, Sha256, Timestamp};
 use ziggurat_gold::CheckedProposal;
+use ziggurat_inspect::masked;
 use ziggurat_silver::{Operation, Summary};
+use ziggurat_vault::Vault;
 
-use crate::Error;
+use crate::{Error, Note};
 
 ziggurat_canon::words! {
     /// The order of the queue: contradictions, then low confidence, then age; or age alone.
@@ -22,7 +24,7 @@ pub struct QueuePage<T> {
     pub entries: Vec<T>,
     /// The length of the whole list.
     pub total_count: usize,
-    /// Where the next page starts. It holds while entries come and go.
+    /// Where the next page starts. It stays valid when entries are added or removed.
     pub next_cursor: Option<String>,
 }
 
@@ -51,6 +53,14 @@ pub struct NoteEntry<'a> {
     pub source_kind: &'a str,
     pub captured_at: Timestamp,
     pub sha256: Sha256,
+    /// What its page would be called. This and the first line are set in a [`QueuePage`] only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// Who the note says wrote it. Nothing proves that.
+    pub author: Option<String>,
+    /// The start of its text, with any secret masked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_line: Option<String>,
 }
 
 impl<'a> From<&'a CheckedProposal> for ProposalEntry<'a> {
@@ -77,6 +87,21 @@ impl<'a> From<&'a Record> for NoteEntry<'a> {
             source_kind: record.kind(),
             captured_at,
             sha256,
+            title: None,
+            author: None,
+            first_line: None,
+        }
+    }
+}
+
+impl<'a> NoteEntry<'a> {
+    pub(crate) fn read(record: &'a Record, vault: &Vault) -> Self {
+        let Ok(note) = Note::read(record, vault) else { return record.into() };
+        Self {
+            title: Some(masked(&note.title).into()),
+            first_line: Some(note.first_line()),
+            author: note.claims.author,
+            ..record.into()
         }
     }
 }
@@ -95,27 +120,38 @@ pub(crate) fn note_position(record: &Record) -> Position {
     (0, record.captured_at(), Sha256::of(record.path().as_str()).short())
 }
 
-pub(crate) fn page_of<'a, T, Entry>(
-    sorted: &[&'a T],
-    (list, cursor): (&str, Option<&str>),
-    size: usize,
-    position: impl Fn(&T) -> Position,
-    entry: impl Fn(&'a T) -> Entry,
-) -> Result<QueuePage<Entry>, Error> {
-    let parse = |cursor: &str| match cursor.split('_').collect::<Vec<_>>()[..] {
-        [of, rank, time, id] if of == list => {
-            Some((rank.parse().ok()?, time.parse().ok()?, id.to_owned()))
+/// Which page of which list is wanted.
+pub(crate) struct Paging<'a> {
+    /// The list's name, which each of its cursors starts with.
+    pub(crate) list: &'a str,
+    pub(crate) cursor: Option<&'a str>,
+    pub(crate) size: usize,
+}
+
+impl Paging<'_> {
+    pub(crate) fn cut<'a, T, Entry>(
+        &self,
+        sorted: &[&'a T],
+        position: impl Fn(&T) -> Position,
+        entry: impl Fn(&'a T) -> Entry,
+    ) -> Result<QueuePage<Entry>, Error> {
+        let after = self.cursor.map(|it| self.parse(it).ok_or(Error::Cursor)).transpose()?;
+        let rest = &sorted[sorted.partition_point(|item| Some(position(item)) <= after)..];
+        let shown = &rest[..self.size.min(rest.len())];
+        let last = shown.last().filter(|_| shown.len() < rest.len()).map(|item| position(item));
+        Ok(QueuePage {
+            entries: shown.iter().map(|item| entry(item)).collect(),
+            total_count: sorted.len(),
+            next_cursor: last.map(|(rank, time, id)| format!("{}_{rank}_{time}_{id}", self.list)),
+        })
+    }
+
+    fn parse(&self, cursor: &str) -> Option<Position> {
+        match cursor.split('_').collect::<Vec<_>>()[..] {
+            [list, rank, time, id] if list == self.list => {
+                Some((rank.parse().ok()?, time.parse().ok()?, id.to_owned()))
+            }
+            _ => None,
         }
-        _ => None,
-    };
-    let after: Option<Position> =
-        cursor.map(|cursor| parse(cursor).ok_or(Error::Cursor)).transpose()?;
-    let rest = &sorted[sorted.partition_point(|item| Some(position(item)) <= after)..];
-    let shown = &rest[..size.min(rest.len())];
-    let last = shown.last().filter(|_| shown.len() < rest.len()).map(|item| position(item));
-    Ok(QueuePage {
-        entries: shown.iter().map(|item| entry(item)).collect(),
-        total_count: sorted.len(),
-        next_cursor: last.map(|(rank, time, id)| format!("{list}_{rank}_{time}_{id}")),
-    })
+    }
 }

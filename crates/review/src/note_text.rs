@@ -20,6 +20,8 @@ pub(crate) struct NoteText {
     pub(crate) title: String,
     /// The title, file name and properties, and then the text. Only a body is signed and searched.
     pub(crate) body: String,
+    /// Where the note's own text starts in `body`.
+    pub(crate) text_start: usize,
     /// Pages drafted by version 0.1 lack the file name and every property but the aliases.
     short_body_sha256: Sha256,
 }
@@ -80,8 +82,10 @@ impl NoteText {
             details.push('\n');
         }
         let end = if text.ends_with('\n') || text.is_empty() { "" } else { "\n" };
+        let head = format!("# {title}\n\n{aliases}{details}");
         Self {
-            body: format!("# {title}\n\n{aliases}{details}{text}{end}"),
+            body: format!("{head}{text}{end}"),
+            text_start: head.len(),
             short_body_sha256: Sha256::of(format!("# {title}\n\n{aliases}{text}{end}")),
             name,
             title,

@@ -1,14 +1,15 @@
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::OnceLock};
 
 use ziggurat_bronze::Record;
-use ziggurat_canon::Timestamp;
-use ziggurat_gold::{CheckedProposal, Survey};
-use ziggurat_silver::{Operation, Summary};
+use ziggurat_canon::{PagePath, Sha256, Timestamp};
+use ziggurat_gold::{CheckedProposal, PageText, Survey};
+use ziggurat_silver::Operation;
 use ziggurat_state::Dismissals;
 
 use crate::{
     Error, NoteEntry, Order, ProposalEntry, QueuePage,
-    listing::{note_position, page_of, position},
+    listing::{Paging, note_position, position},
+    past::{Loss, LostCitations, is_settled, page_at},
 };
 
 /// What waits for this reviewer.
@@ -16,6 +17,7 @@ use crate::{
 pub struct Queue<'a> {
     survey: &'a Survey,
     dismissals: Dismissals,
+    lost_citations: OnceLock<LostCitations>,
 }
 
 /// Something that a reviewer can name.
@@ -29,45 +31,58 @@ pub enum Item<'a> {
 
 impl<'a> Queue<'a> {
     /// The queue of a surveyed vault.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the dismissals cannot be read from the state folder.
     pub fn new(survey: &'a Survey) -> Result<Self, Error> {
-        Ok(Self { survey, dismissals: Dismissals::load(survey.evidence.site())? })
+        let dismissals = Dismissals::load(survey.evidence.site())?;
+        Ok(Self { survey, dismissals, lost_citations: OnceLock::new() })
     }
 
     /// The proposals that wait, in order.
     pub fn proposals(&self, order: Order) -> Vec<&'a CheckedProposal> {
         let waits = |proposal: &&CheckedProposal| {
-            let summary = &proposal.summary;
-            let dismissed = || self.dismissals.contains(&summary.id.to_string());
-            !self.is_settled(summary)
-                && (summary.operation == Operation::Contradict || !dismissed())
+            !is_settled(&proposal.summary, self.survey)
+                && !self.is_turned_down(Item::Proposal(proposal))
         };
         let mut waiting: Vec<_> = self.survey.proposals.iter().filter(waits).collect();
         waiting.sort_by_cached_key(|proposal| position(&proposal.summary, order));
         waiting
     }
 
-    /// The records that nothing cites yet, oldest first, but for revoked and outdated ones.
+    /// The records that nobody has decided on, oldest first, and only one for each body.
+    ///
+    /// A record does not wait if a page or proposal cites it, or if a page that is now revoked,
+    /// deleted or unreadable once did. Nor does one that was dismissed, rejected or revoked, or
+    /// that a newer import has replaced.
     pub fn notes(&self) -> Vec<&'a Record> {
-        let Survey { catalog, proposals, evidence, .. } = self.survey;
+        let Survey { catalog, proposals, .. } = self.survey;
         let by_pages = self.survey.pages().flat_map(|(page, ..)| &page.fields().sources);
         let by_proposals =
             proposals.iter().flat_map(|it| &it.summary.sources).map(|(path, _)| path);
         let cited: HashSet<&str> = by_pages.chain(by_proposals).map(String::as_str).collect();
-        let is_outdated = |record: &Record| {
-            record
-                .import()
-                .is_some_and(|mark| catalog.newest_import(&mark.identity) != Some(record))
+        let is_used = |record: &&Record| {
+            cited.contains(record.path().as_str()) || self.page_made_from(record).is_some()
         };
-        let mut notes: Vec<&Record> = (catalog.records().iter())
-            .filter(|record| !cited.contains(record.path().as_str()) && !is_outdated(record))
-            .filter(|record| !evidence.ledger().is_source_revoked(&record.sha256()))
-            .filter(|record| !self.dismissals.contains(&record.sha256().to_string()))
-            .collect();
+        let is_outdated = |record: &Record| {
+            let newest = record.import().map(|mark| catalog.newest_import(&mark.identity));
+            newest.is_some_and(|newest| newest != Some(record))
+        };
+
+        let (used, mut notes): (Vec<_>, Vec<_>) = catalog.records().iter().partition(is_used);
+        let mut bodies: HashSet<_> = used.into_iter().map(Record::sha256).collect();
+        notes.retain(|record| !is_outdated(record) && !self.is_turned_down(Item::Note(record)));
         notes.sort_by_cached_key(|record| note_position(record));
+        notes.retain(|record| bodies.insert(record.sha256()));
         notes
     }
 
     /// One page of [`proposals`](Self::proposals).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the cursor comes from another list or order.
     pub fn proposal_page(
         &self,
         order: Order,
@@ -75,81 +90,140 @@ impl<'a> Queue<'a> {
         size: usize,
     ) -> Result<QueuePage<ProposalEntry<'a>>, Error> {
         let place = |proposal: &CheckedProposal| position(&proposal.summary, order);
-        page_of(&self.proposals(order), (order.as_str(), cursor), size, place, ProposalEntry::from)
+        let paging = Paging { list: order.as_str(), cursor, size };
+        paging.cut(&self.proposals(order), place, ProposalEntry::from)
     }
 
-    /// One page of [`notes`](Self::notes).
+    /// One page of [`notes`](Self::notes), each with its title, author and first line.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the cursor comes from another list.
     pub fn note_page(
         &self,
         cursor: Option<&str>,
         size: usize,
     ) -> Result<QueuePage<NoteEntry<'a>>, Error> {
-        page_of(&self.notes(), ("notes", cursor), size, note_position, NoteEntry::from)
+        let entry = |record| NoteEntry::read(record, self.survey.evidence.site().vault());
+        Paging { list: "notes", cursor, size }.cut(&self.notes(), note_position, entry)
     }
 
-    /// The proposal whose ID starts so, waiting or not.
+    /// The proposal whose ID starts with `typed`, whether or not it waits.
+    ///
+    /// # Errors
+    ///
+    /// Fails unless exactly one proposal matches.
     pub fn proposal(&self, typed: &str) -> Result<&'a CheckedProposal, Error> {
-        Error::only(self.proposals_matching(typed).collect(), "proposal")
+        let typed = typed.to_lowercase();
+        let matching = self.survey.proposals.iter().filter(|proposal| {
+            let path = &proposal.summary.path;
+            !typed.is_empty() && path.stem().to_lowercase().starts_with(&typed)
+                || path.as_str() == typed
+        });
+        Error::only(matching.collect(), "proposal")
     }
 
-    /// The record with this path, or whose hash or name starts so.
+    /// The record with this path, or whose hash or file name starts with `typed`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if that record is damaged, or unless records with exactly one body match.
     pub fn record(&self, typed: &str) -> Result<&'a Record, Error> {
         match self.survey.catalog.rejected().iter().find(|fault| fault.path == typed) {
             Some(fault) => Err(fault.clone().into()),
-            None => Error::only(self.survey.catalog.matching(typed), "record"),
+            None => Error::only(self.records_matching(typed), "record"),
         }
     }
 
-    /// The proposal or record that a reviewer means. A proposal's ID wins, as the queue prints it.
+    /// The proposal or record that a reviewer means. A proposal's ID is tried first.
+    ///
+    /// # Errors
+    ///
+    /// Fails unless exactly one item matches.
     pub fn item(&self, typed: &str) -> Result<Item<'a>, Error> {
         match self.proposal(typed) {
             Err(Error::NotFound(_)) => {
-                Error::only(self.survey.catalog.matching(typed), "proposal or record")
-                    .map(Item::Note)
+                Error::only(self.records_matching(typed), "proposal or record").map(Item::Note)
             }
             proposal => proposal.map(Item::Proposal),
         }
     }
 
     /// Takes an item off this reviewer's queue.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a contradiction, or if the state folder cannot be written.
     pub fn dismiss(&self, item: Item<'_>, reason: &str, now: Timestamp) -> Result<(), Error> {
-        if matches!(item, Item::Proposal(it) if it.summary.operation == Operation::Contradict) {
+        if item.is_contradiction() {
             return Err(Error::Contradiction);
         }
         Ok(Dismissals::add(self.survey.evidence.site(), &item.id(), reason, now)?)
     }
 
     /// Puts a dismissed item back.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
     pub fn restore(&self, item: Item<'_>) -> Result<(), Error> {
         Ok(Dismissals::undo(self.survey.evidence.site(), &item.id())?)
     }
 
-    fn proposals_matching(&self, typed: &str) -> impl Iterator<Item = &'a CheckedProposal> {
-        let (typed, survey) = (typed.to_lowercase(), self.survey);
-        survey.proposals.iter().filter(move |proposal| {
-            let path = &proposal.summary.path;
-            !typed.is_empty() && path.stem().to_lowercase().starts_with(&typed)
-                || path.as_str() == typed
-        })
+    /// The note or proposal that this draft was made from, if a reviewer has said no to it.
+    pub fn turned_down(&self, draft: &PageText) -> Option<Item<'a>> {
+        let (survey, page) = (self.survey, draft.page());
+        let live = page_at(page.path(), survey);
+        let sources = &page.fields().sources;
+        let new_sources = || {
+            sources.iter().filter(|path| live.is_none_or(|it| !it.fields().sources.contains(path)))
+        };
+
+        let on_page =
+            || survey.proposals.iter().filter(|it| it.summary.target_path == *page.path());
+        let has_same_text = |it: &&CheckedProposal| it.summary.body_sha256 == page.body_sha256();
+        // An edited draft still has the sources of its proposal.
+        let has_same_sources = |it: &&CheckedProposal| {
+            let cited = |path| it.summary.sources.iter().any(|(cited, _)| cited == path);
+            new_sources().next().is_some() && sources.iter().all(cited)
+        };
+        let mut origins: Vec<_> = on_page().filter(has_same_text).map(Item::Proposal).collect();
+        if origins.is_empty() {
+            origins.extend(on_page().filter(has_same_sources).map(Item::Proposal));
+        }
+        if let Some(first) = origins.first() {
+            return origins.iter().all(|it| self.is_turned_down(*it)).then_some(*first);
+        }
+        let records = new_sources().filter_map(|path| survey.catalog.get(&path.parse().ok()?));
+        records.map(Item::Note).find(|note| self.is_turned_down(*note))
     }
 
-    /// Whether a signed page has answered the proposal.
-    fn is_settled(&self, proposal: &Summary) -> bool {
-        let (page, authorization) = match self.survey.verdict(&proposal.target_path) {
-            Some(Ok(gold)) => (gold.page(), Some(gold.authorization())),
-            Some(Err(rejection)) => (&rejection.page, rejection.authorization.as_ref()),
-            None => return false,
-        };
-        let Some(authorization) = authorization else { return false };
-        if proposal.operation == Operation::Contradict {
-            return page.resolves(proposal.path.stem());
-        }
-        // A renewal of the text that the model already saw is no answer.
-        let first = self.survey.evidence.ledger().first_admit(page.path(), page.digest());
-        let mut signed = authorization.signers().iter().map(|it| it.decided_at).chain(first);
-        let signed_since = signed.all(|at| at >= proposal.staged_at);
-        Some(page.file_sha256()) != proposal.base_content_sha256
-            && (signed_since || page.body_sha256() == proposal.body_sha256)
+    /// Whether this reviewer dismissed the item, or any reviewer rejected or revoked it.
+    pub fn is_turned_down(&self, item: Item<'_>) -> bool {
+        let ledger = self.survey.evidence.ledger();
+        let is_revoked = matches!(item, Item::Note(it) if ledger.is_source_revoked(&it.sha256()));
+        let is_refused =
+            || ledger.rejection(&item.sha256()).is_some() || self.dismissals.contains(&item.id());
+        is_revoked || !item.is_contradiction() && is_refused()
+    }
+
+    /// The page that was made from this record and is now lost, and how it was lost.
+    pub(crate) fn lost_page_of(&self, record: &Record) -> Option<(PagePath, Loss)> {
+        let page = self.page_made_from(record)?.parse().ok()?;
+        Loss::of(&page, self.survey).map(|loss| (page, loss))
+    }
+
+    /// The file of a page that was made from this record, even if the page is lost.
+    fn page_made_from(&self, record: &Record) -> Option<String> {
+        let lost = self.lost_citations.get_or_init(|| LostCitations::find(self.survey));
+        lost.page_of(record, self.survey)
+    }
+
+    /// Records with the same body are one note, so only the first is kept.
+    fn records_matching(&self, typed: &str) -> Vec<&'a Record> {
+        let (mut records, mut bodies) = (self.survey.catalog.matching(typed), HashSet::new());
+        records.retain(|record| bodies.insert(record.sha256()));
+        records
     }
 }
 
@@ -160,5 +234,18 @@ impl Item<'_> {
             Self::Proposal(proposal) => proposal.summary.id.to_string(),
             Self::Note(record) => record.sha256().to_string(),
         }
+    }
+
+    /// What a signed rejection names: the hash of a record's body, or of a proposal's file.
+    pub fn sha256(&self) -> Sha256 {
+        match self {
+            Self::Proposal(proposal) => proposal.summary.content_sha256,
+            Self::Note(record) => record.sha256(),
+        }
+    }
+
+    /// Whether it is a proposal that keeps its page offline.
+    pub fn is_contradiction(&self) -> bool {
+        matches!(self, Self::Proposal(it) if it.summary.operation == Operation::Contradict)
     }
 }

@@ -1,9 +1,11 @@
-//! Links and commands that a model wrote and its sources did not: the usual cargo of poison.
+//! Links and commands that a model wrote and its sources did not. A poisoned page usually has one.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use linkify::LinkFinder;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+use crate::note::page_sized;
 
 /// Programs that fetch, run or destroy, and so count as commands even outside code.
 const PROGRAMS: [&str; 16] = [
@@ -25,17 +27,41 @@ const PROGRAMS: [&str; 16] = [
     "Invoke-",
 ];
 
-/// The candidate's links that no source has. A link that merely starts like one is another.
-pub(crate) fn links(candidate: &str, sources: &[&str]) -> Vec<String> {
-    let known: HashSet<String> = sources.iter().flat_map(|source| links_in(source)).collect();
-    links_in(candidate).into_iter().filter(|link| !known.contains(link)).collect()
+/// Finding links takes time that grows with the square of a word's length, so a longer word is
+/// taken as one link.
+const MAX_WORD_BYTES: usize = 512;
+/// How many bytes are searched for commands in one source. Commands that are left over count as
+/// unsourced, which errs on the side of a warning.
+const SEARCH_BUDGET: usize = 1 << 28;
+
+/// The links and commands of a draft that no source was seen to contain.
+pub(crate) struct Unsourced {
+    pub(crate) links: BTreeSet<String>,
+    pub(crate) commands: BTreeSet<String>,
 }
 
-/// The candidate's commands and lines of code that no source contains.
-pub(crate) fn commands(candidate: &str, sources: &[&str]) -> Vec<String> {
+impl Unsourced {
+    pub(crate) fn all_in(draft: &str) -> Self {
+        let mut links = BTreeSet::new();
+        for_each_link(draft, |link| _ = links.insert(link.to_owned()));
+        Self { links, commands: commands_in(page_sized(draft)) }
+    }
+
+    /// A link must match whole: one that only starts like a source's link is another link.
+    pub(crate) fn drop_those_in(&mut self, source: &str) {
+        if !self.links.is_empty() {
+            for_each_link(source, |link| _ = self.links.remove(link));
+        }
+        let mut searches = 0..SEARCH_BUDGET / source.len().max(1);
+        self.commands.retain(|command| searches.next().is_none() || !source.contains(command));
+    }
+}
+
+/// Lines of code, and prose that names one of the [`PROGRAMS`].
+fn commands_in(markdown: &str) -> BTreeSet<String> {
     let (mut found, mut in_code) = (BTreeSet::new(), false);
     let mut add = |command: &str| found.insert(command.trim().trim_start_matches("$ ").to_owned());
-    for event in pulldown_cmark::TextMergeStream::new(Parser::new(candidate)) {
+    for event in pulldown_cmark::TextMergeStream::new(Parser::new(markdown)) {
         match event {
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
             Event::End(TagEnd::CodeBlock) => in_code = false,
@@ -54,24 +80,28 @@ pub(crate) fn commands(candidate: &str, sources: &[&str]) -> Vec<String> {
             _ => {}
         }
     }
-    found.retain(|command| {
-        !command.is_empty() && !sources.iter().any(|source| source.contains(command))
-    });
-    found.into_iter().collect()
+    found.remove("");
+    found
 }
 
-fn links_in(markdown: &str) -> BTreeSet<String> {
+fn for_each_link(markdown: &str, mut found: impl FnMut(&str)) {
     let mut finder = LinkFinder::new();
     finder.url_must_have_scheme(false);
     // Without a scheme, `notes.md` looks like a host too.
     let is_link = |link: &&str| link.contains(['/', '@']) || link.starts_with("www.");
-    let written =
-        finder.links(markdown).map(|link| link.as_str()).filter(is_link).map(String::from);
-    let targets = Parser::new(markdown).filter_map(|event| match event {
-        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-            Some(dest_url.to_string())
+    for word in markdown.split_whitespace().filter(|word| is_link(word) || word.contains("www.")) {
+        if word.len() > MAX_WORD_BYTES {
+            found(word);
+        } else {
+            finder.links(word).map(|link| link.as_str()).filter(is_link).for_each(&mut found);
         }
-        _ => None,
-    });
-    written.chain(targets).filter(|link| !link.is_empty() && !link.starts_with('#')).collect()
+    }
+    for event in Parser::new(page_sized(markdown)) {
+        if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            && !dest_url.is_empty()
+            && !dest_url.starts_with('#')
+        {
+            found(&dest_url);
+        }
+    }
 }

@@ -1,5 +1,11 @@
+//! What a reviewer took off their own queue.
+//!
+//! A dismissal is saved with the state of the folder that the vault was in. It counts in every
+//! folder that holds the same vault, so it survives a move or a fresh clone.
+
 use std::{collections::HashSet, io};
 
+use cap_std::fs::Dir;
 use serde::Serialize;
 use ziggurat_atomic::Staged;
 use ziggurat_canon::{Sha256, Timestamp, Version, json};
@@ -7,6 +13,10 @@ use ziggurat_canon::{Sha256, Timestamp, Version, json};
 use crate::{Site, StateError, home};
 
 const FOLDER: &str = "dismissed";
+/// Names the vault that a folder's dismissals were made in.
+const DISMISSED_IN: &str = "dismissed-in";
+/// Names the vault too, for dismissals that were saved without [`DISMISSED_IN`].
+const VAULT_ID: &str = "vault-id";
 
 /// What this reviewer took off their queue. It changes nothing that is served.
 #[derive(Clone, Debug, Default)]
@@ -22,13 +32,19 @@ struct Dismissal<'a> {
 
 impl Dismissals {
     /// Reads which items are dismissed.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be read, or lies inside the vault.
     pub fn load(site: &Site) -> Result<Self, StateError> {
-        let path = site.own_path(FOLDER)?;
-        let list = || -> io::Result<HashSet<String>> {
-            let Some(folder) = home::open(&path)? else { return Ok(HashSet::new()) };
-            folder.entries()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect()
-        };
-        list().map(Self).map_err(|error| site.unusable(error))
+        let mut names = HashSet::new();
+        for folder in folders(site)? {
+            for entry in folder.entries().map_err(|error| site.unusable(error))? {
+                let name = entry.map_err(|error| site.unusable(error))?.file_name();
+                names.insert(name.to_string_lossy().into());
+            }
+        }
+        Ok(Self(names))
     }
 
     /// Whether the item with this ID is dismissed.
@@ -37,25 +53,62 @@ impl Dismissals {
     }
 
     /// Dismisses an item.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written, or lies inside the vault.
     pub fn add(site: &Site, id: &str, reason: &str, now: Timestamp) -> Result<(), StateError> {
-        let path = site.own_path(FOLDER)?;
+        let own = site.own_path("")?;
         let text =
             json::pretty(&Dismissal { schema_version: Version, id, reason, dismissed_at: now });
         let write = || {
-            Staged::write(&home::create(&path)?, text.as_bytes())?.replace_durably(&file_name(id))
+            let (own, dismissed) = (home::create(&own)?, home::create(&own.join(FOLDER))?);
+            if let Some(vault) = vault_name(site).filter(|name| !is_for(&own, name)) {
+                Staged::write(&own, vault.as_bytes())?.replace_durably(DISMISSED_IN)?;
+            }
+            Staged::write(&dismissed, text.as_bytes())?.replace_durably(&file_name(id))
         };
         write().map_err(|error| site.unusable(error))
     }
 
     /// Puts an item back on the queue, if it was dismissed.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written, or lies inside the vault.
     pub fn undo(site: &Site, id: &str) -> Result<(), StateError> {
-        match home::create(&site.own_path(FOLDER)?)
-            .and_then(|folder| folder.remove_file(file_name(id)))
-        {
+        folders(site)?.iter().try_for_each(|folder| match folder.remove_file(file_name(id)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(site.unusable(error)),
             _ => Ok(()),
-        }
+        })
     }
+}
+
+/// The dismissals of the vault's present folder, and of every other folder that it has been in.
+fn folders(site: &Site) -> Result<Vec<Dir>, StateError> {
+    let (own, all) = (site.own_path(FOLDER)?, site.state_path("folders")?);
+    let open = || -> io::Result<Vec<Dir>> {
+        let mut found = Vec::from_iter(home::open(&own)?);
+        if let Some((all, vault)) = home::open(&all)?.zip(vault_name(site)) {
+            let folders = all.entries()?.flatten().filter_map(|entry| entry.open_dir().ok());
+            let same_vault = folders.filter(|folder| is_for(folder, &vault));
+            found.extend(same_vault.filter_map(|folder| folder.open_dir(FOLDER).ok()));
+        }
+        Ok(found)
+    };
+    open().map_err(|error| site.unusable(error))
+}
+
+/// What identifies a vault wherever it is: its ID or, if it has none, its policy's fingerprint.
+fn vault_name(site: &Site) -> Option<String> {
+    let policy = site.vault().policy(&[]).ok()?;
+    Some(policy.vault_id().map_or_else(|| policy.fingerprint().to_string(), |id| id.to_string()))
+}
+
+fn is_for(folder: &Dir, vault: &str) -> bool {
+    [DISMISSED_IN, VAULT_ID]
+        .iter()
+        .any(|file| folder.read(file).is_ok_and(|it| it == vault.as_bytes()))
 }
 
 fn file_name(id: &str) -> String {

@@ -31,6 +31,8 @@ mod build;
 mod builder;
 #[cfg(feature = "clients")]
 pub mod connect;
+#[cfg(feature = "review")]
+pub mod draft;
 mod error;
 #[cfg(feature = "review")]
 pub mod eval;
@@ -52,6 +54,8 @@ pub mod recall;
 pub mod refine;
 #[cfg(feature = "review")]
 pub mod request;
+#[cfg(feature = "review")]
+pub mod review;
 pub mod search;
 #[cfg(feature = "mcp")]
 pub mod serve;

@@ -13,6 +13,8 @@ from .drafts import stage
 from .host import say, scratch
 from .vault import Vault
 
+NEEDS = ("chromium",)
+
 POLICY = re.compile(r'<meta http-equiv="Content-Security-Policy"[^>]*>')
 HIDDEN = "\u202e\u200b\U000e0041\x1b"
 PLACES = (

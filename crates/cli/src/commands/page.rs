@@ -1,15 +1,14 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
-use ziggurat_bronze::Record;
-use ziggurat_canon::{Limit, Sensitivity, Shell, hidden};
-use ziggurat_gold::Survey;
-use ziggurat_review::{Approval, Drafter, PageDraft, Queue};
-use ziggurat_silver::Operation;
+use ziggurat::{
+    Sensitivity, Setting, Step,
+    draft::{DraftOptions, DraftSource, Drafts, PageDraft},
+};
 
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
-    render,
+    render, steps,
 };
 
 #[derive(clap::Args)]
@@ -30,6 +29,21 @@ pub(crate) struct Args {
     /// Add the contradiction to the page's resolved_proposals
     #[arg(long, conflicts_with_all = ["source", "uncited"])]
     resolve: bool,
+    /// Resolve the contradiction, but keep the page's own text
+    #[arg(long, conflicts_with_all = ["source", "uncited"])]
+    keep_page: bool,
+    /// Resolve this other contradiction on the page too; may be repeated
+    #[arg(long, value_name = "ID", conflicts_with_all = ["source", "uncited"])]
+    also_resolve: Vec<String>,
+    /// The page is for this project; may be repeated [default: all projects]
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    project: Vec<String>,
+    /// Give the page to an agent at the start of each conversation
+    #[arg(long)]
+    always: bool,
+    /// Remove invisible characters
+    #[arg(long)]
+    strip_hidden: bool,
     /// Write the drafts into this folder, instead of printing one
     #[arg(long, value_name = "DIR")]
     out: Option<Utf8PathBuf>,
@@ -44,117 +58,95 @@ pub(crate) struct Args {
     share: Option<String>,
 }
 
-pub(crate) fn run(context: &Context, args: &Args) -> Result {
-    let (survey, terminal) = (context.survey()?, &context.terminal);
-    let approval =
-        args.reviewer.clone().zip(args.share.as_ref()).map(|(reviewer_id, share)| Approval {
-            reviewer_id,
-            sensitivity: share.parse().unwrap_or(Sensitivity::Restricted),
-            at: context.now,
-        });
-    let page_type = context.config()?.page_types.into_iter().next().unwrap_or("concept".into());
-    let drafts = draft(context, args, &survey, &Drafter::new(&survey, page_type, approval))?;
-    let failures: Vec<&Failure> = drafts.iter().filter_map(|draft| draft.as_ref().err()).collect();
-    let drafts: Vec<&PageDraft> = drafts.iter().flatten().collect();
-
-    if args.reviewer.is_none() && !drafts.is_empty() {
-        terminal.note("a draft has the most private settings: edit it, or add --reviewer and --share, before you sign");
+impl Args {
+    fn source(&self) -> DraftSource {
+        match &self.proposal {
+            Some(id) => DraftSource::Proposal(id.clone()),
+            None if self.uncited => DraftSource::WaitingNotes,
+            None => DraftSource::Records(self.source.clone()),
+        }
     }
-    match (&args.out, &drafts[..], &failures[..]) {
-        (_, [], [first, ..]) => return Err((*first).clone()),
-        (Some(folder), ..) => write(context, args, folder, &drafts, &failures)?,
-        (None, [only], []) => print(context, only),
+
+    fn options(&self) -> DraftOptions {
+        let share = self.share.as_ref().map(|it| it.parse().unwrap_or(Sensitivity::Restricted));
+        let mut options = DraftOptions::default();
+        options.page_per_record = self.each;
+        options.approval = self.reviewer.clone().zip(share);
+        options.resolve = self.resolve;
+        options.keep_page = self.keep_page;
+        options.also_resolve.clone_from(&self.also_resolve);
+        options.strip_hidden = self.strip_hidden;
+        options.projects.clone_from(&self.project);
+        options.always = self.always;
+        options
+    }
+}
+
+pub(crate) fn run(context: &Context, args: &Args) -> Result {
+    let (drafts, terminal) = (draft(context, args)?, &context.terminal);
+    let failures: Vec<Failure> = drafts.failures.iter().cloned().map(Failure::from).collect();
+    match (&args.out, &drafts.pages[..], &failures[..]) {
+        (_, [], [first, ..]) => return Err(first.clone()),
+        (Some(folder), pages, _) => write(context, args, folder, pages, &failures)?,
+        (None, [], _) => {
+            let hint = steps::hint("capture more", Some(&Step::IngestAll));
+            return Err(Failure::new("page.nothing", "no record waits", hint));
+        }
+        (None, [only], []) => {
+            terminal.result(only, |_| terminal.file(&only.text));
+            only.warnings.iter().for_each(|warning| terminal.warn(warning));
+            terminal.note(format_args!("this page is meant for {}", only.target_path));
+        }
         (None, ..) => return Err(Failure::usage("several drafts need a folder: add --out DIR")),
+    }
+    if drafts.with_invisible_characters().next().is_some() {
+        let strip = Some(&Step::Retry(Setting::StripHidden));
+        let spelled = if args.out.is_none() { "they are spelled out above; " } else { "" };
+        let hint = steps::hint("to remove them, draft again", strip);
+        terminal.warn(format_args!("a draft has invisible characters; {spelled}{hint}"));
     }
     Ok(Outcome::of(failures.is_empty()))
 }
 
-fn draft(
-    context: &Context,
-    args: &Args,
-    survey: &Survey,
-    drafter: &Drafter<'_>,
-) -> Result<Vec<Result<PageDraft>>> {
-    let queue = Queue::new(survey)?;
-    if let Some(id) = &args.proposal {
-        let proposal = queue.proposal(id)?;
-        let draft = drafter.from_proposal(proposal, args.resolve)?;
-        draft.warnings.iter().for_each(|warning| context.terminal.warn(warning));
-        if proposal.summary.operation == Operation::Contradict && !args.resolve {
-            context
-                .terminal
-                .note("the page stays out until it resolves this contradiction; --resolve adds it");
-        }
-        return Ok(vec![Ok(draft)]);
+/// On a terminal, offers to remove invisible characters before any file is written.
+fn draft(context: &Context, args: &Args) -> Result<Drafts> {
+    let (terminal, mut options) = (&context.terminal, args.options());
+    let drafts = context.vault.draft(&args.source(), &options)?;
+    if args.reviewer.is_none() && !args.keep_page && !drafts.pages.is_empty() {
+        terminal.note("a draft has the most private settings: edit it, or add --reviewer and --share, before you sign");
     }
-    let named = args.source.iter().map(|typed| Ok(queue.record(&context.in_vault(typed))?));
-    let records: Vec<&Record> =
-        if args.uncited { queue.notes() } else { named.collect::<Result<_>>()? };
-    if records.is_empty() && args.out.is_none() {
-        return Err(Failure::new(
-            "page.nothing",
-            "every record is already cited",
-            "capture more with `ziggurat ingest`",
-        ));
+    let hidden = drafts.with_invisible_characters().count();
+    let question =
+        format!("Remove the invisible characters from {}?", render::count(hidden, "draft"));
+    let can_ask = args.out.is_some() && !terminal.json && terminal.can_ask();
+    if hidden > 0 && can_ask && terminal.confirm(&question) {
+        options.strip_hidden = true;
+        return Ok(context.vault.draft(&args.source(), &options)?);
     }
-    let groups = records.chunks(if args.each { 1 } else { records.len().max(1) });
-    let named_failure = |records: &[&Record], failure: Failure| match records {
-        [only] => Failure { message: format!("{}: {}", only.path(), failure.message), ..failure },
-        _ => failure,
-    };
-    Ok(groups
-        .map(|records| {
-            drafter.from_records(records).map_err(|error| named_failure(records, error.into()))
-        })
-        .collect())
-}
-
-fn print(context: &Context, draft: &PageDraft) {
-    context.terminal.result(draft, |_| context.terminal.file(&draft.text));
-    if hidden::find(&draft.text).next().is_some() {
-        context
-            .terminal
-            .warn("invisible characters are spelled out above; --out writes them as they are");
-    }
-    context.terminal.note(format_args!("this page is meant for {}", draft.target_path));
+    Ok(drafts)
 }
 
 fn write(
     context: &Context,
     args: &Args,
     folder: &Utf8Path,
-    drafts: &[&PageDraft],
-    failures: &[&Failure],
+    drafts: &[PageDraft],
+    failures: &[Failure],
 ) -> Result<()> {
-    let (folder, terminal) = (context.root.output_folder(folder)?, &context.terminal);
-    let is_edited = |draft: &PageDraft| match folder.read(draft.target_path.name(), Limit::PAGE) {
-        Ok(file) => !draft.is_unedited_in(&file),
-        Err(error) => !error.is_missing(),
+    let terminal = &context.terminal;
+    let (folder, written) = context.vault.write_drafts(drafts, folder, args.force)?;
+    let from = if let [only] = &written[..] { only.to_string() } else { folder.to_string() };
+    let commands = match &args.reviewer {
+        Some(reviewer) => steps::command_line().for_reviewer(Some(reviewer)),
+        None => steps::command_line(),
     };
-    if let Some(edited) = drafts.iter().find(|draft| !args.force && is_edited(draft)) {
-        let message =
-            format!("{} holds another draft", folder.path().join(edited.target_path.name()));
-        return Err(Failure::new(
-            "page.exists",
-            message,
-            "sign it or move it away, or replace it with --force",
-        ));
-    }
-    let written = drafts
-        .iter()
-        .map(|draft| Ok(folder.write(draft.target_path.name(), draft.text.as_bytes())?));
-    let written: Vec<Utf8PathBuf> = written.collect::<Result<_>>()?;
-
-    let from = Shell::NATIVE.quote(if let [only] = &written[..] {
-        only.as_str()
-    } else {
-        folder.path().as_str()
-    });
-    let reviewer =
-        args.reviewer.as_ref().map_or_else(|| context.reviewer(), |id| Shell::NATIVE.quote(id));
-    let next = (!written.is_empty())
-        .then(|| context.command(format_args!("request --reviewer {reviewer} --from {from}")));
-    let warnings: Vec<_> = drafts.iter().flat_map(|draft| &draft.warnings).collect();
+    let next = (!written.is_empty()).then(|| commands.render(&Step::SignDrafts { from }));
+    let named = |draft: &PageDraft, warning: &String| match drafts {
+        [_] => warning.clone(),
+        _ => format!("{}: {warning}", draft.target_path.name()),
+    };
+    let warnings: Vec<_> =
+        drafts.iter().flat_map(|draft| draft.warnings.iter().map(|it| named(draft, it))).collect();
     terminal.result(
         &json!({"written": written, "failed": failures, "warnings": warnings, "next": next}),
         |out| {
@@ -162,6 +154,7 @@ fn write(
             written.iter().for_each(|file| out.line(file));
         },
     );
+    warnings.iter().for_each(|warning| terminal.warn(warning));
     terminal.note(format_args!("wrote {}", render::count(written.len(), "draft")));
     next.iter().for_each(|command| terminal.next(command));
     Ok(())

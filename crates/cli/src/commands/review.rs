@@ -1,18 +1,22 @@
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde_json::json;
-use ziggurat_canon::text;
-use ziggurat_gold::Survey;
-use ziggurat_review::{Order, Queue, QueuePage, report};
+use ziggurat::{
+    Step,
+    review::{Order, QueuePage, Review, masked},
+    text::first_chars,
+};
 
-use super::review_show::show;
+use super::review_show;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
     options::one_of,
-    render,
+    render, steps,
+    terminal::Terminal,
 };
 
-const TITLE_CHARS: usize = 48;
+/// How much of a title or a first line a table shows.
+const CELL_CHARS: usize = 48;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,7 +25,7 @@ pub(crate) struct Args {
     /// Contradictions, then low confidence, then age; or age alone
     #[arg(long, default_value = "priority", value_parser = one_of!(Order))]
     order: Order,
-    /// Go on from an earlier page of the list
+    /// Continue the list from where an earlier page ended
     #[arg(long)]
     cursor: Option<String>,
     /// List the records that nothing cites yet
@@ -39,129 +43,110 @@ enum Action {
         /// The start of an ID, or a record's path
         id: String,
     },
-    /// Take a proposal or a record off your queue
+    /// Take proposals or records off your queue
     Dismiss {
-        /// The start of an ID, or a record's path
-        id: String,
+        /// For each, the start of its ID, or a record's path
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
         /// Why, for your own records
         #[arg(long, default_value = "", hide_default_value = true)]
         reason: String,
-        /// Put it back
+        /// Put them back
         #[arg(long)]
         undo: bool,
     },
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> Result {
-    let (survey, terminal) = (context.survey()?, &context.terminal);
-    let queue = Queue::new(&survey)?;
-    for file in survey.evidence.malformed_proposals() {
+    let (review, terminal) = (context.vault.review()?, &context.terminal);
+    for file in review.damaged_proposals() {
         terminal.warn(format_args!(
-            "{}: {}; nothing is served until it is mended [{}]",
+            "{}: {}; nothing is served until it is fixed [{}]",
             file.path, file.detail, file.code
         ));
     }
     match (&args.action, &args.html) {
-        (Some(Action::Show { id }), _) => {
-            show(context, &survey, queue.item(&context.in_vault(id))?)?
-        }
-        (Some(Action::Dismiss { id, reason, undo }), _) => {
-            let item = queue.item(&context.in_vault(id))?;
-            if *undo {
-                queue.restore(item)?
-            } else {
-                queue.dismiss(item, reason, context.now)?
-            }
+        (Some(Action::Show { id }), _) => review_show::print(terminal, &review.show(id)?),
+        (Some(Action::Dismiss { ids, reason, undo }), _) => {
+            let ids = if *undo { review.restore(ids)? } else { review.dismiss(ids, reason)? };
             let done = if *undo { "Restored" } else { "Dismissed" };
-            terminal.result(&json!({"id": item.id(), "dismissed": !undo}), |out| {
-                out.line(format_args!("{done} {}.", item.id()))
+            terminal.result(&json!({"id": ids.first(), "ids": ids, "dismissed": !undo}), |out| {
+                ids.iter().for_each(|id| out.line(format_args!("{done} {id}.")));
             });
         }
-        (None, Some(file)) => write_report(context, &survey, file)?,
-        (None, None) if args.notes => list_notes(context, &queue, args)?,
-        (None, None) => list_proposals(context, &queue, args)?,
+        (None, Some(file)) => {
+            let written = review.write_report(file, args.order)?;
+            terminal.result(&json!({"file": written}), |out| out.line(&written));
+        }
+        (None, None) if args.notes => list_notes(terminal, &review, args)?,
+        (None, None) => list_proposals(terminal, &review, args)?,
     }
     Ok(Outcome::Success)
 }
 
-fn list_proposals(context: &Context, queue: &Queue<'_>, args: &Args) -> Result<()> {
-    let page = queue.proposal_page(
-        args.order,
-        args.cursor.as_deref(),
-        context.config()?.review_queue_limit,
-    )?;
+fn list_proposals(terminal: &Terminal, review: &Review, args: &Args) -> Result<()> {
+    let page = review.proposals(args.order, args.cursor.as_deref())?;
     let rows = page.entries.iter().map(|entry| {
-        let flags = [
-            (entry.cites_agent_note, " (agent-note)"),
-            (!entry.evidence_verifies, " (evidence fails)"),
-        ];
-        let flags: String =
-            flags.into_iter().filter(|(applies, _)| *applies).map(|(_, flag)| flag).collect();
+        let agent = if entry.cites_agent_note { " (agent-note)" } else { "" };
+        let evidence = if entry.evidence_verifies { "" } else { " (evidence fails)" };
         [
             format!("{:.8}", entry.proposal_id.to_string()),
-            format!("{}{flags}", entry.operation),
+            format!("{}{agent}{evidence}", entry.operation),
             entry.confidence.to_string(),
             entry.staged_at.date(),
             entry.target_path.to_string(),
-            text::first_chars(entry.title, TITLE_CHARS).into(),
+            cell(Some(entry.title)),
         ]
     });
     let header = ["ID", "OPERATION", "CONFIDENCE", "STAGED", "TARGET", "TITLE"];
-    print_page(context, &page, ("proposal", &format!("--order {}", args.order)), header, rows);
+    print_page(terminal, &page, Some(args.order), header, rows);
     Ok(())
 }
 
-fn list_notes(context: &Context, queue: &Queue<'_>, args: &Args) -> Result<()> {
-    let page = queue.note_page(args.cursor.as_deref(), context.config()?.review_queue_limit)?;
-    let rows = (page.entries.iter()).map(|entry| {
+fn list_notes(terminal: &Terminal, review: &Review, args: &Args) -> Result<()> {
+    let page = review.notes(args.cursor.as_deref())?;
+    let rows = page.entries.iter().map(|entry| {
         [
             entry.id.clone(),
             entry.source_kind.into(),
             entry.captured_at.date(),
-            entry.source_path.to_string(),
+            cell(entry.author.as_deref()),
+            cell(entry.title.as_deref()),
+            cell(entry.first_line.as_deref()),
         ]
     });
-    print_page(context, &page, ("note", "--notes"), ["ID", "KIND", "CAPTURED", "RECORD"], rows);
+    let header = ["ID", "KIND", "CAPTURED", "AUTHOR", "TITLE", "FIRST LINE"];
+    print_page(terminal, &page, None, header, rows);
     if page.total_count > 0 {
-        context.terminal.next(draft_command(context, "--uncited --each"));
+        terminal.suggest(&Step::DraftNotes);
     }
     Ok(())
 }
 
+fn cell(text: Option<&str>) -> String {
+    first_chars(&masked(text.unwrap_or("-")), CELL_CHARS).into()
+}
+
+/// Proposals have an order, and notes have none.
 fn print_page<const N: usize>(
-    context: &Context,
+    terminal: &Terminal,
     page: &QueuePage<impl serde::Serialize>,
-    (noun, flags): (&str, &str),
+    order: Option<Order>,
     header: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) {
-    context.terminal.result(page, |out| {
+    terminal.result(page, |out| {
         if !page.entries.is_empty() {
             render::table(out, header, rows);
         }
+        let noun = if order.is_some() { "proposal" } else { "note" };
         out.line(format_args!("{} waiting.", render::count(page.total_count, noun)));
     });
-    if let Some(cursor) = &page.next_cursor {
-        context.terminal.note(format_args!(
-            "for more: {}",
-            context.command(format_args!("review {flags} --cursor {cursor}"))
-        ));
+    if let Some(cursor) = page.next_cursor.clone() {
+        let more = Step::ListMore { order: order.map(Order::as_str), cursor };
+        terminal.note(format_args!("for more: {}", steps::render(&more)));
     }
     if !page.entries.is_empty() {
-        context.terminal.next(context.command("review show ID"));
+        terminal.suggest(&Step::Show { id: "ID".into() });
     }
-}
-
-pub(super) fn draft_command(context: &Context, from: &str) -> String {
-    context.command(format_args!(
-        "page {from} --reviewer {} --share internal --out ~/drafts",
-        context.reviewer()
-    ))
-}
-
-fn write_report(context: &Context, survey: &Survey, file: &Utf8Path) -> Result<()> {
-    let (folder, name) = context.output_file(file)?;
-    let written = folder.write(&name, report::html(survey, context.now)?.as_bytes())?;
-    context.terminal.result(&json!({"file": written}), |out| out.line(&written));
-    Ok(())
 }

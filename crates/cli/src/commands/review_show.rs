@@ -1,40 +1,41 @@
-use ziggurat_bronze::AGENT_NOTE;
-use ziggurat_canon::Shell;
-use ziggurat_gold::Survey;
-use ziggurat_review::{Item, NoteView, ProposalView, QuoteView};
-use ziggurat_silver::Operation;
-
-use super::review::draft_command;
-use crate::{
-    context::Context,
-    failure::Result,
-    render,
-    terminal::{FAINT, PLAIN, STRONG, Stream, WARN},
+use ziggurat::{
+    Limit, Step,
+    review::{AGENT_NOTE, NoteView, ProposalView, QuoteView, Shown, View, Warning, masked},
 };
 
-pub(super) fn show(context: &Context, survey: &Survey, item: Item<'_>) -> Result<()> {
-    let from = match item {
-        Item::Proposal(proposal) => {
-            let view = ProposalView::new(proposal, &survey.evidence)?;
-            context.terminal.result(&view, |out| print_proposal(out, &view));
-            let resolve =
-                if view.entry.operation == Operation::Contradict { " --resolve" } else { "" };
-            format!("--proposal {:.13}{resolve}", item.id())
+use crate::{
+    render,
+    terminal::{FAINT, PLAIN, STRONG, Stream, Terminal, WARN},
+};
+
+pub(super) fn print(terminal: &Terminal, shown: &Shown<'_>) {
+    terminal.result(shown, |out| match &shown.view {
+        View::Proposal(view) => print_proposal(out, view, &shown.warnings),
+        View::Note(view) => print_note(out, view, &shown.warnings),
+    });
+    let is_only_way = shown.offers.len() == 1;
+    for offer in &shown.offers {
+        if is_only_way || !matches!(offer.step, Step::Dismiss { .. }) {
+            terminal.suggest(&offer.step);
         }
-        Item::Note(record) => {
-            let view = NoteView::new(record, &survey.evidence)?;
-            context.terminal.result(&view, |out| {
-                print_source(out, record.path().as_str(), Some(record.kind()));
-                render::listing(out, &view.body, &view.concealed);
-            });
-            format!("--source {}", Shell::NATIVE.quote(record.path().as_str()))
-        }
-    };
-    context.terminal.next(draft_command(context, &from));
-    Ok(())
+    }
 }
 
-fn print_proposal(out: Stream, view: &ProposalView<'_>) {
+fn print_note(out: Stream, view: &NoteView<'_>, warnings: &[Warning]) {
+    let (path, body) = (view.entry.source_path, &view.body);
+    let (shown, rest) = body.split_at(body.floor_char_boundary(Limit::PAGE.bytes() as usize));
+    print_source(out, path.as_str(), Some(view.entry.source_kind));
+    render::listing(out, shown, &view.concealed);
+    if !rest.is_empty() {
+        render::warnings(
+            out,
+            &[format!("The text is over {}. Read the rest in {path}.", Limit::PAGE)],
+        );
+    }
+    render::warnings(out, warnings);
+}
+
+fn print_proposal(out: Stream, view: &ProposalView<'_>, warnings: &[Warning]) {
     let entry = &view.entry;
     out.styled(&[(STRONG, &format_args!("{} {}", entry.operation, entry.target_path))]);
     out.styled(&[(
@@ -44,10 +45,10 @@ fn print_proposal(out: Stream, view: &ProposalView<'_>) {
             entry.proposal_id, entry.confidence, entry.staged_at
         ),
     )]);
-    render::warnings(out, &view.warnings());
+    render::warnings(out, warnings);
 
     render::heading(out, "The model's draft");
-    out.styled(&[(FAINT, &"title │ "), (PLAIN, &view.candidate.title)]);
+    out.styled(&[(FAINT, &"title │ "), (PLAIN, &masked(&view.candidate.title))]);
     out.styled(&[(FAINT, &" type │ "), (PLAIN, &view.candidate.page_type)]);
     render::listing(out, &view.candidate.body, &view.concealed);
     if let Some(diff) = &view.diff {
@@ -69,17 +70,13 @@ fn print_proposal(out: Stream, view: &ProposalView<'_>) {
 
 fn print_quote(out: Stream, quote: &QuoteView) {
     print_source(out, &quote.source_path, quote.source_kind.as_deref());
-    render::numbered(
-        out,
-        quote.lines.iter().map(|it| (it.number, &*it.text, it.quoted)),
-        &quote.concealed,
-    );
+    render::quoted(out, &quote.lines, &quote.concealed);
 }
 
 fn print_source(out: Stream, path: &str, kind: Option<&str>) {
     let style = if kind.is_none_or(|kind| kind == AGENT_NOTE) { WARN } else { FAINT };
     out.styled(&[
         (PLAIN, &path),
-        (style, &format_args!(" ({})", kind.unwrap_or("does not bear the quote out"))),
+        (style, &format_args!(" ({})", kind.unwrap_or("the quote is not in this record"))),
     ]);
 }

@@ -5,6 +5,9 @@ use ziggurat_testkit::{days_ago, seconds_ago};
 
 use crate::{each, setup};
 
+#[cfg(unix)]
+mod report;
+
 #[test]
 fn the_queue_is_contradictions_then_low_confidence_then_age_and_pages_by_cursor() {
     let (vault, ziggurat) = setup();
@@ -211,4 +214,76 @@ fn a_draft_that_a_person_edited_is_not_replaced_unasked() {
         ziggurat.json(&[&approved[..], &["--force"]].concat());
         assert!(!vault.read(file).contains(to));
     }
+}
+
+#[test]
+fn page_warns_of_invisible_characters_and_strips_them_when_asked() {
+    let (vault, ziggurat) = setup();
+    vault.record("pasted", "Irri\u{AD}gation starts in May.\n");
+    let page = ["page", "--uncited", "--each", "--out", "../drafts"];
+    let first = ziggurat.run(&page).ok();
+    assert!(
+        first.stderr.contains("invisible characters") && first.stderr.contains("--strip-hidden")
+    );
+
+    let stripped = ziggurat.json(&[&page[..], &["--strip-hidden"]].concat());
+    assert_eq!(stripped["warnings"], json!([]));
+    assert!(vault.read(first.stdout.trim()).ends_with("Irrigation starts in May.\n"));
+}
+
+#[test]
+fn page_sets_projects_and_always() {
+    let (vault, ziggurat) = setup();
+    let page = ["page", "--source", &vault.record("note", "A note.\n")];
+    let text = ziggurat
+        .run(&[&page[..], &["--project", "a", "--project", "b", "--always"]].concat())
+        .ok()
+        .stdout;
+    assert!(text.contains("schema_version: 2\n"), "{text}");
+    assert!(text.contains("projects:\n  - \"a\"\n  - \"b\"\nalways: true\n"), "{text}");
+}
+
+#[test]
+fn notes_are_listed_with_title_author_and_first_line_and_several_are_dismissed_at_once() {
+    let (vault, ziggurat) = setup();
+    let key = format!("ghp_{}", "q7Zk2Lm9X".repeat(4));
+    let note = format!("---\ntitle: Deploys\nunverified_author: helper\n---\nUse {key}\nMore.\n");
+    let records = [
+        vault.record_with(
+            "deploys",
+            &note,
+            json!({"source_kind": "agent-note", "captured_at": days_ago(900)}),
+        ),
+        vault.record("other", "Other.\n"),
+    ];
+    let first = ziggurat.json(&["review", "--notes"])["entries"][0].take();
+    assert_eq!(
+        [&first["title"], &first["author"], &first["first_line"]],
+        ["Deploys", "helper", "Use ghp_••••••••"]
+    );
+    let shown = ziggurat.run(&["review", "show", &records[0]]).ok().stdout;
+    assert!(shown.contains("looks like a GitHub token") && !shown.contains(&key));
+
+    let waiting = || ziggurat.json(&["review", "--notes"])["total_count"].take();
+    assert_eq!(
+        ziggurat.error_code(&["review", "dismiss", &records[0], "nothing"]),
+        "review.not-found"
+    );
+    assert_eq!(waiting(), 2);
+    ziggurat.json(&["review", "dismiss", &records[0], &records[1]]);
+    assert_eq!(waiting(), 0);
+}
+
+#[test]
+fn the_source_of_a_page_with_a_version_1_receipt_is_not_drafted_again_once_the_page_is_lost() {
+    let (vault, ziggurat) = setup();
+    let [deleted, broken] =
+        ["deleted", "broken"].map(|name| vault.signed_page(name, "Redacted.\n"));
+    ziggurat.json(&["build"]);
+    vault.remove(&deleted.path);
+    vault.write(&broken.path, "<<<<<<< HEAD\n");
+    assert_eq!(
+        ziggurat.json(&["page", "--uncited", "--each", "--out", "../drafts"])["written"],
+        json!([])
+    );
 }

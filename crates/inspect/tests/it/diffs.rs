@@ -1,8 +1,16 @@
 use proptest::prelude::*;
-use ziggurat_inspect::{Change, diff};
+use ziggurat_inspect::{Change, diff, diff_in_full};
 
 proptest! {
     #![proptest_config(crate::cases(256))]
+
+    #[test]
+    fn a_full_diff_gives_back_both_texts(old in "([abc]\n){0,30}", new in "([abc]\n){0,30}") {
+        let lines = diff_in_full(&old, &new);
+        let without = |change| lines.iter().filter(move |it| it.change != change).map(|it| format!("{}\n", it.text));
+        prop_assert_eq!(without(Change::Added).collect::<String>(), old);
+        prop_assert_eq!(without(Change::Removed).collect::<String>(), new);
+    }
 
     #[test]
     fn a_diff_accounts_for_every_line_that_came_or_went(

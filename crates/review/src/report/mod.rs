@@ -1,19 +1,48 @@
-//! The queue as one web page that loads nothing, runs nothing and approves nothing.
+//! All that waits, as one web page that loads nothing, runs nothing and approves nothing.
 
 mod cards;
+mod commands;
 mod text;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use ziggurat_canon::{Shell, Timestamp};
+use ziggurat_canon::{Step, Timestamp};
+use ziggurat_cmdline::CommandLine;
 use ziggurat_gold::Survey;
+use ziggurat_request::Examiner;
 
-use crate::{Error, NoteView, Order, ProposalView, Queue, request::Examiner};
+use self::{cards::Cards, commands::Commands};
+use crate::{Advisor, Error, NoteView, Offer, Order, ProposalView};
 
 /// How many cards a section shows. Nobody reads more in one sitting.
 const MAX_CARDS: usize = 100;
-/// A second fence behind the escaping: no script runs and no request leaves, whatever gets in.
+/// How many paths are named under one heading of the vault's status.
+const MAX_PATHS: usize = 5;
+/// Stops scripts and requests even if some text should get past the escaping.
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+/// The report on a surveyed vault.
+#[derive(Debug)]
+pub struct Report<'a> {
+    survey: &'a Survey,
+    now: Timestamp,
+    order: Order,
+    command_line: CommandLine,
+    reader: Option<String>,
+    /// How many pages are served and what needs attention, if the caller has said.
+    status: Option<(usize, Vec<Attention>)>,
+}
+
+/// Things of one kind that need attention, as the vault's status lists them.
+#[derive(Clone, Debug)]
+pub struct Attention {
+    /// The kind, in words.
+    pub description: String,
+    /// The files or pages.
+    pub paths: Vec<String>,
+    /// What to do about them.
+    pub step: Step,
+}
 
 struct Section {
     id: &'static str,
@@ -22,28 +51,137 @@ struct Section {
     cards: Vec<Markup>,
 }
 
-/// The report on a surveyed vault.
+/// The report on a surveyed vault, with [`Report`]'s defaults.
+///
+/// # Errors
+///
+/// Fails if the dismissals cannot be read from the state folder.
 pub fn html(survey: &Survey, now: Timestamp) -> Result<String, Error> {
-    let (queue, evidence) = (Queue::new(survey)?, &survey.evidence);
-    let commands = cards::Commands {
-        root: Shell::NATIVE.quote(evidence.site().vault().path().as_str()),
-        reviewer: Shell::NATIVE.quote(evidence.ledger().policy().sole_reviewer().unwrap_or("NAME")),
-    };
+    Report::new(survey, now).html()
+}
 
-    let proposals =
-        Section::of("proposals", "Proposals", &queue.proposals(Order::Priority), |proposal| {
-            Some(cards::proposal(&ProposalView::new(proposal, evidence).ok()?, &commands))
+impl<'a> Report<'a> {
+    /// A report in order of priority, for any reviewer, without the vault's status.
+    pub fn new(survey: &'a Survey, now: Timestamp) -> Self {
+        let command_line = CommandLine::default().in_vault(survey.evidence.site().vault().path());
+        Self { survey, now, order: Order::Priority, command_line, reader: None, status: None }
+    }
+
+    /// The same, with the proposals in this order.
+    pub fn in_order(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+
+    /// The same, with its commands written this way, and for this reviewer alone if one is given.
+    pub fn with_commands(self, command_line: CommandLine, reviewer: Option<String>) -> Self {
+        Self { command_line, reader: reviewer, ..self }
+    }
+
+    /// The same, starting with the vault's status. Only such a report can say that nothing waits.
+    pub fn with_status(self, served: usize, attention: Vec<Attention>) -> Self {
+        Self { status: Some((served, attention)), ..self }
+    }
+
+    /// The web page.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the dismissals cannot be read from the state folder.
+    pub fn html(&self) -> Result<String, Error> {
+        let (survey, snapshot) = (self.survey, &self.survey.evidence);
+        let (advisor, policy) = (&Advisor::new(survey)?, snapshot.ledger().policy());
+        let commands =
+            &Commands::new(self.command_line.clone(), self.reader.as_deref(), policy, self.now);
+        let (cards, queue) = (Cards { survey, advisor, commands }, advisor.queue());
+
+        let proposals = Section::of("proposals", "Proposals", &queue.proposals(self.order), |it| {
+            Some(cards.proposal(&ProposalView::new(it, snapshot).ok()?))
         });
-    let mut examiner = Examiner::new(evidence, None, now);
-    let signable: Vec<_> = survey.rejected.iter().filter(|out| out.awaits_signature()).collect();
-    let pages = Section::of("pages", "Pages that await signing", &signable, |rejection| {
-        let text = examiner.read(rejection.page.path()).ok()?;
-        Some(cards::page(&examiner.examine(text, true).ok()?, evidence, &commands))
-    });
-    let notes = Section::of("notes", "Notes that nothing cites", &queue.notes(), |record| {
-        Some(cards::note(&NoteView::new(record, evidence).ok()?, &commands))
-    });
-    Ok(document(&[proposals, pages, notes], survey, now).into_string())
+        let mut examiner = Examiner::new(snapshot, None, self.now);
+        let signable: Vec<_> = survey.rejected.iter().filter(|it| it.awaits_signature()).collect();
+        let pages = Section::of("pages", "Pages that await signing", &signable, |rejection| {
+            let text = examiner.read(rejection.page.path()).ok()?;
+            Some(match examiner.examine(text.clone(), false) {
+                Ok(candidate) => cards.page(&candidate, false),
+                Err(_) => cards.page(&examiner.examine(text, true).ok()?, true),
+            })
+        });
+        let notes = Section::of("notes", "Notes that nothing cites", &queue.notes(), |record| {
+            Some(cards.note(&NoteView::new(record, snapshot).ok()?))
+        });
+        Ok(self.document(&[proposals, pages, notes], commands).into_string())
+    }
+
+    fn document(&self, sections: &[Section], commands: &Commands) -> Markup {
+        let name = self.survey.evidence.site().vault().path().file_name().unwrap_or("vault");
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { "Ziggurat review" }
+                    style { (PreEscaped(include_str!("style.css"))) }
+                }
+                body {
+                    header {
+                        p.eyebrow { "Ziggurat review · " (self.now.date()) }
+                        h1 { (text::line(name)) }
+                        p.lede {
+                            "Models and strangers wrote what follows. Nothing here is memory until you sign it, "
+                            "and this page cannot do that for you."
+                        }
+                        nav {
+                            @for section in sections {
+                                a href={ "#" (section.id) } { strong { (section.total) } (section.title) }
+                            }
+                            @match &self.status {
+                                Some((served, _)) => span { strong { (served) } "Served" },
+                                None => span { strong { (self.survey.gold.len()) } "Signed and admitted" },
+                            }
+                        }
+                    }
+                    main {
+                        (self.status(commands))
+                        @for section in sections { (section.markup()) }
+                    }
+                }
+            }
+        }
+    }
+
+    fn status(&self, commands: &Commands) -> Markup {
+        html! {
+            @for file in self.survey.evidence.malformed_proposals().iter().take(MAX_PATHS) {
+                p.warning {
+                    "The whole vault is offline until this damaged proposal is fixed or removed: "
+                    (text::line(&format!("{} ({})", file.path, file.detail)))
+                }
+            }
+            @match self.status.as_ref().map(|(_, attention)| &attention[..]) {
+                None => {},
+                Some([]) => p.quiet { "Nothing waits." },
+                Some(all) => section id="status" {
+                    h2 { "Needs attention" }
+                    article { @for attention in all { (attention.markup(commands)) } }
+                },
+            }
+        }
+    }
+}
+
+impl Attention {
+    fn markup(&self, commands: &Commands) -> Markup {
+        let named = self.paths.iter().take(MAX_PATHS).cloned().collect::<Vec<_>>().join(", ");
+        html! {
+            div.attention {
+                p { strong { (self.description) ": " (self.paths.len()) } }
+                p.path { (text::line(&named)) @if self.paths.len() > MAX_PATHS { ", …" } }
+                (commands.offers(&[Offer::new("Next", self.step.clone())]))
+            }
+        }
+    }
 }
 
 impl Section {
@@ -53,54 +191,19 @@ impl Section {
         items: &[T],
         card: impl FnMut(&T) -> Option<Markup>,
     ) -> Self {
-        Self {
-            id,
-            title,
-            total: items.len(),
-            cards: items.iter().filter_map(card).take(MAX_CARDS).collect(),
-        }
+        let cards = items.iter().filter_map(card).take(MAX_CARDS).collect();
+        Self { id, title, total: items.len(), cards }
     }
-}
 
-fn document(sections: &[Section], survey: &Survey, now: Timestamp) -> Markup {
-    let name = survey.evidence.site().vault().path().file_name().unwrap_or("vault");
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Ziggurat review" }
-                style { (PreEscaped(include_str!("style.css"))) }
-            }
-            body {
-                header {
-                    p.eyebrow { "Ziggurat review · " (now.date()) }
-                    h1 { (text::line(name)) }
-                    p.lede {
-                        "Models and strangers wrote what follows. Nothing here is memory until you sign it, "
-                        "and this page cannot do that for you."
-                    }
-                    nav {
-                        @for section in sections {
-                            a href={ "#" (section.id) } { strong { (section.total) } (section.title) }
-                        }
-                        span { strong { (survey.gold.len()) } "Signed and admitted" }
-                    }
-                }
-                main {
-                    @for section in sections {
-                        section id=(section.id) {
-                            h2 { (section.title) }
-                            @for card in &section.cards { (card) }
-                            @match section.total - section.cards.len() {
-                                0 if section.total == 0 => p.quiet { "Nothing waits." },
-                                0 => {},
-                                more => p.quiet { (more) " more are not shown. Deal with these, then make the report again." },
-                            }
-                        }
-                    }
+    fn markup(&self) -> Markup {
+        html! {
+            section id=(self.id) {
+                h2 { (self.title) }
+                @for card in &self.cards { (card) }
+                @match self.total - self.cards.len() {
+                    0 if self.total == 0 => p.quiet { "None." },
+                    0 => {},
+                    more => p.quiet { (more) " more are not shown. Deal with these, then make the report again." },
                 }
             }
         }

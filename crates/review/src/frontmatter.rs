@@ -1,0 +1,56 @@
+//! The part of a page's frontmatter that a reviewer needs to read.
+
+use ziggurat_canon::Sensitivity;
+use ziggurat_gold::PageFields;
+
+use crate::{Approval, Change, DiffLine, PageFile};
+
+/// The fields of a page that differ from those of the page that it replaces, or from what is usual
+/// for a page of type `page_type` that is shared at `share`. Each is one line.
+///
+/// Who reviewed the page, and when, is never listed. Its sources and its confidence are listed only
+/// if they change, and its title unless the body starts with it.
+pub fn notable_fields(
+    page: &PageFile,
+    replaced: Option<&PageFile>,
+    page_type: &str,
+    share: Sensitivity,
+) -> Vec<DiffLine> {
+    let PageFields { title, sources, confidence, .. } = page.fields().clone();
+    let is_heading =
+        page.body().lines().next().is_some_and(|line| line.strip_prefix("# ") == Some(&title));
+    let mut usual = PageFields::draft(
+        if is_heading { title } else { String::new() },
+        page_type.into(),
+        sources,
+    );
+    usual.confidence = confidence;
+    Approval::share(&mut usual, share);
+
+    let (usual, new) = (lines(&usual, ""), lines(page.fields(), &page.unsigned_lines()));
+    let old = replaced.map(|old| lines(old.fields(), &old.unsigned_lines()));
+    let removed = old.iter().flatten().filter(|line| !new.contains(line));
+    let kept = new.iter().filter_map(|line| match &old {
+        Some(old) if !old.contains(line) => Some((Change::Added, line)),
+        _ => (!usual.contains(line)).then_some((Change::Same, line)),
+    });
+    let notable = removed.map(|line| (Change::Removed, line)).chain(kept);
+    notable.map(|(change, line)| DiffLine { change, text: line.clone() }).collect()
+}
+
+/// One line for each field, and for each item of a list, with the list's name.
+fn lines(fields: &PageFields, unsigned: &str) -> Vec<String> {
+    const NEVER_LISTED: [&str; 4] =
+        ["schema_version:", "reviewed_by:", "reviewed_at:", "last_verified:"];
+    let (yaml, mut key, mut lines) = (fields.above(""), "", Vec::new());
+    for line in yaml.lines().filter(|line| *line != "---") {
+        match line.strip_prefix("  - ") {
+            Some(item) => lines.push(format!("{key} {item}")),
+            None if line.ends_with(':') => key = line,
+            None if NEVER_LISTED.iter().any(|name| line.starts_with(name)) => {}
+            None => lines.push(line.into()),
+        }
+    }
+    lines.extend(unsigned.lines().map(String::from));
+    lines
+}

@@ -1,0 +1,107 @@
+//! A record, read as the page that it would become.
+
+use serde::Deserialize;
+use ziggurat_bronze::Record;
+use ziggurat_canon::{Limit, PagePath, Sha256, frontmatter, text};
+use ziggurat_inspect::masked;
+use ziggurat_vault::Vault;
+
+use crate::{Error, note_text::NoteText};
+
+const FIRST_LINE_CHARS: usize = 120;
+const MAX_CLAIM_CHARS: usize = 100;
+/// Enough text to hold any secret that starts in the first line.
+const MASKED_CHARS: usize = 4096;
+
+/// What a record would give to a page. Every text in it is untrusted.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Note {
+    /// The page's title.
+    pub title: String,
+    /// The page's body. If the record is too long to be a page, this is only its start.
+    pub body: String,
+    /// What the note says about itself.
+    pub claims: Claims,
+    text_start: usize,
+}
+
+/// What an agent's note says about itself. Nothing proves any of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Claims {
+    /// Who wrote it.
+    pub author: Option<String>,
+    /// The page that it corrects or adds to.
+    pub about: Option<PagePath>,
+    /// The project that it was written in.
+    pub project: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Written {
+    unverified_author: Option<String>,
+    about: Option<String>,
+    project: Option<String>,
+}
+
+impl Note {
+    /// Reads and verifies the record.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file is gone, damaged, or no longer holds this record's body.
+    pub fn read(record: &Record, vault: &Vault) -> Result<Self, Error> {
+        Ok(Self::of(record, &read_body(record, vault)?))
+    }
+
+    pub(crate) fn of(record: &Record, body: &str) -> Self {
+        let text = NoteText::of(record, page_sized(body));
+        let claims = if record.is_agent_note() { Claims::of(body) } else { Claims::default() };
+        Self { title: text.title, body: text.body, claims, text_start: text.text_start }
+    }
+
+    /// The first line of the note's own text, with any secret masked.
+    pub fn first_line(&self) -> String {
+        let start = masked(text::first_chars(
+            self.body.get(self.text_start..).unwrap_or_default(),
+            MASKED_CHARS,
+        ));
+        let line = start.lines().map(str::trim).find(|line| !line.is_empty());
+        text::first_chars(line.unwrap_or_default(), FIRST_LINE_CHARS).into()
+    }
+}
+
+impl Claims {
+    fn of(body: &str) -> Self {
+        let written = frontmatter::split(body).and_then(|split| split.fields::<Written>());
+        let Written { unverified_author, about, project } = written.unwrap_or_default();
+        let short = |claim: String| {
+            Some(text::first_chars(claim.trim(), MAX_CLAIM_CHARS).to_owned())
+                .filter(|claim| !claim.is_empty())
+        };
+        Self {
+            author: unverified_author.and_then(short),
+            about: about.and_then(|path| path.trim().parse().ok()),
+            project: project.and_then(short),
+        }
+    }
+}
+
+/// The record's body, if the file still holds the one that was surveyed.
+pub(crate) fn read_body(record: &Record, vault: &Vault) -> Result<String, Error> {
+    match ziggurat_bronze::read(vault, record.path())? {
+        (found, body) if found.sha256() == record.sha256() => Ok(body),
+        _ => Err(Error::Changed(record.path().to_string())),
+    }
+}
+
+/// As much of a text as a page can hold.
+pub(crate) fn page_sized(text: &str) -> &str {
+    &text[..text.floor_char_boundary(Limit::PAGE.bytes() as usize)]
+}
+
+/// A hash that is the same for texts that differ only in white space.
+pub(crate) fn fingerprint(text: &str) -> Sha256 {
+    Sha256::of(text.split_whitespace().flat_map(|word| [word, " "]).collect::<String>())
+}
