@@ -95,7 +95,10 @@ impl Event {
 
     /// The person's prompt.
     pub fn prompt(&self) -> &str {
-        self.text("/prompt").unwrap_or_default()
+        let prompt = self.text("/prompt").unwrap_or_default();
+        // With no interactive screen, Gemini CLI puts the opening text before the first prompt.
+        let opening = prompt.strip_prefix("<hook_context>");
+        opening.and_then(|it| it.split_once("</hook_context>")).map_or(prompt, |(_, rest)| rest)
     }
 
     /// What has become of the text that hooks added to this conversation before.

@@ -155,7 +155,7 @@ const GEMINI: Facts = Facts {
             HookEvent { name: "PreCompress", moment: Moment::Compaction, matcher: Some("manual") },
         ],
         stop_word: "deny",
-        resume_keeps_text: true,
+        resume_keeps_text: false,
         max_text_bytes: 24_000,
         uses_powershell_on_windows: true,
     }),

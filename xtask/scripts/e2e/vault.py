@@ -1,7 +1,7 @@
 """A scratch vault, worked only through the command line and a reviewer's own openssl."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
 from typing import Any
@@ -67,10 +67,10 @@ class Vault:
         files = (f"inbox/{name}.md" for name in notes)
         return [self.json("ingest", "--file", file)["source_path"] for file in files]
 
-    def draft(self, *sources: str) -> Path:
+    def draft(self, *sources: str, flags: Sequence[str] = ()) -> Path:
         """Drafts a page for each record, and returns their folder."""
         drafts, word = self.home / "drafts", ("--reviewer", "chair", "--share", "internal")
-        self.run("page", "--each", *word, "--out", drafts, "--source", *sources)
+        self.run("page", "--each", *word, *flags, "--out", drafts, "--source", *sources)
         return drafts
 
     def admit(self, *sources: str) -> None:
