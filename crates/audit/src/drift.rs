@@ -15,7 +15,7 @@ pub(crate) struct Drift {
 impl Drift {
     pub(crate) fn of(survey: &Survey, profile: Profile) -> Result<Self, Error> {
         let index = IndexFile::read(survey.evidence.site().vault(), profile)?;
-        if index.trust_policy_fingerprint != survey.evidence.policy_fingerprint() {
+        if !survey.evidence.accepts_index_of(&index.trust_policy_fingerprint) {
             return Err(Error::PolicyChanged(profile));
         }
         let expected = chunks_of(survey, profile);

@@ -97,7 +97,7 @@ fn explain(snapshot: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Expla
         Ok(gold) => {
             let index = IndexFile::read(snapshot.site().vault(), Profile::Gold);
             explanation.served = index.as_ref().is_ok_and(|index| {
-                index.trust_policy_fingerprint == snapshot.policy_fingerprint()
+                snapshot.accepts_index_of(&index.trust_policy_fingerprint)
                     && index.chunks.contains(&Chunk::of_page(Profile::Gold, gold))
             });
             (explanation.eligible, explanation.expires_at) = (true, Some(gold.expires_at()));

@@ -59,8 +59,8 @@ pub enum Step {
     ForgetDecisions,
     /// Forget the newer text of this page that this machine remembers.
     ForgetPage { page: PagePath },
-    /// Forget this remembered receipt.
-    ForgetReceipt { hash: Sha256 },
+    /// Forget these remembered receipts.
+    ForgetReceipts { hashes: Vec<Sha256> },
     /// Upgrade the vault, so that decisions are ordered by what their signers had seen.
     TurnOnHistory,
     /// Stop requiring this lost receipt.

@@ -21,8 +21,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Create what a vault lacks, with an empty trust policy
-    Init,
+    /// Create what a vault lacks, with your key or with an empty trust policy
+    Init(init::Args),
     /// Convert notes, documents and other tools' exports into inbox files
     Import(import::Args),
     /// Capture inbox files as Bronze evidence
@@ -35,7 +35,7 @@ pub(crate) enum Command {
     Page(page::Args),
     /// Prepare a receipt, and print the line with which you sign it
     Request(request::Args),
-    /// Show the trust policy, write an entry for it, or clear this machine's memory
+    /// Show or change the trust policy, or clear this machine's memory
     #[command(subcommand)]
     Trust(trust::Command),
     /// Apply the admission rules and write the indexes
@@ -81,7 +81,7 @@ pub(crate) enum Command {
 pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
     let open = || Context::open(&global, terminal);
     match command {
-        Command::Init => init::run(&global, terminal),
+        Command::Init(args) => init::run(&global, terminal, &args),
         Command::Import(args) => import::run(&open()?, &args),
         Command::Ingest(args) => ingest::run(&open()?, args),
         Command::Refine(args) => refine::run(&open()?, args),

@@ -33,7 +33,9 @@ impl Context {
         crate::steps::aim_at(&vault);
         let root = Root::open(global.root.as_deref().unwrap_or(vault.path()))?;
         let [(_, state), (_, cache)] = host::folders()?;
-        let site = Site::new(root.reader(), Home::new(&state, &cache)).pinned(&global.trust_pin);
+        let site = Site::new(root.reader(), Home::new(&state, &cache))
+            .pinned(&global.trust_pin)
+            .with_floors(&global.history_floor);
         Ok(Self {
             vault,
             root,

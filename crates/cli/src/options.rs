@@ -12,20 +12,25 @@ pub(crate) struct Global {
     /// Print results and errors as JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// Refuse a trust policy with any other fingerprint; may be repeated
+    /// Accept only this trust policy and its signed successors; may be repeated
     #[arg(long, global = true, env = "ZIGGURAT_TRUST_PIN", hide_env_values = true)]
     #[arg(value_name = "HEX", value_delimiter = ',', value_parser = hash)]
     pub(crate) trust_pin: Vec<Sha256>,
+    /// Refuse a vault that lacks the receipt with this hash; may be repeated
+    #[arg(long, global = true, env = "ZIGGURAT_HISTORY_FLOOR", hide_env_values = true)]
+    #[arg(value_name = "HASH", value_delimiter = ',', value_parser = hash)]
+    pub(crate) history_floor: Vec<Sha256>,
 }
 
 impl Global {
     pub(crate) fn builder(&self) -> Builder {
         let pins = self.trust_pin.iter().copied();
-        Vault::builder(pins.fold(Trust::unpinned(), Trust::or_pinned_to))
+        let trust = pins.fold(Trust::unpinned(), Trust::or_pinned_to);
+        Vault::builder(self.history_floor.iter().copied().fold(trust, Trust::with_floor))
     }
 }
 
-fn hash(typed: &str) -> Result<Sha256, <Sha256 as std::str::FromStr>::Err> {
+pub(crate) fn hash(typed: &str) -> Result<Sha256, <Sha256 as std::str::FromStr>::Err> {
     typed.trim().to_ascii_lowercase().parse()
 }
 

@@ -90,6 +90,13 @@ impl CommandLine {
         self
     }
 
+    /// The same, with commands that refuse a vault without these receipts.
+    pub fn with_floors(mut self, floors: &[Sha256]) -> Self {
+        let words = floors.iter().flat_map(|hash| ["--history-floor".into(), hash.to_string()]);
+        self.trailing.extend(words);
+        self
+    }
+
     /// The same, with a variable set for each command. PowerShell has no way to do that, so its
     /// commands rely on the session's own variables.
     pub fn with_variable(mut self, name: &str, value: &str) -> Self {
@@ -153,17 +160,21 @@ impl CommandLine {
     }
 
     fn write(&self, word: Word) -> String {
-        match (word, &self.reviewer) {
-            (Word::Fixed(words), _) => words.into(),
-            (Word::Value(value), _) => self.shell.quote(&value),
-            (Word::Reviewer, Some(reviewer)) => {
+        let flag = match word {
+            Word::Fixed(words) => return words.into(),
+            Word::Value(value) => return self.shell.quote(&value),
+            Word::Reviewer => "--reviewer",
+            Word::Signer => "--as",
+        };
+        match &self.reviewer {
+            Some(reviewer) => {
                 // Joined by `=` only where the ID could be taken for a flag.
                 let joint = if reviewer.starts_with('-') { '=' } else { ' ' };
-                format!("--reviewer{joint}{}", self.shell.quote(reviewer))
+                format!("{flag}{joint}{}", self.shell.quote(reviewer))
             }
-            (Word::Reviewer, None) => {
+            None => {
                 let id = self.required_variable(REVIEWER_VARIABLE, "set it to your reviewer ID");
-                format!("--reviewer {id}")
+                format!("{flag} {id}")
             }
         }
     }

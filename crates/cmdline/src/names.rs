@@ -2,7 +2,7 @@
 
 use ziggurat_canon::{DraftStyle, Setting, Step};
 
-use self::Word::{Fixed, Reviewer};
+use self::Word::{Fixed, Reviewer, Signer};
 
 /// A part of a command.
 pub(crate) enum Word {
@@ -12,6 +12,8 @@ pub(crate) enum Word {
     Value(String),
     /// The flag that names the reviewer, with its value.
     Reviewer,
+    /// The same for a change of policy, where `--reviewer` would be a person who is added.
+    Signer,
 }
 
 fn value(text: impl ToString) -> Word {
@@ -50,9 +52,11 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         Step::AddReviewer => vec![Fixed("trust entry --reviewer NAME KEY.pub")],
         Step::ForgetDecisions => vec![Fixed("trust forget")],
         Step::ForgetPage { page } => vec![Fixed("trust forget --page"), value(page)],
-        Step::ForgetReceipt { hash } => vec![Fixed("trust forget --receipt"), value(hash)],
-        Step::TurnOnHistory => vec![Fixed("trust set history true"), Reviewer],
-        Step::Waive { hash } => vec![Fixed("trust waive"), value(hash), Reviewer],
+        Step::ForgetReceipts { hashes } => {
+            [Fixed("trust forget --receipt")].into_iter().chain(hashes.iter().map(value)).collect()
+        }
+        Step::TurnOnHistory => vec![Fixed("trust set history true"), Signer],
+        Step::Waive { hash } => vec![Fixed("trust waive"), value(hash), Signer],
         Step::SignPage { page } => request(vec![value(page)]),
         Step::SignPageWithHidden { page } => request(vec![Fixed("--allow-hidden"), value(page)]),
         Step::SignDrafts { from } => request(vec![Fixed("--from"), value(from)]),

@@ -1,4 +1,5 @@
 use ziggurat_canon::{Diagnostic, Finding, Step};
+use ziggurat_receipt::HistoryError;
 use ziggurat_state::StateError;
 use ziggurat_vault::{ConfigError, FileError};
 
@@ -18,6 +19,18 @@ pub enum Fault {
     /// A file among the proposals is not one, and might be a contradiction.
     #[error("{} is not a valid proposal, and might be a contradiction: {}", .0.path, .0.detail)]
     MalformedProposal(Finding),
+    /// A withdrawal is missing, or the policy has forked.
+    #[error(transparent)]
+    History(HistoryError),
+}
+
+impl From<HistoryError> for Fault {
+    fn from(error: HistoryError) -> Self {
+        match error {
+            HistoryError::PinMismatch { .. } => ConfigError::PinMismatch.into(),
+            _ => Self::History(error),
+        }
+    }
 }
 
 impl Diagnostic for Fault {
@@ -26,6 +39,7 @@ impl Diagnostic for Fault {
             Self::Config(error) => error.code(),
             Self::State(error) => error.code(),
             Self::File(error) => error.code(),
+            Self::History(error) => error.code(),
             Self::MalformedProposal(finding) => finding.code,
         }
     }
@@ -35,6 +49,7 @@ impl Diagnostic for Fault {
             Self::Config(error) => error.hint(),
             Self::State(error) => error.hint(),
             Self::File(error) => error.hint(),
+            Self::History(error) => error.hint(),
             Self::MalformedProposal(_) => {
                 "have a person read the file, then restore it or move it out of the vault".into()
             }
@@ -45,6 +60,7 @@ impl Diagnostic for Fault {
         match self {
             Self::Config(error) => error.next_step(),
             Self::State(error) => error.next_step(),
+            Self::History(error) => error.next_step(),
             Self::File(_) | Self::MalformedProposal(_) => None,
         }
     }

@@ -45,7 +45,7 @@ pub use monitor::Monitor;
 pub use page::{Page, PageText};
 pub use reason::{Code, Reason, Reasons};
 pub use requirement::{Requirement, Rule};
-pub use snapshot::VaultSnapshot;
+pub use snapshot::{ChangeEffect, VaultSnapshot};
 pub use survey::{CheckedProposal, Survey};
 pub use trust::{RejectedReceipt, Trust};
 

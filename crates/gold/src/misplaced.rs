@@ -16,6 +16,10 @@ pub(crate) fn find(vault: &Vault) -> Vec<Finding> {
     let present: HashSet<&str> = tree.files.iter().map(|path| path.as_str()).collect();
     let misplaced = tree.files.iter().filter_map(|path| {
         let (folder, name) = path.folder_and_name();
+        // A page may have any name, and waiting texts are pages.
+        if folder.starts_with(layout::WAITING) && layout::is_markdown(name) {
+            return None;
+        }
         let detail = match path.as_str().strip_suffix(".sig") {
             // Its receipt is judged on its own.
             Some(receipt) if present.contains(receipt) => return None,

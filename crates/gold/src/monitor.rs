@@ -9,7 +9,7 @@ use ziggurat_silver::{MALFORMED_CODE, Operation, Summary, summarize};
 use ziggurat_state::Site;
 use ziggurat_vault::{Depth, Vault, Watch, layout};
 
-use crate::{Fault, VaultSnapshot, trust::TrustWatch};
+use crate::{Fault, Trust, VaultSnapshot, trust::TrustWatch};
 
 /// Keeps the [`VaultSnapshot`] of one vault current, at a cost that follows what changed.
 #[derive(Debug)]
@@ -52,7 +52,7 @@ impl Default for Monitor {
 }
 
 impl Monitor {
-    /// Takes up every change to the policy, the v2 receipts, the remembered decisions and the
+    /// Takes up every change to the policy, the receipts, the remembered decisions and the
     /// proposals.
     ///
     /// # Errors
@@ -60,6 +60,16 @@ impl Monitor {
     /// Fails on a vault-wide error, and succeeds again once that is fixed.
     pub fn refresh(&mut self, site: &Site, depth: Depth) -> Result<VaultSnapshot, Fault> {
         let trust = self.trust(site)?.refresh(site, depth)?;
+        trust.history().require_complete()?;
+        self.snapshot(site, trust, depth)
+    }
+
+    pub(crate) fn snapshot(
+        &mut self,
+        site: &Site,
+        trust: Arc<Trust>,
+        depth: Depth,
+    ) -> Result<VaultSnapshot, Fault> {
         let load = |path: &str| {
             Ok(summarize(site, path)?.map(Arc::new).map_err(|it| Malformed::read(site.vault(), it)))
         };

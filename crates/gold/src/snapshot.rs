@@ -2,12 +2,17 @@ use std::sync::Arc;
 
 use ziggurat_bronze::{Catalog, Record};
 use ziggurat_canon::{BronzePath, Finding, Limit, PagePath, Sha256, Timestamp};
-use ziggurat_receipt::{Ledger, Refusal, RefusalKind, Signer, Source, Subject, v1};
+use ziggurat_receipt::{
+    History, Ledger, PolicyChange, Refusal, RefusalKind, Signer, Source, Subject, v1,
+};
 use ziggurat_silver::Summary;
 use ziggurat_state::{FileCache, Site};
 use ziggurat_vault::Depth;
 
-use crate::{Fault, GoldPage, Monitor, Page, RejectedReceipt, Trust, monitor::Proposals};
+use crate::{
+    Fault, GoldPage, Monitor, Page, RejectedReceipt, Survey, Trust, admit, monitor::Proposals,
+    trust::TrustWatch,
+};
 
 /// The policy, decisions and proposals that a page is checked against. Take a new one for each
 /// request.
@@ -18,6 +23,16 @@ pub struct VaultSnapshot {
     proposals: Arc<Proposals>,
     /// Set where all of Bronze was just verified, so that no record is looked at twice.
     pub(crate) catalog: Option<Arc<Catalog>>,
+}
+
+/// What a change of policy would do to the pages.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+#[non_exhaustive]
+pub struct ChangeEffect {
+    /// The pages that are served now, and would not be.
+    pub goes_offline: Vec<PagePath>,
+    /// The pages that are not served now, and would be.
+    pub comes_back: Vec<PagePath>,
 }
 
 impl VaultSnapshot {
@@ -32,6 +47,33 @@ impl VaultSnapshot {
     /// Fails on a vault-wide error, such as a policy that is not the pinned one.
     pub fn take(site: &Site) -> Result<Self, Fault> {
         Monitor::default().refresh(site, Depth::Files)
+    }
+
+    /// Like [`take`](Self::take), but a missing receipt is no error, so that reviewers can repair
+    /// the history. Until they do, the snapshot admits no page.
+    ///
+    /// # Errors
+    ///
+    /// Fails on any other vault-wide error.
+    pub fn take_for_repair(site: &Site) -> Result<Self, Fault> {
+        let trust = TrustWatch::new(site)?.refresh(site, Depth::Files)?;
+        Monitor::default().snapshot(site, trust, Depth::Files)
+    }
+
+    /// The pages that a change of policy would take offline or bring back.
+    pub fn effect_of(&self, change: &PolicyChange, now: Timestamp) -> ChangeEffect {
+        let before = Survey::take(self.clone(), now);
+        let after = Self { trust: Arc::new(self.trust.after(change)), ..before.evidence.clone() };
+        let mut effect = ChangeEffect::default();
+        for (page, ..) in before.pages() {
+            let was_in = before.verdict(page.path()).is_some_and(|verdict| verdict.is_ok());
+            match (was_in, admit(page.clone(), &after, now).is_ok()) {
+                (true, false) => effect.goes_offline.push(page.path().clone()),
+                (false, true) => effect.comes_back.push(page.path().clone()),
+                _ => {}
+            }
+        }
+        effect
     }
 
     /// The old name of [`take`](Self::take).
@@ -51,7 +93,23 @@ impl VaultSnapshot {
 
     /// The policy, and every decision under it.
     pub fn ledger(&self) -> &Ledger {
-        &self.trust.ledger
+        self.trust.ledger()
+    }
+
+    /// The receipts, and the chain of policies.
+    pub fn history(&self) -> &History {
+        self.trust.history()
+    }
+
+    /// The policy and decisions alone.
+    pub fn trust(&self) -> &Arc<Trust> {
+        &self.trust
+    }
+
+    /// Whether an index that was built under the policy with this fingerprint may still be used.
+    /// An index grants nothing, so it outlasts a signed change of policy.
+    pub fn accepts_index_of(&self, policy: &Sha256) -> bool {
+        self.history().descends_from(policy)
     }
 
     /// The policy's fingerprint.
@@ -59,7 +117,7 @@ impl VaultSnapshot {
         self.trust.fingerprint
     }
 
-    /// The files among the v2 receipts that decide nothing.
+    /// The files among the receipts that decide nothing.
     pub fn rejected_receipts(&self) -> &[RejectedReceipt] {
         &self.trust.rejected
     }
@@ -107,7 +165,7 @@ impl VaultSnapshot {
         self.ledger().signers(&subject, self.receipt_v1(page.path(), &subject).as_ref(), now)
     }
 
-    /// Whether a v2 receipt that the page rests on was rewritten since this snapshot was taken.
+    /// Whether a receipt that the page rests on was rewritten since this snapshot was taken.
     pub fn is_outdated_for(&self, page: &GoldPage) -> bool {
         let signers = page.authorization().signers();
         signers.iter().any(|signer| self.trust.stamps.is_outdated(self.site.vault(), &signer.file))

@@ -69,7 +69,7 @@ impl Live {
         let snapshot = self.monitor.refresh(&self.site, depth)?;
         let table = snapshot.require_valid_proposals().map_err(Error::from).and(table)?;
         self.index_stamp = stamp;
-        if table.header.policy != snapshot.policy_fingerprint() {
+        if !snapshot.accepts_index_of(&table.header.policy) {
             return Err(Error::PolicyChanged(profile));
         }
         Ok(View { snapshot, table, now, profile })

@@ -54,6 +54,11 @@ impl PageVersion {
         Self { content_sha256, bound: Some((Sha256::of(title), Sha256::of_parts(parts))) }
     }
 
+    /// The digest of the page's text.
+    pub fn digest(&self) -> Sha256 {
+        self.content_sha256
+    }
+
     pub(crate) fn binds_sources(&self) -> bool {
         self.bound.is_some()
     }

@@ -51,6 +51,11 @@ impl SignedReceipt {
         Ok(self.signer(policy)?.0)
     }
 
+    /// The fingerprints of the policies that it approves.
+    pub fn approved_policies(&self) -> impl Iterator<Item = Sha256> {
+        self.successions().map(|succession| succession.to_fingerprint)
+    }
+
     /// The hash of the file, which identifies the receipt whatever the file is called.
     pub fn hash(&self) -> Sha256 {
         self.hash

@@ -1,10 +1,15 @@
+use std::collections::BTreeSet;
+
 use ziggurat_bronze::Record;
-use ziggurat_canon::{PagePath, Timestamp, hidden};
+use ziggurat_canon::{PagePath, Sha256, Timestamp, hidden};
 use ziggurat_gold::{PageFields, PageText, Survey, VaultSnapshot, admit};
-use ziggurat_receipt::{RefusalKind, Source, Subject, TrustedKey};
+use ziggurat_receipt::{RefusalKind, Signer, Source, Subject, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
-use crate::{Move, Objection, RequestError, Standing, standing::DOUBTFUL};
+use crate::{
+    Draft, Move, Objection, RequestError, Standing, WaitingTexts, effect::Effect,
+    standing::DOUBTFUL,
+};
 use ziggurat_inspect::{Concealed, DiffLine, concealed, diff};
 
 /// A page that needs nothing but a signature, with the exact text that would be signed.
@@ -26,21 +31,40 @@ pub struct Candidate {
     pub concealed: Vec<Concealed>,
     /// What deserves a second look, a sentence each.
     pub warnings: Vec<String>,
+    /// The reviewers whose admits of this exact text count, newest first.
+    pub signers: Vec<Signer>,
+    is_authorized: bool,
+    pub(crate) effect: Effect,
 }
 
 /// Makes [`Candidate`]s for one reviewer.
 #[derive(Debug)]
 pub struct Examiner<'a> {
     pub(crate) snapshot: &'a VaultSnapshot,
-    key: Option<&'a TrustedKey>,
+    pub(crate) key: Option<&'a TrustedKey>,
     pub(crate) texts: VerifiedTexts,
+    pub(crate) waiting: WaitingTexts,
+    /// The withdrawals that hold on this machine, and that a new receipt could not follow.
+    pub(crate) unseen: BTreeSet<Sha256>,
     pub(crate) now: Timestamp,
 }
 
 impl<'a> Examiner<'a> {
     /// An examiner for the holder of `key`, or for any reviewer.
     pub fn new(snapshot: &'a VaultSnapshot, key: Option<&'a TrustedKey>, now: Timestamp) -> Self {
-        Self { snapshot, key, texts: VerifiedTexts::open(snapshot.site()), now }
+        let (history, texts) = (snapshot.history(), VerifiedTexts::open(snapshot.site()));
+        let (waiting, unseen) = (WaitingTexts::load(snapshot), history.unseen_by(&history.heads()));
+        Self { snapshot, key, texts, waiting, unseen, now }
+    }
+
+    /// The waiting texts that this reviewer's signature would help. Pass each one to
+    /// [`examine_draft`](Self::examine_draft).
+    pub fn waiting(&self) -> Vec<Draft> {
+        let signed = self.waiting.signed(self.snapshot, self.now).into_iter();
+        signed
+            .filter(|it| it.is_authorized || !self.is_among(&it.signers))
+            .map(|it| it.draft)
+            .collect()
     }
 
     /// Reads a page of the vault, once.
@@ -138,7 +162,10 @@ impl<'a> Examiner<'a> {
                 (standing == Standing::Changed && last.is_none())
                     .then(|| "This machine has no earlier text to compare with.".into()),
             );
-        Ok(Candidate {
+        let mut candidate = Candidate {
+            signers: self.snapshot.signers(page, lineage, self.now),
+            is_authorized: verdict.as_ref().err().is_none_or(|out| out.authorization.is_some()),
+            effect: Effect::default(),
             lineage: lineage.to_vec(),
             standing,
             replaced: None,
@@ -148,7 +175,9 @@ impl<'a> Examiner<'a> {
             concealed: concealed_in(&text, &signed),
             warnings: warnings.collect(),
             text,
-        })
+        };
+        self.plan(&mut candidate)?;
+        Ok(candidate)
     }
 }
 
@@ -166,6 +195,17 @@ impl Candidate {
     /// The page as a receipt names it.
     pub fn subject(&self) -> Subject<'_> {
         self.text.page().subject(&self.lineage)
+    }
+
+    /// Whether enough reviewers have already signed this text, and it is in its page's file. Signing
+    /// then only keeps it from expiring.
+    pub fn is_unchanged(&self) -> bool {
+        self.is_authorized && self.moved.is_none()
+    }
+
+    /// Whether the text will wait in the vault for a co-signature, while the old one stays in place.
+    pub fn will_wait(&self) -> bool {
+        self.effect.still_needed > 0 && self.moved.as_ref().is_some_and(|it| it.replaces.is_some())
     }
 
     /// Its sources, each verified.

@@ -1,11 +1,14 @@
 use ziggurat_canon::{Diagnostic, PagePath, Sha256, Timestamp};
 use ziggurat_gold::{PageText, Survey};
 use ziggurat_receipt::{
-    Refusal, RefusalKind,
-    v2::{Entry, Receipt},
+    PolicyChange, Refusal, RefusalKind, v2,
+    v3::{Entry, Receipt},
 };
 
-use crate::{Candidate, Examiner, RequestError, revocation::v1_date};
+use crate::{
+    Candidate, Draft, Examiner, RequestError,
+    check_order::{order_problems, other_effects},
+};
 
 /// What an unsigned receipt would do to this clone of the vault.
 #[derive(Debug)]
@@ -15,6 +18,8 @@ pub struct Checked {
     pub problems: Vec<Refusal>,
     /// Each decision.
     pub decisions: Vec<CheckedDecision>,
+    /// What else it would do, a sentence each: what only a version 3 receipt can.
+    pub other_effects: Vec<String>,
 }
 
 /// One decision, against this clone.
@@ -51,71 +56,75 @@ pub struct ReceiptCheck<'a> {
 }
 
 impl ReceiptCheck<'_> {
-    /// What the receipt would do once it is signed.
-    pub fn run(self, receipt: &Receipt, now: Timestamp) -> Checked {
+    /// What a version 2 receipt would do once it is signed.
+    pub fn run(self, receipt: &v2::Receipt, now: Timestamp) -> Checked {
+        self.run_any(&receipt.clone().into(), now)
+    }
+
+    /// What a receipt of version 2 or 3 would do once it is signed.
+    pub fn run_any(self, receipt: &Receipt, now: Timestamp) -> Checked {
         let Self { survey, drafts, allow_hidden } = self;
-        let (site, ledger) = (survey.evidence.site(), survey.evidence.ledger());
-        let key = receipt.key_in(ledger.policy());
-        let admits = receipt.decisions.iter().any(|entry| matches!(entry, Entry::Admit { .. }));
-        let known = receipt.paths().filter_map(|path| ledger.latest(path)).max();
-        // A revocation may be dated in the future only to match a decision that already is.
-        let postdated =
-            receipt.decided_at.is_future(now) && (admits || Some(receipt.decided_at) > known);
-        let problems = [
-            key.clone().err(),
-            key.as_ref()
-                .is_ok_and(|key| key.is_retired(now))
-                .then(|| RefusalKind::KeyRetired.into()),
-            postdated.then(|| RefusalKind::DecidedAtFuture.into()),
-        ];
-        let too_late = receipt.decisions.iter().filter_map(|entry| {
-            let (page, in_v1) = match entry {
-                Entry::Admit { target_path, .. } => (target_path, None),
-                Entry::Revoke { target_path, .. } => {
-                    (target_path, v1_date(site, ledger.policy(), target_path))
-                }
-                Entry::RevokeSource { .. } => return None,
-            };
-            let cause = format!("{page} has a later decision, so this one would do nothing");
-            (ledger.overrules(&entry.act(), receipt.decided_at) || in_v1 > Some(receipt.decided_at))
-                .then(|| Refusal::new(RefusalKind::Superseded, cause))
-        });
-        let problems = problems.into_iter().flatten().chain(too_late).collect();
+        let change = PolicyChange::of(&receipt.decisions);
+        // An upgrade may give the vault the ID that its receipt names.
+        let policy = survey.evidence.ledger().policy();
+        let key = match &change {
+            Some(change) if policy.vault_id().is_none() => receipt.key_in(change.new_policy()),
+            _ => receipt.key_in(policy),
+        };
+        let is_retired = key.as_ref().is_ok_and(|key| key.is_retired(now));
+        let mut problems = Vec::from_iter(key.clone().err());
+        problems.extend(is_retired.then(|| RefusalKind::KeyRetired.into()));
+        problems.extend(order_problems(receipt, &survey.evidence, now));
+        let (other_effects, uncheckable) = other_effects(receipt, &survey.evidence, now);
+        problems.extend(uncheckable);
 
         let mut examiner = Examiner::new(&survey.evidence, key.ok(), now);
-        let mut examine = |path: &PagePath| -> Result<Candidate, RequestError> {
-            let draft = drafts.iter().find(|draft| draft.page().path() == path).cloned();
-            examiner.examine(draft.map_or_else(|| examiner.read(path), Ok)?, allow_hidden)
-        };
-        let decisions = receipt.decisions.iter().map(|entry| match entry.clone() {
-            Entry::Revoke { target_path: page, reason } => CheckedDecision::Revoke { page, reason },
-            Entry::RevokeSource { body_sha256, reason } => CheckedDecision::RevokeSource {
-                falling: survey.resting_on(&body_sha256).cloned().collect(),
-                body_sha256,
-                reason,
-            },
-            Entry::Admit { target_path: page, title, content_sha256, .. } => match examine(&page) {
-                Ok(ours) if Entry::admit(&ours.subject()).act() == entry.act() => {
-                    CheckedDecision::Admit(ours.into())
-                }
-                Ok(ours) => {
-                    let ours = ours.text().page();
-                    let (kind, what) =
-                        if ours.digest() == content_sha256 && ours.fields().title == title {
-                            (RefusalKind::SourcesMismatch, "evidence")
-                        } else {
-                            (RefusalKind::ContentMismatch, "text")
-                        };
-                    let detail = format!("the receipt admits other {what} than this clone has");
-                    CheckedDecision::Mismatch { page, code: kind.as_str(), detail }
-                }
-                Err(error) => CheckedDecision::Mismatch {
-                    page,
-                    code: error.code(),
-                    detail: error.to_string(),
-                },
-            },
+        let decisions = receipt.decisions.iter().filter_map(|entry| match entry.clone() {
+            Entry::Revoke { target_path: page, reason } => {
+                Some(CheckedDecision::Revoke { page, reason })
+            }
+            Entry::RevokeSource { body_sha256, reason } => {
+                let falling = survey.resting_on(&body_sha256).cloned().collect();
+                Some(CheckedDecision::RevokeSource { body_sha256, reason, falling })
+            }
+            Entry::Admit { target_path: page, content_sha256, .. } => {
+                let waiting = examiner.waiting.copies_of(&page, content_sha256).first();
+                let draft = drafts.iter().find(|draft| *draft.page().path() == page);
+                let text = draft.or(waiting.map(Draft::text)).cloned();
+                let text = text.map_or_else(|| examiner.read(&page), Ok);
+                Some(compare(entry, page, text.and_then(|it| examiner.examine(it, allow_hidden))))
+            }
+            _ => None,
         });
-        Checked { decisions: decisions.collect(), problems }
+        Checked { decisions: decisions.collect(), problems, other_effects }
     }
+}
+
+fn compare(
+    admit: &Entry,
+    page: PagePath,
+    ours: Result<Candidate, RequestError>,
+) -> CheckedDecision {
+    let ours = match ours {
+        Ok(ours) => ours,
+        Err(error) => {
+            return CheckedDecision::Mismatch {
+                page,
+                code: error.code(),
+                detail: error.to_string(),
+            };
+        }
+    };
+    if admit.to_v2().map(|it| it.act()) == Some(v2::Entry::admit(&ours.subject()).act()) {
+        return CheckedDecision::Admit(ours.into());
+    }
+    let ours = ours.text().page();
+    let is_same_text = matches!(admit, Entry::Admit { title, content_sha256, .. }
+        if ours.digest() == *content_sha256 && ours.fields().title == *title);
+    let (kind, what) = match is_same_text {
+        true => (RefusalKind::SourcesMismatch, "evidence"),
+        false => (RefusalKind::ContentMismatch, "text"),
+    };
+    let detail = format!("the receipt admits other {what} than this clone has");
+    CheckedDecision::Mismatch { page, code: kind.as_str(), detail }
 }

@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_canon::{Finding, Limit, PagePath, Sha256, text};
 use ziggurat_gold::{PageText, admit};
 use ziggurat_inspect::diff;
+use ziggurat_state::Site;
 use ziggurat_vault::layout;
 
 use crate::{Candidate, Examiner, Move, RequestError, SeenFile, Standing, candidate::first_hidden};
@@ -53,6 +54,20 @@ impl Draft {
         Ok(Self { file: SeenFile::holding(file, bytes), text, whole: whole.into() })
     }
 
+    /// Saves a page that exists only in memory in the state folder, from where a line can move it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is no page, or the state folder cannot be written.
+    pub fn stage(site: &Site, path: &PagePath, text: &str) -> Result<Self, RequestError> {
+        let folder = format!("drafts-{}", Sha256::of(site.vault().path().as_str()).short());
+        Self::parse(&site.keep_in_folder(&folder, path.name(), text.as_bytes())?, text.as_bytes())
+    }
+
+    pub(crate) fn seen(&self) -> &SeenFile {
+        &self.file
+    }
+
     /// The file.
     pub fn file(&self) -> &Utf8PathBuf {
         &self.file.path
@@ -99,6 +114,7 @@ impl Examiner<'_> {
         }
         let replaces = in_the_way.map(Sha256::of);
         candidate.moved = Some(Move { from: draft.file, to: (*path).clone(), replaces });
+        self.plan(&mut candidate)?;
         Ok(candidate)
     }
 

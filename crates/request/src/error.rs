@@ -1,6 +1,7 @@
 use camino::Utf8PathBuf;
-use ziggurat_canon::{Diagnostic, Finding, PagePath, Setting, Step};
+use ziggurat_canon::{Diagnostic, Finding, PagePath, Setting, Sha256, Step};
 use ziggurat_gold::Reasons;
+use ziggurat_receipt::ChangeError;
 use ziggurat_state::StateError;
 use ziggurat_vault::FileError;
 
@@ -11,7 +12,7 @@ use crate::Objection;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message states its case")]
 pub enum RequestError {
-    #[error("the trust policy has no `vault_id`, which a v2 receipt must name")]
+    #[error("the trust policy has no `vault_id`, which a receipt must name")]
     NoVaultId,
     #[error("the trust policy has no such reviewer and key, or the key is retired")]
     NoKey,
@@ -47,6 +48,17 @@ pub enum RequestError {
     MustBeNamed { file: Utf8PathBuf, objection: Objection },
     #[error("{} `{typed}`", if *matches == 0 { "no record matches".into() } else { format!("{matches} records match") })]
     UnknownRecord { typed: String, matches: usize },
+    #[error("this kind of decision needs a vault with history")]
+    NeedsHistory,
+    #[error("this vault has history, so a version 2 receipt would admit nothing")]
+    NeedsVersion3,
+    #[error(
+        "this machine remembers a receipt that withdrew {page} and is gone from the vault, so a new \
+         signature could not follow it and would not count here"
+    )]
+    RememberedWithdrawal { page: PagePath, receipt: Sha256 },
+    #[error(transparent)]
+    Change(#[from] ChangeError),
 }
 
 fn name_of(character: char) -> String {
@@ -85,6 +97,10 @@ impl Diagnostic for RequestError {
             Self::Twice(_) => "request.twice",
             Self::FutureDecision(_) => "authorization.decided-at-future",
             Self::NoSource | Self::UnknownRecord { .. } => "request.no-source",
+            Self::NeedsHistory => "history.off",
+            Self::NeedsVersion3 => "authorization.version",
+            Self::RememberedWithdrawal { .. } => "history.withdrawal-gone",
+            Self::Change(error) => error.code(),
             Self::Folder(error) => error.code(),
             Self::State(error) => error.code(),
         }
@@ -108,6 +124,10 @@ impl Diagnostic for RequestError {
             Self::NoSource | Self::UnknownRecord { .. } => {
                 "give the record's path, or more of the hash of its body"
             }
+            Self::NeedsHistory => "turn history on first",
+            Self::NeedsVersion3 => "prepare a version 3 receipt",
+            Self::RememberedWithdrawal { .. } => "restore that receipt, or forget it",
+            Self::Change(error) => return error.hint(),
             Self::Folder(error) => return error.hint(),
             Self::State(error) => return error.hint(),
         }
@@ -120,6 +140,9 @@ impl Diagnostic for RequestError {
             Self::SeveralKeys(_) | Self::NeedsHardwareKey => Some(Step::Retry(Setting::Key)),
             Self::Hidden(_) | Self::HiddenInDraft { .. } => Some(Step::Retry(Setting::AllowHidden)),
             Self::Unnamed(_) | Self::MustBeNamed { .. } => Some(Step::Retry(Setting::Drafts)),
+            Self::NeedsHistory => Some(Step::TurnOnHistory),
+            Self::RememberedWithdrawal { .. } => Some(Step::Status),
+            Self::Change(error) => error.next_step(),
             Self::State(error) => error.next_step(),
             _ => None,
         }

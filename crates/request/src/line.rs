@@ -125,26 +125,14 @@ impl<'a> Line<'a> {
         changes: &FileChanges,
         build: String,
     ) -> Result<Request, RequestError> {
-        let (shell, root) = (self.shell, self.site.vault().path());
-        for (folder, moves) in by_folder(changes) {
-            let folder = self.folder(folder);
-            let (same_name, renamed): (Vec<_>, Vec<_>) =
-                moves.into_iter().partition(|it| it.from.path.file_name() == Some(it.to.name()));
-            let files: Vec<_> = same_name.iter().map(|it| it.from.path.as_path()).collect();
-            self.for_files(
-                &files,
-                |files| shell.move_files(files, &folder),
-                |list| shell.move_listed(list, &folder),
-            )?;
-            self.steps.extend(
-                renamed
-                    .iter()
-                    .map(|it| shell.move_files(&[&it.from.path], &root.join(it.to.as_str()))),
-            );
-        }
+        let (shell, mut folders) = (self.shell, by_folder(changes));
+        // A new policy is refused until its receipt is there, so it comes after the receipt.
+        let config = folders.remove(layout::CONFIG);
+        folders.into_iter().try_for_each(|(folder, moves)| self.move_into(folder, moves))?;
         let (decisions, signature) =
             (self.folder(layout::DECISIONS), format!("{}.sig", self.receipt));
         self.steps.push(shell.move_files(&[signature.as_ref(), &self.receipt], &decisions));
+        config.map_or(Ok(()), |moves| self.move_into(layout::CONFIG, moves))?;
 
         let removed: Vec<_> = changes.removals.iter().map(|file| file.path.as_path()).collect();
         self.for_files(
@@ -156,6 +144,22 @@ impl<'a> Line<'a> {
         self.steps.extend((!temporary.is_empty()).then(|| shell.remove_files(&temporary)));
         self.steps.push(build);
         Ok(Request { file: self.receipt, command: self.steps.join(" && ") })
+    }
+
+    fn move_into(&mut self, folder: &str, moves: Vec<&crate::Move>) -> Result<(), StateError> {
+        let (shell, root, folder) = (self.shell, self.site.vault().path(), self.folder(folder));
+        let (same_name, renamed): (Vec<_>, Vec<_>) =
+            moves.into_iter().partition(|it| it.from.path.file_name() == Some(it.to.name()));
+        let files: Vec<_> = same_name.iter().map(|it| it.from.path.as_path()).collect();
+        self.for_files(
+            &files,
+            |files| shell.move_files(files, &folder),
+            |list| shell.move_listed(list, &folder),
+        )?;
+        let rename =
+            |it: &&crate::Move| shell.move_files(&[&it.from.path], &root.join(it.to.as_str()));
+        self.steps.extend(renamed.iter().map(rename));
+        Ok(())
     }
 
     /// A folder of the vault to move files into. Git drops empty folders, so it may have to be made.

@@ -106,7 +106,7 @@ fn locate<'a>(catalog: &'a Catalog, typed: &'a str) -> (Option<&'a str>, Option<
 }
 
 impl Revocation {
-    /// The unsigned receipt. It is dated no earlier than any decision on its pages.
+    /// The unsigned version 2 receipt. It is dated no earlier than any decision on its pages.
     ///
     /// # Errors
     ///
@@ -118,26 +118,30 @@ impl Revocation {
         key: &TrustedKey,
         now: Timestamp,
     ) -> Result<Receipt, RequestError> {
-        let Self { pages, sources, reason, .. } = self;
-        let policy = ledger.policy();
-        let known =
-            pages.iter().flat_map(|path| [ledger.latest(path), v1_date(site, policy, path)]);
-        let decided_at = known.flatten().fold(now, Timestamp::max);
-        let decisions = (pages
-            .iter()
-            .map(|path| Entry::Revoke { target_path: path.clone(), reason: reason.clone() }))
-        .chain(
-            sources
-                .iter()
-                .map(|hash| Entry::RevokeSource { body_sha256: *hash, reason: reason.clone() }),
-        );
-        Ok(Receipt::new(
-            policy.vault_id().ok_or(RequestError::NoVaultId)?,
-            key,
-            decided_at,
-            decisions.collect(),
-        ))
+        let dates = self.pages.iter().map(|page| revocation_date(site, ledger, page, now));
+        let vault_id = ledger.policy().vault_id().ok_or(RequestError::NoVaultId)?;
+        Ok(Receipt::new(vault_id, key, dates.fold(now, Timestamp::max), self.entries().collect()))
     }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
+        let reason = || self.reason.clone();
+        let page =
+            move |path: &PagePath| Entry::Revoke { target_path: path.clone(), reason: reason() };
+        let source =
+            move |hash: &Sha256| Entry::RevokeSource { body_sha256: *hash, reason: reason() };
+        self.pages.iter().map(page).chain(self.sources.iter().map(source))
+    }
+}
+
+/// A v2 revocation must be no earlier than any decision on its page.
+pub(crate) fn revocation_date(
+    site: &Site,
+    ledger: &Ledger,
+    page: &PagePath,
+    now: Timestamp,
+) -> Timestamp {
+    let known = [ledger.latest(page), v1_date(site, ledger.policy(), page)];
+    known.into_iter().flatten().fold(now, Timestamp::max)
 }
 
 pub(crate) fn v1_date(site: &Site, policy: &Policy, path: &PagePath) -> Option<Timestamp> {

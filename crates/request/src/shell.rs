@@ -63,6 +63,18 @@ impl Writer {
         }
     }
 
+    /// Copies every file in the folder `from`.
+    pub(crate) fn copy_contents(self, from: &Utf8Path, to: &Utf8Path) -> String {
+        let to = self.quote(to);
+        match self.0 {
+            Shell::Posix => format!("cp -R {} {to}", self.quote(&from.join("."))),
+            _ => format!(
+                "Get-ChildItem -LiteralPath {} | Copy-Item -Destination {to}",
+                self.quote(from)
+            ),
+        }
+    }
+
     pub(crate) fn remove_files(self, files: &[&Utf8Path]) -> String {
         match self.0 {
             Shell::Posix => format!("rm -f {}", self.words(files)),

@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod batches;
 mod conversations;
 mod dismissals;
 mod error;
@@ -27,6 +28,7 @@ mod imports;
 mod memo;
 mod sealed_table;
 mod seen;
+mod seen_history;
 mod site;
 mod texts;
 
@@ -39,6 +41,7 @@ pub use imports::{ImportRun, Imports};
 #[allow(deprecated)]
 pub use memo::Memo;
 pub use seen::SeenDecisions;
+pub use seen_history::SeenHistory;
 pub use site::Site;
 pub use texts::VerifiedTexts;
 

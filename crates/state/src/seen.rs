@@ -1,7 +1,5 @@
-//! Decisions that this machine remembers, even after their receipts are deleted.
-//!
-//! Each batch is an immutable file named after its own hash. Processes only ever add one, so
-//! they need no lock, and what is remembered is the union of all batches.
+//! Decisions of receipt version 1 and 2 that this machine remembers, even after their receipts
+//! are deleted.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -9,15 +7,13 @@ use std::{
 };
 
 use camino::Utf8PathBuf;
-use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 use ziggurat_atomic::Staged;
-use ziggurat_canon::{Sha256, Version, json};
+use ziggurat_canon::Version;
 use ziggurat_receipt::{Decision, KeyBytes};
-use ziggurat_vault::Stamp;
 
-use crate::{Site, StateError, home};
+use crate::{Site, StateError, batches::Batches, home};
 
 const VAULT_ID: &str = "vault-id";
 
@@ -25,9 +21,7 @@ const VAULT_ID: &str = "vault-id";
 #[derive(Debug)]
 pub struct SeenDecisions {
     /// Nothing for a vault with no `vault_id`, whose decisions are not remembered.
-    path: Option<Utf8PathBuf>,
-    stamp: Option<Stamp>,
-    batches: BTreeSet<String>,
+    batches: Option<Batches>,
     decisions: HashSet<Decision>,
 }
 
@@ -46,20 +40,34 @@ impl SeenDecisions {
     /// Fails if the state folder is unusable or damaged, or if the vault's folder had another ID
     /// when this machine first saw it.
     pub fn open(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        let mut memory = Self::of(site, vault_id)?;
-        match (known_id(site), vault_id) {
-            (Ok(None), Some(id)) => remember_id(site, id)?,
-            (Err(StateError::InsideVault(_)), None) => {}
-            (known, _) if known.clone()? == vault_id => {}
-            _ => return Err(StateError::VaultIdChanged),
-        }
+        Self::require_same_vault(site, vault_id)?;
+        Self::load(site, vault_id)
+    }
+
+    /// Like [`open`](Self::open), for an ID that is not trusted yet and so must not be recorded.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder is unusable or damaged.
+    pub fn load(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
+        let batches = memory_path(site, vault_id)?.map(Batches::at);
+        let mut memory = Self { batches, decisions: HashSet::new() };
         memory.refresh(site)?;
         Ok(memory)
     }
 
-    fn of(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        let path = vault_id.map(|id| site.state_path(&format!("memory/{id}"))).transpose()?;
-        Ok(Self { path, stamp: None, batches: BTreeSet::new(), decisions: HashSet::new() })
+    /// Records the ID of the vault in this folder, the first time that it has one.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder is unusable or damaged, or if another ID was recorded.
+    pub fn require_same_vault(site: &Site, vault_id: Option<Uuid>) -> Result<(), StateError> {
+        match (known_id(site), vault_id) {
+            (Ok(None), Some(id)) => remember_id(site, id),
+            (Err(StateError::InsideVault(_)), None) => Ok(()),
+            (known, _) if known.clone()? == vault_id => Ok(()),
+            _ => Err(StateError::VaultIdChanged),
+        }
     }
 
     /// Takes up what other processes recorded or forgot, and says whether there was any.
@@ -68,39 +76,13 @@ impl SeenDecisions {
     ///
     /// Fails if the state folder is unreadable or damaged.
     pub fn refresh(&mut self, site: &Site) -> Result<bool, StateError> {
-        let Some(path) = &self.path else { return Ok(false) };
-        let unusable = |error| site.unusable(error);
-        let folder = home::open(path).map_err(unusable)?;
-        let stamp = match &folder {
-            Some(folder) => Stamp::of(&folder.dir_metadata().map_err(unusable)?),
-            None => Some(Stamp::MISSING),
-        };
-        if Stamp::holds(self.stamp.take(), stamp) {
-            self.stamp = stamp;
-            return Ok(false);
-        }
-        let batches =
-            folder.as_ref().map(batch_names).transpose().map_err(unusable)?.unwrap_or_default();
-        let changed = batches != self.batches;
-        let kept =
-            if batches.is_superset(&self.batches) { &self.batches } else { &BTreeSet::new() };
-        let mut added = Vec::new();
-        for (folder, name) in
-            folder.iter().flat_map(|it| batches.difference(kept).map(move |name| (it, name)))
-        {
-            let bytes = folder.read(name).map_err(unusable)?;
-            // A sync tool's copy of a batch has another name, which is fine while its bytes match.
-            let hash = Sha256::of(&bytes).to_string();
-            let is_intact = name.contains(&hash) || batches.contains(&batch_name(&bytes));
-            let batch = json::parse::<Batch>(&bytes).ok().filter(|_| is_intact);
-            added.extend(batch.ok_or_else(|| StateError::Corrupt(path.join(name)))?.decisions);
-        }
-        if kept.is_empty() {
+        let Some(batches) = &mut self.batches else { return Ok(false) };
+        let Some(update) = batches.refresh::<Batch>(site)? else { return Ok(false) };
+        if update.starts_over {
             self.decisions.clear();
         }
-        self.decisions.extend(added);
-        (self.batches, self.stamp) = (batches, stamp);
-        Ok(changed)
+        self.decisions.extend(update.batches.into_iter().flat_map(|batch| batch.decisions));
+        Ok(true)
     }
 
     /// Everything remembered, in no order.
@@ -118,17 +100,14 @@ impl SeenDecisions {
         site: &Site,
         decisions: impl IntoIterator<Item = Decision>,
     ) -> Result<bool, StateError> {
-        let Some(path) = &self.path else { return Ok(false) };
+        let Some(batches) = &mut self.batches else { return Ok(false) };
         let decisions = decisions.into_iter().filter(|new| !self.decisions.contains(new)).collect();
         let batch = Batch { schema_version: Version, decisions };
         if batch.decisions.is_empty() {
             return Ok(false);
         }
-        let written = home::create(path).and_then(|folder| write_batch(&folder, &batch));
-        self.batches.insert(written.map_err(|error| site.unusable(error))?);
+        batches.add(site, &batch)?;
         self.decisions.extend(batch.decisions);
-        // Drop the stamp. If it said "missing" and the folder is deleted again, it would match.
-        self.stamp = None;
         Ok(true)
     }
 
@@ -138,7 +117,7 @@ impl SeenDecisions {
     ///
     /// Fails if the state folder cannot be written.
     pub fn forget_all(site: &Site, vault_id: Option<Uuid>) -> Result<(), StateError> {
-        let (memory, known) = (Self::of(site, vault_id)?.path, site.own_path("")?);
+        let (memory, known) = (memory_path(site, vault_id)?, site.own_path("")?);
         let forget = || -> io::Result<()> {
             if let Some(folder) = memory.map(|path| home::open(&path)).transpose()?.flatten() {
                 folder.remove_open_dir_all()?;
@@ -156,42 +135,34 @@ impl SeenDecisions {
     /// # Errors
     ///
     /// Fails if the state folder cannot be written.
-    pub fn forget_key(mut self, site: &Site, key: KeyBytes) -> Result<usize, StateError> {
-        let forgotten = self.decisions.extract_if(|decision| decision.public_key == key).count();
-        let Some(path) = self.path.filter(|_| forgotten > 0) else { return Ok(0) };
-        let rest =
-            Batch { schema_version: Version, decisions: self.decisions.into_iter().collect() };
-        let rewrite = || -> io::Result<()> {
-            let folder = home::create(&path)?;
-            // The rest is safe on disk before any old batch goes.
-            let kept = write_batch(&folder, &rest)?;
-            self.batches
-                .iter()
-                .filter(|name| **name != kept)
-                .try_for_each(|name| folder.remove_file(name))
-        };
-        rewrite().map_err(|error| site.unusable(error))?;
+    pub fn forget_key(self, site: &Site, key: KeyBytes) -> Result<usize, StateError> {
+        self.forget(site, |decision| decision.public_key == key)
+    }
+
+    /// Forgets the chosen decisions, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
+    pub fn forget(
+        mut self,
+        site: &Site,
+        is_chosen: impl Fn(&Decision) -> bool,
+    ) -> Result<usize, StateError> {
+        let forgotten = self.decisions.extract_if(is_chosen).count();
+        let Some(mut batches) = self.batches.filter(|_| forgotten > 0) else { return Ok(0) };
+        let decisions = self.decisions.into_iter().collect();
+        batches.replace(site, &Batch { schema_version: Version, decisions })?;
         Ok(forgotten)
     }
 }
 
-fn batch_name(bytes: &[u8]) -> String {
-    format!("{}.json", Sha256::of(bytes))
-}
-
-fn batch_names(folder: &Dir) -> io::Result<BTreeSet<String>> {
-    let names =
-        folder.entries()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-    let mut names = names.collect::<io::Result<BTreeSet<_>>>()?;
-    names.retain(|name| name.ends_with(".json") && !name.starts_with('.'));
-    Ok(names)
-}
-
-fn write_batch(folder: &Dir, batch: &Batch) -> io::Result<String> {
-    let text = json::compact(batch);
-    let name = batch_name(text.as_bytes());
-    Staged::write(folder, text.as_bytes())?.replace_durably(&name)?;
-    Ok(name)
+/// Where this machine keeps what it remembers of the vault with this ID.
+pub(crate) fn memory_path(
+    site: &Site,
+    vault_id: Option<Uuid>,
+) -> Result<Option<Utf8PathBuf>, StateError> {
+    vault_id.map(|id| site.state_path(&format!("memory/{id}"))).transpose()
 }
 
 /// The `vault_id` that this folder had when it was first seen.

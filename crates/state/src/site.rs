@@ -19,6 +19,7 @@ pub struct Site {
     vault: Vault,
     home: Arc<Home>,
     pins: Arc<[Sha256]>,
+    floors: Arc<[Sha256]>,
     memo: Arc<Memo>,
 }
 
@@ -28,12 +29,23 @@ impl Site {
     /// The crate `ziggurat` makes a site with the standard folders, and asks for the pin.
     pub fn new(vault: Vault, mut home: Home) -> Self {
         home.cache.take_if(|cache| cache.starts_with(vault.path()));
-        Self { vault, home: Arc::new(home), pins: Arc::default(), memo: Arc::default() }
+        Self {
+            vault,
+            home: Arc::new(home),
+            pins: Arc::default(),
+            floors: Arc::default(),
+            memo: Arc::default(),
+        }
     }
 
     /// The same site, accepting only a trust policy with one of these fingerprints.
     pub fn pinned(self, pins: &[Sha256]) -> Self {
         Self { pins: pins.into(), ..self }
+    }
+
+    /// The same site, refusing a vault that lacks a receipt with one of these hashes.
+    pub fn with_floors(self, floors: &[Sha256]) -> Self {
+        Self { floors: floors.into(), ..self }
     }
 
     /// The same site, reusing what the last build learned of files that have not changed.
@@ -70,6 +82,11 @@ impl Site {
     /// The accepted fingerprints. With none, any policy is accepted.
     pub fn pins(&self) -> &[Sha256] {
         &self.pins
+    }
+
+    /// The hashes of the receipts that the vault must hold.
+    pub fn floors(&self) -> &[Sha256] {
+        &self.floors
     }
 
     /// What is known of files that have not changed.
@@ -141,6 +158,23 @@ impl Site {
         };
         write().map_err(|error| self.unusable(error))?;
         Ok(requests.join(name))
+    }
+
+    /// Like [`keep_request`](Self::keep_request), in a subfolder. It replaces a file of that name.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder is inside the vault or cannot be written.
+    pub fn keep_in_folder(
+        &self,
+        folder: &str,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<Utf8PathBuf, StateError> {
+        let path = self.state_path("requests")?.join(folder);
+        let written = home::create(&path).and_then(|it| Staged::write(&it, bytes)?.replace(name));
+        written.map_err(|error| self.unusable(error))?;
+        Ok(path.join(name))
     }
 
     /// A path in the state folder.

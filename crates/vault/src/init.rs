@@ -1,5 +1,6 @@
 use uuid::Uuid;
 use ziggurat_atomic::Staged;
+use ziggurat_receipt::Policy;
 
 use crate::{Cause, FileError, Root, folder, layout};
 
@@ -39,6 +40,17 @@ impl Root {
             }
         }
         Ok(created)
+    }
+
+    /// Like [`init`](Self::init), with this trust policy.
+    ///
+    /// # Errors
+    ///
+    /// As for `init`, or with [`Cause::Exists`] if the vault already has a policy.
+    pub fn init_with_policy(&self, policy: &Policy) -> Result<Vec<&'static str>, FileError> {
+        self.create_new(layout::TRUST, &policy.to_yaml())
+            .map_err(|it| FileError::new(layout::TRUST, it))?;
+        Ok([layout::TRUST].into_iter().chain(self.init()?).collect())
     }
 
     fn create_new(&self, path: &str, text: &str) -> Result<(), Cause> {

@@ -10,8 +10,10 @@ pub const BRONZE: &str = "bronze";
 pub const KNOWLEDGE: &str = "knowledge";
 /// Version 1 receipts.
 pub const AUTHORIZATIONS: &str = "authorizations";
-/// Version 2 receipts.
+/// Receipts of version 2 and 3.
 pub const DECISIONS: &str = "authorizations/decisions";
+/// New texts of pages that still lack a co-signature, in one subfolder for each receipt.
+pub const WAITING: &str = "authorizations/waiting";
 /// The indexes.
 pub const DERIVED: &str = ".ziggurat";
 /// Staged drafts.

@@ -22,7 +22,7 @@ pub struct Watch<T, E> {
 }
 
 /// What a [`Watch`] had seen at one moment.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Stamps {
     companion: Option<&'static str>,
     settled: BTreeMap<String, Stamp>,

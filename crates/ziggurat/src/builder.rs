@@ -4,10 +4,12 @@ use std::{
     sync::Arc,
 };
 
+use uuid::Uuid;
 use ziggurat_canon::{Limit, Timestamp};
-use ziggurat_vault::{Root, layout};
+use ziggurat_receipt::{Policy, TrustedKey};
+use ziggurat_vault::{Cause, Root, layout};
 
-use crate::{Folders, Result, Trust, Vault, files};
+use crate::{Error, Folders, Result, Trust, Vault, files};
 
 /// The line that stops Git from changing the line ends of signed files.
 const GIT_ATTRIBUTE: &str = "authorizations/** -text";
@@ -96,11 +98,30 @@ impl Builder {
         let vault = self.defer_checks().finish(Root::create(files::utf8(path.as_ref())?)?)?;
         vault.require_pinned_policy()?;
         let created = vault.root()?.init()?;
-        let attributes =
-            files::read_text(&vault.path().join(layout::GIT_ATTRIBUTES), Limit::CONFIG);
-        let is_there = attributes.is_ok_and(|text| text.contains(GIT_ATTRIBUTE));
-        let missing_git_attribute = (!is_there).then_some(GIT_ATTRIBUTE);
-        Ok(Initialized { vault, created, missing_git_attribute })
+        Ok(Initialized::new(vault, created))
+    }
+
+    /// Like [`init`](Self::init), with a policy that has history and trusts this one key.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `trust.exists` if the vault already has a policy, and as `init` does.
+    pub fn init_with_reviewer(
+        self,
+        path: impl AsRef<Path>,
+        key: TrustedKey,
+    ) -> Result<Initialized> {
+        let policy = Policy::first(Uuid::new_v4(), &key.reviewer_id, key.public_key)?;
+        let vault = self.defer_checks().finish(Root::create(files::utf8(path.as_ref())?)?)?;
+        let created = vault.root()?.init_with_policy(&policy).map_err(|error| match error.cause {
+            Cause::Exists => {
+                let message = format!("{} already has a trust policy", vault.path());
+                let hint = "change that policy instead or, if it trusts nobody yet, delete config/trust.yaml";
+                Error::new("trust.exists", message, hint)
+            }
+            _ => error.into(),
+        })?;
+        Ok(Initialized::new(vault, created))
     }
 
     fn finish(self, root: Root) -> Result<Vault> {
@@ -110,6 +131,15 @@ impl Builder {
             vault.require_valid_config()?;
         }
         Ok(vault)
+    }
+}
+
+impl Initialized {
+    fn new(vault: Vault, created: Vec<&'static str>) -> Self {
+        let attributes =
+            files::read_text(&vault.path().join(layout::GIT_ATTRIBUTES), Limit::CONFIG);
+        let is_there = attributes.is_ok_and(|text| text.contains(GIT_ATTRIBUTE));
+        Self { vault, created, missing_git_attribute: (!is_there).then_some(GIT_ATTRIBUTE) }
     }
 }
 

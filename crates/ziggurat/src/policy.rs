@@ -3,9 +3,11 @@
 use camino::Utf8Path;
 use serde::Serialize;
 use uuid::Uuid;
-use ziggurat_canon::{Limit, Step, slug, yaml::quote};
-pub use ziggurat_receipt::{KeyForm, Policy, PublicKey, TrustedKey};
-use ziggurat_state::SeenDecisions;
+use ziggurat_canon::{Limit, PagePath, Sha256, Step, yaml::quote};
+use ziggurat_gold::PageText;
+use ziggurat_receipt::{Act, SignedReceipt, v3::Entry};
+pub use ziggurat_receipt::{Change, KeyForm, Policy, PublicKey, TrustedKey};
+use ziggurat_state::{SeenDecisions, SeenHistory};
 
 use crate::{Error, Result, Vault, files};
 
@@ -34,16 +36,13 @@ impl PolicyEntry {
     ///
     /// Fails if the file holds no supported public key. A private key is refused unparsed.
     pub fn read(file: &Utf8Path, reviewer_id: Option<&str>, key_id: Option<&str>) -> Result<Self> {
-        let key = PublicKey::parse(&files::read_text(file, Limit::KEY_MATERIAL)?)?;
-        let user = || files::variable("USER").or_else(|| files::variable("USERNAME"));
-        let reviewer_id = reviewer_id.map(String::from).or_else(user).unwrap_or("reviewer".into());
-        let usual_id = || format!("{}-{:.8}", slug(&reviewer_id), key.bytes());
-        let key_id = key_id.map_or_else(usual_id, String::from);
-        let key = match key.form() {
-            KeyForm::Pem => WrittenKey::PublicKeyPem(key.to_pem()),
-            _ => WrittenKey::SshPublicKey(key.to_openssh()),
+        let TrustedKey { reviewer_id, key_id, public_key, .. } =
+            read_key(file, reviewer_id, key_id)?;
+        let key = match public_key.form() {
+            KeyForm::Pem => WrittenKey::PublicKeyPem(public_key.to_pem()),
+            _ => WrittenKey::SshPublicKey(public_key.to_openssh()),
         };
-        Ok(Self { reviewer_id, key_id, algorithm: "ed25519", key })
+        Ok(Self { reviewer_id, key_id, algorithm: public_key.algorithm().as_str(), key })
     }
 
     /// The lines to add below `reviewers:`.
@@ -61,13 +60,38 @@ impl PolicyEntry {
     }
 }
 
+/// Reads the public key in `file`, with the same defaults as [`PolicyEntry::read`].
+///
+/// # Errors
+///
+/// Fails if the file holds no supported public key. A private key is refused unparsed.
+pub fn read_key(
+    file: &Utf8Path,
+    reviewer_id: Option<&str>,
+    key_id: Option<&str>,
+) -> Result<TrustedKey> {
+    let key = PublicKey::parse(&files::read_text(&files::resolve(file)?, Limit::KEY_MATERIAL)?)?;
+    let user = || files::variable("USER").or_else(|| files::variable("USERNAME"));
+    let reviewer_id = reviewer_id.map(String::from).or_else(user).unwrap_or("reviewer".into());
+    Ok(TrustedKey::new(&reviewer_id, key_id, key))
+}
+
+/// The change that gives a setting a value, both spelled as in `trust.yaml`.
+///
+/// # Errors
+///
+/// Fails with `trust.setting` if there is no such setting, or it cannot have that value.
+pub fn setting(name: &str, value: &str) -> Result<Change> {
+    Ok(Change::setting(name, value, Uuid::new_v4())?)
+}
+
 /// The line that gives a policy a new `vault_id`, if it has none.
 pub fn missing_vault_id(policy: &Policy) -> Option<String> {
     policy.vault_id().is_none().then(|| format!("  vault_id: {}", Uuid::new_v4()))
 }
 
 impl Vault {
-    /// Verifies the receipts, and remembers the revocations among them.
+    /// Verifies the receipts, and remembers the withdrawals among them.
     ///
     /// # Errors
     ///
@@ -97,7 +121,45 @@ impl Vault {
             Error::new("trust.unknown-key", "the policy has no key with that ID", "see its keys")
                 .with_step(Step::ShowPolicy)
         })?;
-        Ok(SeenDecisions::open(site, policy.vault_id())?
-            .forget_key(site, key.public_key.bytes())?)
+        let by_key =
+            |receipt: &SignedReceipt| receipt.key_id() == key_id && !receipt.changes_policy();
+        let dated = SeenDecisions::open(site, policy.vault_id())?
+            .forget_key(site, key.public_key.bytes())?;
+        Ok(dated + SeenHistory::load(site, policy.vault_id())?.forget(site, by_key)?)
+    }
+
+    /// Forgets the remembered receipts with these hashes, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// As for [`forget_decisions`](Self::forget_decisions).
+    pub fn forget_receipts(&self, hashes: &[Sha256]) -> Result<usize> {
+        let (vault_id, site) = (self.policy()?.vault_id(), self.bare_site());
+        Ok(SeenHistory::load(site, vault_id)?.forget(site, |it| hashes.contains(&it.hash()))?)
+    }
+
+    /// Forgets that this machine has seen other text signed in place of the page's, as on a branch
+    /// that was abandoned. Revocations and other pages stay as they are. Returns how many
+    /// decisions there were.
+    ///
+    /// # Errors
+    ///
+    /// As for [`forget_decisions`](Self::forget_decisions), or if the page cannot be read.
+    pub fn forget_newer_text(&self, page: &PagePath) -> Result<usize> {
+        let (trust, site) = (self.trust_despite_errors()?, &self.site()?);
+        let text = PageText::read(site.vault(), page).map_err(|it| {
+            Error::new(it.code, format!("{page}: {}", it.detail), "name a page of the vault")
+        })?;
+        let replaces_page = |entry: &Entry| matches!(entry, Entry::Admit { target_path, .. } if target_path == page);
+        let gone = trust.history().receipts().filter(|it| it.origin.is_remembered_only);
+        let gone = gone.filter(|it| it.receipt.decisions().iter().any(replaces_page));
+        let receipts: Vec<Sha256> = gone.map(|it| it.origin.hash).collect();
+
+        let (vault_id, digest) = (trust.ledger().policy().vault_id(), text.page().digest());
+        SeenHistory::load(site, vault_id)?.forget_replacements(site, &receipts, page)?;
+        let dated = SeenDecisions::open(site, vault_id)?.forget(site, |decision| {
+            matches!(&decision.act, Act::Admit(path, version) if path == page && version.digest() != digest)
+        })?;
+        Ok(receipts.len() + dated)
     }
 }

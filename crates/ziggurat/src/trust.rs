@@ -7,10 +7,11 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trust {
     pub(crate) pins: Vec<Sha256>,
+    pub(crate) floors: Vec<Sha256>,
 }
 
 impl Trust {
-    /// Accepts only the policy with this fingerprint.
+    /// Accepts only the policy with this fingerprint and, if it has history, its signed successors.
     ///
     /// # Errors
     ///
@@ -26,7 +27,7 @@ impl Trust {
 
     /// Like [`pinned`](Self::pinned), for a fingerprint that is already parsed.
     pub fn pinned_to(fingerprint: Sha256) -> Self {
-        Self { pins: vec![fingerprint] }
+        Self::unpinned().or_pinned_to(fingerprint)
     }
 
     /// Also accepts the policy with this fingerprint, as while a policy is being replaced.
@@ -35,9 +36,16 @@ impl Trust {
         self
     }
 
+    /// Also refuses a vault that lacks the receipt with this hash. Nobody can then delete that
+    /// receipt, or any withdrawal that it has seen, unnoticed.
+    pub fn with_floor(mut self, receipt: Sha256) -> Self {
+        self.floors.push(receipt);
+        self
+    }
+
     /// Accepts whatever policy the vault holds. Anyone who can write the vault can then add a key
     /// of their own, and so have any text served.
     pub fn unpinned() -> Self {
-        Self { pins: Vec::new() }
+        Self { pins: Vec::new(), floors: Vec::new() }
     }
 }

@@ -45,7 +45,7 @@ impl Vault {
 
     pub(crate) fn new(root: Root, trust: &Trust, folders: Folders, clock: Clock) -> Self {
         let home = Home::new(folders.state(), folders.cache());
-        let site = Site::new(root.reader(), home).pinned(&trust.pins);
+        let site = Site::new(root.reader(), home).pinned(&trust.pins).with_floors(&trust.floors);
         Self { root, site, folders, is_nearest: false, clock, reader: Arc::default() }
     }
 
@@ -64,6 +64,11 @@ impl Vault {
         self.site.pins()
     }
 
+    /// The hashes of the receipts that it must hold.
+    pub fn floors(&self) -> &[Sha256] {
+        self.site.floors()
+    }
+
     /// The time on its clock.
     pub fn now(&self) -> Timestamp {
         (self.clock.0)()
@@ -75,7 +80,26 @@ impl Vault {
     ///
     /// Fails if it does not parse, or is not the pinned one.
     pub fn policy(&self) -> Result<Policy> {
-        Ok(self.site.vault().reopen()?.policy(self.pins())?)
+        Ok(self.trust_despite_errors()?.ledger().policy().clone())
+    }
+
+    /// The newest withdrawals, which make the highest [floor](Trust::with_floor) that the vault
+    /// meets now. A vault without history has none.
+    ///
+    /// # Errors
+    ///
+    /// As for [`policy`](Self::policy).
+    pub fn heads(&self) -> Result<Vec<Sha256>> {
+        Ok(self.trust_despite_errors()?.history().heads())
+    }
+
+    pub(crate) fn trust_despite_errors(&self) -> Result<Arc<ziggurat_gold::Trust>> {
+        Ok(ziggurat_gold::Trust::load_despite_errors(&self.site.reopen()?)?.0)
+    }
+
+    /// What `trust.yaml` holds, whether or not it is pinned or in force.
+    pub(crate) fn policy_file(&self) -> Result<Policy> {
+        Ok(self.site.vault().reopen()?.policy(&[])?)
     }
 
     /// Applies the admission rules to every page, and verifies every record and proposal.
@@ -91,7 +115,7 @@ impl Vault {
     /// policy's only one, or the only one with a key in `~/.ssh`.
     pub fn reviewer(&self) -> Option<String> {
         files::variable(REVIEWER_VARIABLE).or_else(|| {
-            let policy = self.policy().ok()?;
+            let policy = self.policy_file().ok()?;
             let local = || crate::keys::sole_local_reviewer(&policy, self.now());
             policy.sole_reviewer().or_else(local).map(String::from)
         })
@@ -135,7 +159,10 @@ impl Vault {
     }
 
     pub(crate) fn require_pinned_policy(&self) -> Result<()> {
-        if self.pins().is_empty() { Ok(()) } else { self.policy().map(drop) }
+        if self.pins().is_empty() || self.pins().contains(&self.policy_file()?.fingerprint()) {
+            return Ok(());
+        }
+        self.policy().map(drop)
     }
 
     /// Makes the checks that [`Builder::defer_checks`] put off.

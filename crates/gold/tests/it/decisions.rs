@@ -109,7 +109,7 @@ fn a_body_that_changed_since_its_verdict_is_not_handed_over() {
 }
 
 #[test]
-fn only_a_receipt_that_still_verifies_says_which_hash_was_signed_at_a_path() {
+fn only_the_bytes_that_were_verified_say_which_hash_was_signed_at_a_path() {
     let vault = Vault::new();
     let page = page(&vault, "watering");
     let receipt =
@@ -125,5 +125,5 @@ fn only_a_receipt_that_still_verifies_says_which_hash_was_signed_at_a_path() {
     assert_eq!(signed(source_of(&page)), [sha256(EVIDENCE)]);
     assert_eq!(signed("bronze/other.md"), [""; 0]);
     vault.tamper(&receipt, &sha256(EVIDENCE), &sha256("Forged."));
-    assert_eq!(signed(source_of(&page)), [""; 0]);
+    assert_eq!(signed(source_of(&page)), [sha256(EVIDENCE)]);
 }

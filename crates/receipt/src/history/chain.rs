@@ -12,6 +12,8 @@ type Fingerprints = BTreeSet<Sha256>;
 #[derive(Clone, Debug)]
 pub(super) struct Chain {
     pub(super) in_force: Policy,
+    /// Its fingerprint, and those of the policies that lead to it.
+    pub(super) path: Fingerprints,
     /// The receipts of the changes that lead to it.
     pub(super) receipts: BTreeSet<Sha256>,
     /// The last policy of each other branch.
@@ -67,6 +69,7 @@ impl Chain {
         let rivals = ends.iter().filter(|it| **it != end).map(|it| policy(*it).clone());
         Ok(Self {
             in_force: policy(end).clone(),
+            path,
             receipts,
             rivals: rivals.collect(),
             rival_receipts,

@@ -1,6 +1,6 @@
 use std::{collections::BTreeSet, sync::Arc};
 
-use ziggurat_canon::Sha256;
+use ziggurat_canon::{PagePath, Sha256};
 
 use crate::{Decision, Policy, SignedReceipt};
 
@@ -18,6 +18,8 @@ pub struct Inputs {
     pub receipts: Vec<NamedReceipt>,
     /// The receipts that this machine kept from [`History::to_remember`](crate::History::to_remember).
     pub remembered: Vec<NamedReceipt>,
+    /// Remembered receipts, by hash, whose replacement of this one page no longer applies here.
+    pub forgotten_replacements: BTreeSet<(Sha256, PagePath)>,
     /// The v1 and v2 decisions that this machine remembers.
     pub remembered_decisions: Vec<Decision>,
     /// The fingerprints of the policies that have been in force on this machine.
@@ -42,6 +44,7 @@ impl Inputs {
             floors: Vec::new(),
             receipts: Vec::new(),
             remembered: Vec::new(),
+            forgotten_replacements: BTreeSet::new(),
             remembered_decisions: Vec::new(),
             accepted: BTreeSet::new(),
         }

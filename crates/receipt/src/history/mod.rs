@@ -15,7 +15,7 @@ use std::{
 
 use ziggurat_canon::Sha256;
 
-use crate::{Decision, Ledger, Policy, Refusal, fact::Fact};
+use crate::{Decision, Ledger, Policy, Refusal, SignedReceipt, fact::Fact};
 use chain::Chain;
 pub use change::Change;
 pub use change_error::ChangeError;
@@ -137,14 +137,33 @@ impl History {
         &self.roster.refused
     }
 
+    /// Whether the receipt is a valid part of a change of policy, even if the policy in force lacks
+    /// its key.
+    pub fn is_part_of_a_change(&self, receipt: &SignedReceipt) -> bool {
+        let hash = receipt.hash();
+        match self.receipt(&hash) {
+            Some(verified) => verified.receipt.signature() == receipt.signature(),
+            None => {
+                self.chain.receipts.contains(&hash) || self.chain.rival_receipts.contains(&hash)
+            }
+        }
+    }
+
     /// The last policy of each other branch, where one policy has several successors.
     pub fn rival_policies(&self) -> &[Policy] {
         &self.chain.rivals
     }
 
-    /// Whether the vault's own receipts have seen this one, so that a fresh clone needs it.
-    pub fn is_needed(&self, hash: &Sha256) -> bool {
-        self.needed.place(hash).is_some()
+    /// Whether the policy with this fingerprint is in force, or was changed into the one that is.
+    pub fn descends_from(&self, fingerprint: &Sha256) -> bool {
+        self.chain.path.contains(fingerprint)
+    }
+
+    /// The withdrawals that count, and that a new receipt with this `follows` would not have seen.
+    pub fn unseen_by(&self, follows: &[Sha256]) -> BTreeSet<Sha256> {
+        let seen = self.seen_from(follows.iter().copied());
+        let withdrawals = self.receipts().filter(|it| it.counts && it.receipt.is_withdrawal());
+        withdrawals.map(|it| it.origin.hash).filter(|hash| seen.place(hash).is_none()).collect()
     }
 
     /// The receipts that hold on this machine, but are gone from the vault.
@@ -159,7 +178,7 @@ impl History {
             return Vec::new();
         }
         let kept = self.receipts().filter(|it| self.matters(it)).map(|it| it.origin.hash);
-        let linked = SeenSets::of(kept, |hash| Some(self.receipt(hash)?.receipt.follows()));
+        let linked = self.seen_from(kept);
         let verified = self.receipts().filter(|it| linked.place(&it.origin.hash).is_some());
         let verified = verified.filter(|it| !it.origin.is_remembered_only);
         let named = verified
@@ -183,11 +202,20 @@ impl History {
         })
     }
 
+    fn seen_from(&self, starts: impl Iterator<Item = Sha256>) -> SeenSets {
+        SeenSets::of(starts, |hash| Some(self.receipt(hash)?.receipt.follows()))
+    }
+
+    /// Whether the vault's own receipts have seen this one, so that a fresh clone needs it.
+    fn is_needed(&self, hash: &Sha256) -> bool {
+        self.needed.place(hash).is_some()
+    }
+
     /// Whether losing the receipt could bring back something that was taken away.
     fn matters(&self, verified: &VerifiedReceipt) -> bool {
         let hash = &verified.origin.hash;
         let is_link = self.is_needed(hash) && !verified.counts;
-        (verified.counts && verified.receipt.is_withdrawal())
+        (verified.counts && verified.facts().any(Fact::is_withdrawal))
             || is_link
             || self.chain.receipts.contains(hash)
     }

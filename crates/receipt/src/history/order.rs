@@ -43,7 +43,7 @@ pub(super) fn fill(ledger: &mut Ledger, roster: &Roster, seen: &SeenSets) {
         if verified.is_dated {
             enter_dated(ledger, verified);
         } else {
-            for fact in &verified.receipt.facts {
+            for fact in verified.facts() {
                 if verified.counts {
                     enter_withdrawal(ledger, fact, verified);
                 }
@@ -70,7 +70,7 @@ fn enter_dated(ledger: &mut Ledger, verified: &VerifiedReceipt) {
         shuts_out: verified.counts,
         origin: (!origin.is_remembered_only).then(|| origin.clone()),
     };
-    ledger.add_dated(&verified.receipt.facts, &template);
+    ledger.add_dated(verified.facts(), &template);
 }
 
 fn enter_withdrawal(ledger: &mut Ledger, fact: &Fact, verified: &VerifiedReceipt) {
@@ -135,7 +135,7 @@ impl<'a> Withdrawals<'a> {
         // Dated receipts come before all others, so nothing needs to have seen them.
         for (hash, verified) in roster.verified.iter().filter(|(_, it)| it.counts && !it.is_dated) {
             let mut note = |target| places.entry(target).or_default().extend(seen.place(hash));
-            for fact in &verified.receipt.facts {
+            for fact in verified.facts() {
                 match fact {
                     Fact::Revoke(path) => note(Target::Page(path)),
                     Fact::RevokeFile(path, text) => note(Target::File(path, *text)),

@@ -5,10 +5,12 @@ use std::{
     sync::Arc,
 };
 
-use ziggurat_canon::Sha256;
+use ziggurat_canon::{PagePath, Sha256};
 
 use super::{Inputs, NamedReceipt, chain::Chain};
-use crate::{Origin, Refusal, RefusalKind, SignedReceipt, TrustedKey, signature::Presence};
+use crate::{
+    Origin, Refusal, RefusalKind, SignedReceipt, TrustedKey, fact::Fact, signature::Presence,
+};
 
 /// A receipt that a key of the policy signed.
 #[derive(Clone, Debug)]
@@ -25,6 +27,16 @@ pub struct VerifiedReceipt {
     pub admits_nothing: Option<RefusalKind>,
     /// Whether it is a v2 receipt from before history, which its date orders.
     pub(super) is_dated: bool,
+    forgotten_pages: Vec<PagePath>,
+}
+
+impl VerifiedReceipt {
+    /// Its decisions, less the replacements that this machine was told to forget.
+    pub(super) fn facts(&self) -> impl Iterator<Item = &Fact> {
+        self.receipt.facts.iter().filter(
+            |fact| !matches!(fact, Fact::Admit { path, .. } if self.forgotten_pages.contains(path)),
+        )
+    }
 }
 
 /// The lists of receipts that policies name, by their hashes. A list needs no signature, since
@@ -72,7 +84,10 @@ impl Roster {
             if !roster.verified.contains_key(&named.receipt.hash())
                 && let Ok(verified) = verify(named, true, chain, lists)
             {
-                roster.keep_better(verified);
+                let forgotten = inputs.forgotten_replacements.iter();
+                let of_receipt = forgotten.filter(|(hash, _)| *hash == verified.origin.hash);
+                let forgotten_pages = of_receipt.map(|(_, page)| page.clone()).collect();
+                roster.keep_better(VerifiedReceipt { forgotten_pages, ..verified });
             }
         }
         roster
@@ -127,7 +142,14 @@ fn verify(
         is_touched: presence == Presence::Touched,
     };
     let (receipt, origin) = (receipt.clone(), Arc::new(origin));
-    Ok(VerifiedReceipt { receipt, origin, counts, admits_nothing, is_dated })
+    Ok(VerifiedReceipt {
+        receipt,
+        origin,
+        counts,
+        admits_nothing,
+        is_dated,
+        forgotten_pages: Vec::new(),
+    })
 }
 
 /// Whether the receipt outlasts its key's retirement, if there is one.

@@ -15,7 +15,7 @@ use crate::{Act, Decision, FilePath, Policy, fact::Fact, signature::Presence, v2
 pub use files::FileStatus;
 pub use record::Origin;
 use record::{DatedDecision, FileRecord, PageRecord};
-pub use versions::{SignedVersion, UndoneRevocation};
+pub use versions::{PageWithdrawal, SignedVersion, UndoneRevocation};
 
 static NO_DECISIONS: PageRecord =
     PageRecord { dated: Vec::new(), admits: Vec::new(), withdrawals: Vec::new() };
@@ -139,6 +139,14 @@ impl Ledger {
         self.record(path).dated_in_effect().map(|decision| decision.at).max()
     }
 
+    /// The latest date among the page's decisions of version 2 or 3, and the remembered ones.
+    pub fn last_decided_at(&self, path: &PagePath) -> Option<Timestamp> {
+        let record = self.record(path);
+        let admits = record.admits.iter().filter(|it| it.barred.is_none()).map(|it| &it.origin);
+        let origins = admits.chain(record.withdrawals.iter().map(|it| &it.origin));
+        origins.map(|origin| origin.decided_at).max().max(self.latest(path))
+    }
+
     /// Whether a v2 receipt has admitted the page, after which its v1 receipt is ignored.
     pub fn has_v2_admit(&self, path: &PagePath) -> bool {
         self.record(path).has_v2_admit()
@@ -184,7 +192,11 @@ impl Ledger {
     }
 
     /// Enters the decisions of a v2 receipt. `template` holds what they have in common.
-    pub(crate) fn add_dated(&mut self, facts: &[Fact], template: &DatedDecision) {
+    pub(crate) fn add_dated<'f>(
+        &mut self,
+        facts: impl IntoIterator<Item = &'f Fact>,
+        template: &DatedDecision,
+    ) {
         for fact in facts {
             let (path, version) = match fact {
                 Fact::Admit { path, version, sources, .. } => {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
 
 use super::{record::PageRecord, rules::admits_of};
-use crate::{Ledger, Origin, PageVersion, Signer, Subject};
+use crate::{KeyBytes, Ledger, Origin, PageVersion, Signer, Subject, TrustedKey};
 
 /// A version of a page that at least one admit of version 2 or 3 counts for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +35,46 @@ pub struct UndoneRevocation {
     pub admit: Origin,
 }
 
+/// A revocation of a page or, under history, a replacement of its text.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct PageWithdrawal {
+    /// The date that its receipt gives.
+    pub decided_at: Timestamp,
+    /// `revoke` or `replace`.
+    pub decision: &'static str,
+    /// Who signed it.
+    pub reviewer_id: String,
+    /// The receipt's file, or nothing if only this machine remembers it.
+    pub receipt: Option<String>,
+}
+
 impl Ledger {
+    /// Every withdrawal of the page that counts, oldest first, even if it was admitted again since.
+    pub fn page_withdrawals(&self, path: &PagePath) -> Vec<PageWithdrawal> {
+        let record = self.record(path);
+        let dated = record.deciding().filter(|it| it.version.is_none()).filter_map(|it| {
+            let reviewer_id = self.key_with(it.by)?.reviewer_id.clone();
+            let receipt = it.origin.as_ref().map(|origin| origin.file.clone());
+            Some(PageWithdrawal { decided_at: it.at, decision: "revoke", reviewer_id, receipt })
+        });
+        let ordered = record.withdrawals.iter().map(|it| PageWithdrawal {
+            decided_at: it.origin.decided_at,
+            decision: if it.replacement.is_some() { "replace" } else { "revoke" },
+            reviewer_id: it.origin.reviewer_id.clone(),
+            receipt: (!it.origin.is_remembered_only).then(|| it.origin.file.clone()),
+        });
+        let mut all: Vec<PageWithdrawal> = dated.chain(ordered).collect();
+        // A v2 revocation can be both in the vault and remembered.
+        all.sort_by(|a, b| (a.decided_at, b).cmp(&(b.decided_at, a)));
+        all.dedup_by_key(|it| (it.decided_at, it.decision, it.reviewer_id.clone()));
+        all
+    }
+
+    fn key_with(&self, bytes: KeyBytes) -> Option<&TrustedKey> {
+        self.policy.keys().iter().find(|key| key.bytes == bytes)
+    }
+
     /// The versions of the page that an admit counts for, whatever the page's file holds.
     pub fn versions(&self, path: &PagePath, now: Timestamp) -> Vec<SignedVersion> {
         let record = self.record(path);
@@ -78,11 +118,11 @@ impl Ledger {
         let record = self.record(path);
         let revocations = record.deciding().filter(|it| it.version.is_none());
         let revocation = revocations.max_by_key(|it| (it.at, it.by))?;
-        let key_of = |bytes| self.policy.keys().iter().find(|key| key.bytes == bytes);
-        let revoker = key_of(revocation.by)?;
+
+        let revoker = self.key_with(revocation.by)?;
         let later = || record.deciding().filter(|it| it.at > revocation.at);
         // The one who revoked has seen the revocation, so their own admit settles it.
-        if later().filter_map(|it| key_of(it.by)).any(|key| key.is_same_party(revoker)) {
+        if later().filter_map(|it| self.key_with(it.by)).any(|key| key.is_same_party(revoker)) {
             return None;
         }
         let admits = later().filter_map(|it| it.origin.as_deref());

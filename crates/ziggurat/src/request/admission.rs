@@ -6,9 +6,9 @@ use camino::Utf8PathBuf;
 use ziggurat_canon::{PagePath, Setting, Step};
 use ziggurat_gold::{Rejection, Survey, VaultSnapshot};
 use ziggurat_receipt::v1::Payload;
-use ziggurat_request::{Candidate, Examiner, FileChanges, Request, RequestError, admitting};
+use ziggurat_request::{Candidate, Decisions, Examiner, Request, RequestError};
 
-use super::{Signing, drafts, signer::Signer};
+use super::{PendingChange, Signing, drafts, signer::Signer};
 use crate::{Error, Result, Vault};
 
 /// How many refusals one error spells out.
@@ -23,7 +23,8 @@ pub struct Selection {
     /// These drafts, and the drafts in these folders. A draft that would undo a reviewer's
     /// decision or replace unsigned text is taken only if its file is named.
     pub drafts: Vec<Utf8PathBuf>,
-    /// The pages that are new, or lack this reviewer's co-signature.
+    /// The pages that are new, and the pages, waiting texts and changes of policy that lack this
+    /// reviewer's co-signature.
     pub pending: bool,
     /// The pages that have expired, or will within this many days.
     pub expiring: Option<u32>,
@@ -43,6 +44,8 @@ pub struct Admission<'v> {
     pub passed_over: Vec<Error>,
     /// If pending pages were asked for, the unsigned pages that must be named instead.
     pub not_pending: Vec<Rejection>,
+    /// The changes of policy to co-sign. Keep at most one: signing two would fork the policy.
+    pub changes: Vec<PendingChange<'v>>,
 }
 
 /// What a version 1 receipt signs, for a signer that is not `ssh-keygen`.
@@ -66,9 +69,33 @@ impl Vault {
         signing: &Signing,
         selection: &Selection,
     ) -> Result<Admission<'_>> {
-        let snapshot = self.snapshot()?;
-        snapshot.ledger().policy().vault_id().ok_or(RequestError::NoVaultId)?;
-        let signer = Signer::choose(self, signing, snapshot.ledger().policy())?;
+        let snapshot = VaultSnapshot::take_for_repair(&self.site()?)?;
+        let changes = match selection.pending {
+            true => self.changes_to_co_sign(&snapshot, signing)?,
+            false => Vec::new(),
+        };
+        let (history, policy) = (snapshot.history(), snapshot.ledger().policy());
+        // These changes decide whether a receipt for pages could count, so they are signed first.
+        let comes_first = !policy.has_history() || !history.gaps().is_empty();
+        if let Some(change) = changes.first().filter(|_| comes_first) {
+            let (signer, (candidates, passed_over, not_pending)) =
+                (change.signer.clone(), Default::default());
+            return Ok(Admission {
+                vault: self,
+                snapshot,
+                signer,
+                candidates,
+                passed_over,
+                not_pending,
+                changes,
+            });
+        }
+        history.require_complete()?;
+        policy.vault_id().ok_or(RequestError::NoVaultId)?;
+        let signer = match changes.first() {
+            Some(change) => change.signer.clone(),
+            None => Signer::choose(self, signing, policy)?,
+        };
         let mut chooser = Chooser {
             examiner: Examiner::new(&snapshot, Some(&signer.key), self.now()),
             selection,
@@ -76,6 +103,9 @@ impl Vault {
             passed_over: Vec::new(),
         };
         chooser.add_named()?;
+        if selection.pending {
+            chooser.add_waiting();
+        }
         let mut not_pending = Vec::new();
         if selection.pending || selection.expiring.is_some() {
             let survey = Survey::take(snapshot.clone(), self.now());
@@ -89,9 +119,18 @@ impl Vault {
         }
 
         let Chooser { candidates, passed_over, .. } = chooser;
+        let admission = Admission {
+            vault: self,
+            snapshot,
+            signer,
+            candidates,
+            passed_over,
+            not_pending,
+            changes,
+        };
         // Whatever would refuse the receipt is said before anyone reads a page for it.
-        admitting(snapshot.ledger(), &signer.key, &candidates, self.now())?;
-        Ok(Admission { vault: self, snapshot, signer, candidates, passed_over, not_pending })
+        admission.decisions()?.require_signable(self.now())?;
+        Ok(admission)
     }
 
     /// Reads a page for a version 1 receipt. An empty `signing.reviewer` means the page's own.
@@ -136,22 +175,26 @@ impl Admission<'_> {
         self.signer.advice.as_deref()
     }
 
-    /// Saves the receipt that admits the [`candidates`](Self::candidates).
+    /// Saves the receipt that admits the [`candidates`](Self::candidates). The first of the
+    /// [`changes`](Self::changes) gets a receipt of its own, which the same line signs afterwards.
     ///
     /// # Errors
     ///
-    /// Fails with `request.nothing` if there are none, or if the state folder cannot be written.
+    /// Fails with `request.nothing` if there is neither, or if the state folder cannot be written.
     pub fn save(&self) -> Result<Request> {
-        if self.candidates.is_empty() {
-            let nothing =
-                Error::new("request.nothing", "there is no page to sign", "see what waits");
-            return Err(nothing.with_step(Step::Status));
-        }
-        let (ledger, now) = (self.snapshot.ledger(), self.vault.now());
-        let receipt = admitting(ledger, &self.signer.key, &self.candidates, now)?;
-        let mut changes = FileChanges::default();
-        changes.moves.extend(self.candidates.iter().filter_map(|it| it.moved.clone()));
-        self.signer.request(self.vault, &receipt, &changes)
+        let decisions = Some(self.decisions()?).filter(|it| !it.is_empty());
+        let pages = decisions.map(|it| self.signer.request(self.vault, &it)).transpose()?;
+        let change = self.changes.first().map(PendingChange::save).transpose()?;
+        pages.into_iter().chain(change).reduce(Request::and_then).ok_or_else(|| {
+            Error::new("request.nothing", "there is no page to sign", "see what waits")
+                .with_step(Step::Status)
+        })
+    }
+
+    fn decisions(&self) -> Result<Decisions> {
+        let mut decisions = Decisions::new(&self.snapshot, &self.signer.key);
+        self.candidates.iter().try_for_each(|candidate| decisions.admit(candidate))?;
+        Ok(decisions)
     }
 }
 
@@ -172,7 +215,10 @@ impl Chooser<'_> {
                 .read(path)
                 .and_then(|text| self.examiner.examine(text, allow_hidden))
             {
-                Ok(candidate) => self.candidates.push(candidate),
+                Ok(mut candidate) => {
+                    self.examiner.settle(&mut candidate);
+                    self.candidates.push(candidate);
+                }
                 Err(error) => refused.push(error.into()),
             }
         }
@@ -197,6 +243,22 @@ impl Chooser<'_> {
         let has_nothing_else = self.candidates.is_empty() && is_all;
         if has_nothing_else { &mut refused } else { &mut self.passed_over }.append(&mut unusable);
         Error::join(refused, MAX_LISTED).map_or(Ok(()), Err)
+    }
+
+    /// Of several texts that wait for one page, one receipt can admit only the first.
+    fn add_waiting(&mut self) {
+        let mut taken: HashSet<_> = self.candidates.iter().map(|it| it.path().clone()).collect();
+        for draft in self.examiner.waiting() {
+            match self.examiner.examine_draft(draft, self.selection.allow_hidden) {
+                Ok(it) if !taken.insert(it.path().clone()) => {
+                    let message = format!("another text of {} also waits", it.path());
+                    let hint = "one receipt admits one text of a page; ask again for the other";
+                    self.passed_over.push(Error::new("request.twice", message, hint));
+                }
+                Ok(candidate) => self.candidates.push(candidate),
+                Err(error) => self.passed_over.push(error.into()),
+            }
+        }
     }
 
     /// Returns the unsigned pages that were not taken, if pending ones were asked for.

@@ -1,6 +1,6 @@
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_canon::{Limit, Timestamp};
-use ziggurat_receipt::v2::Receipt;
+use ziggurat_canon::Timestamp;
+use ziggurat_receipt::v3::{self, Receipt};
 use ziggurat_request::{Checked, ReceiptCheck};
 
 use super::drafts;
@@ -34,13 +34,13 @@ impl Vault {
         allow_hidden: bool,
     ) -> Result<CheckedReceipt> {
         let receipt =
-            Receipt::parse(&files::read(file, Limit::RECEIPT_V2)?).map_err(|refusal| {
+            Receipt::parse_v2_or_v3(&files::read(file, v3::LIMIT)?).map_err(|refusal| {
                 Error::new(refusal.kind().as_str(), format!("{file}: {refusal}"), "do not sign it")
             })?;
         let read = |file: drafts::DraftFile| Ok(drafts::read(&file.path)?.text().clone());
         let drafts = &drafts::list(drafts)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
         let checked = ReceiptCheck { survey: &self.survey()?, drafts, allow_hidden }
-            .run(&receipt, self.now());
+            .run_any(&receipt, self.now());
         let Receipt { reviewer_id, key_id, decided_at, .. } = receipt;
         Ok(CheckedReceipt { reviewer_id, key_id, decided_at, checked })
     }

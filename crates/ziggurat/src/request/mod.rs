@@ -5,6 +5,7 @@
 //! Nothing here signs, or writes into the vault.
 
 mod admission;
+mod change;
 mod check;
 mod drafts;
 mod revocation;
@@ -12,10 +13,13 @@ mod signer;
 mod unchanged;
 
 pub use admission::{Admission, Selection, UnsignedV1};
+pub use change::{PendingChange, Withdrawal};
 pub use check::CheckedReceipt;
 pub use revocation::PendingRevocation;
+pub(crate) use signer::Signer;
 pub use signer::Signing;
 pub use unchanged::require_unchanged;
+pub use ziggurat_gold::ChangeEffect;
 pub use ziggurat_request::{
     Candidate, CheckedDecision, Request, RequestError, Revocation, Standing,
 };

@@ -1,7 +1,6 @@
 use ziggurat_canon::PagePath;
 use ziggurat_gold::Trust;
-use ziggurat_receipt::{Ledger, v2::Receipt};
-use ziggurat_request::{FileChanges, Request, Revocation};
+use ziggurat_request::{Decisions, Request, Revocation};
 
 use super::{Signing, signer::Signer};
 use crate::{Result, Vault};
@@ -11,7 +10,7 @@ use crate::{Result, Vault};
 pub struct PendingRevocation<'v> {
     vault: &'v Vault,
     signer: Signer,
-    receipt: Receipt,
+    decisions: Decisions,
     revocation: Revocation,
 }
 
@@ -31,27 +30,21 @@ impl Vault {
         records: &[String],
         reason: &str,
     ) -> Result<PendingRevocation<'_>> {
-        let (site, policy) = (self.site()?, self.policy()?);
-        let signer = Signer::choose(self, signing, &policy)?;
-        let (trust, no_decisions) = (Trust::load(&site), Ledger::new(policy));
-        let ledger = trust.as_ref().map_or(&no_decisions, |trust| trust.ledger());
+        let site = self.site()?;
+        let (trust, error) = Trust::load_despite_errors(&site)?;
+        let signer = Signer::choose(self, signing, trust.ledger().policy())?;
 
         let mut revocation = Revocation::new(site.vault(), pages.iter().cloned(), reason.into());
-        let unknown =
-            trust.as_ref().err().map(|error| format!("Earlier decisions are unknown: {error}."));
-        revocation.warnings.extend(unknown);
+        revocation.warnings.extend(error.map(|it| format!("Earlier decisions are unknown: {it}.")));
         if !records.is_empty() {
             let typed: Vec<String> =
                 records.iter().map(|typed| self.relative_path(typed)).collect();
-            revocation.add_records(
-                &site,
-                trust.as_deref().ok(),
-                self.survey().ok().as_ref(),
-                &typed,
-            )?;
+            revocation.add_records(&site, Some(&trust), self.survey().ok().as_ref(), &typed)?;
         }
-        let receipt = revocation.receipt(&site, ledger, &signer.key, self.now())?;
-        Ok(PendingRevocation { vault: self, signer, receipt, revocation })
+        let mut decisions = Decisions::under(&site, &trust, &signer.key);
+        decisions.revoke(&revocation)?;
+        decisions.require_signable(self.now())?;
+        Ok(PendingRevocation { vault: self, signer, decisions, revocation })
     }
 }
 
@@ -72,9 +65,6 @@ impl PendingRevocation<'_> {
     ///
     /// Fails if the state folder cannot be written.
     pub fn save(&self) -> Result<Request> {
-        // The reviewer may have taken a while, and the revocation should cover that time too.
-        let mut receipt = self.receipt.clone();
-        receipt.decided_at = receipt.decided_at.max(self.vault.now());
-        self.signer.request(self.vault, &receipt, &FileChanges::default())
+        self.signer.request(self.vault, &self.decisions)
     }
 }

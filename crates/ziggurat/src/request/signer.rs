@@ -1,10 +1,11 @@
 //! Which key will sign, and where the person's own tool finds it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_canon::{Setting, Shell, Step, json};
+use ziggurat_canon::{Setting, Shell, Step};
 use ziggurat_cmdline::CommandLine;
-use ziggurat_receipt::{KeyForm, Policy, TrustedKey, v2::Receipt};
-use ziggurat_request::{FileChanges, Request, SigningTool, Unsigned, choose_key};
+use ziggurat_gold::VaultSnapshot;
+use ziggurat_receipt::{KeyForm, Policy, PolicyChange, TrustedKey};
+use ziggurat_request::{Decisions, Request, SigningTool, choose_key};
 
 use crate::{Error, Result, Vault, files, keys};
 
@@ -33,7 +34,7 @@ impl Signing {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Signer {
     pub(crate) key: TrustedKey,
     /// What to tell the person in case their tool cannot find the key.
@@ -44,6 +45,16 @@ pub(crate) struct Signer {
 
 impl Signer {
     pub(crate) fn choose(vault: &Vault, signing: &Signing, policy: &Policy) -> Result<Self> {
+        Self::choose_preferring(vault, signing, policy, &|_| true)
+    }
+
+    /// Among a reviewer's keys, takes the one that `is_preferred`, or else the one on this machine.
+    pub(crate) fn choose_preferring(
+        vault: &Vault,
+        signing: &Signing,
+        policy: &Policy,
+        is_preferred: &dyn Fn(&TrustedKey) -> bool,
+    ) -> Result<Self> {
         let is_file = |typed: &&String| {
             policy.keys().iter().all(|key| key.key_id != **typed) && Utf8Path::new(typed).is_file()
         };
@@ -58,7 +69,15 @@ impl Signer {
             key_id.is_none_or(|id| key.key_id == *id)
                 && public.as_ref().is_none_or(|it| it.bytes() == key.public_key.bytes())
         };
-        let key = choose_key(policy, &signing.reviewer, fits, vault.now())?.clone();
+        let among = |also: &dyn Fn(&TrustedKey) -> bool| {
+            choose_key(policy, &signing.reviewer, |key| fits(key) && also(key), vault.now())
+        };
+        let is_here =
+            |key: &TrustedKey| keys::in_ssh_folder().iter().any(|(_, it)| *it == key.public_key);
+        let key = (among(is_preferred))
+            .or_else(|_| among(&|key| is_preferred(key) && is_here(key)))
+            .or_else(|_| among(&|_| true))?
+            .clone();
         let mut advice = file.as_ref().filter(|file| !file.exists()).map(|file| {
             format!("there is no file at {file}, so the line will fail until the key is there")
         });
@@ -82,22 +101,24 @@ impl Signer {
         Ok(Self { key, advice, tool, commands: commands_for(vault, signing) })
     }
 
-    /// Saves the receipt, and writes the line that signs it.
-    pub(crate) fn request(
+    /// Saves the receipt with these decisions, and writes the line that signs it.
+    pub(crate) fn request(&self, vault: &Vault, decisions: &Decisions) -> Result<Request> {
+        Ok(decisions.save(&self.tool, &self.commands, vault.now())?)
+    }
+
+    pub(crate) fn request_change(
         &self,
         vault: &Vault,
-        receipt: &Receipt,
-        changes: &FileChanges,
+        snapshot: &VaultSnapshot,
+        change: &PolicyChange,
     ) -> Result<Request> {
-        let Receipt { reviewer_id, decided_at, .. } = receipt;
-        let receipt =
-            Unsigned { text: &json::pretty(receipt), reviewer_id, decided_at: *decided_at };
-        Ok(Request::save(
-            &vault.bare_site().reopen()?,
-            receipt,
-            changes,
+        Ok(Request::for_change(
+            snapshot,
+            change,
+            &self.key,
             &self.tool,
             &self.commands,
+            vault.now(),
         )?)
     }
 }
@@ -119,8 +140,10 @@ fn require_outside(vault: &Vault, key_file: &Utf8Path) -> Result<()> {
 
 /// The line's build must use the same folders and pins, even if they were set for this job alone.
 fn commands_for(vault: &Vault, signing: &Signing) -> CommandLine {
-    let mut commands =
-        CommandLine::new(signing.shell).in_vault(vault.path()).with_pins(vault.pins());
+    let mut commands = CommandLine::new(signing.shell)
+        .in_vault(vault.path())
+        .with_pins(vault.pins())
+        .with_floors(vault.floors());
     if let Some(program) = &signing.program {
         commands = commands.with_program(program);
     }

@@ -1,11 +1,12 @@
 use serde_json::json;
-use ziggurat::request::Selection;
+use ziggurat::request::{Candidate, PendingChange, Selection};
 
 use super::{args::Args, show};
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
     render,
+    terminal::Terminal,
 };
 
 pub(super) fn run(context: &Context, args: &Args) -> Result {
@@ -24,18 +25,55 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         terminal.warn(format_args!("passed over: {message} [{code}]; {hint}"));
     }
     let asks = !args.yes && terminal.can_ask();
+    // A page that the reviewer named is always shown in full.
+    let is_routine = |it: &Candidate| it.is_unchanged() && !selection.pages.contains(it.path());
+    let routine: Vec<&Candidate> =
+        admission.candidates.iter().filter(|it| is_routine(it)).collect();
+    let renews = !routine.is_empty() && {
+        show::renewals(terminal.err, &routine);
+        !asks || terminal.confirm(&format!("Renew {}?", render::count(routine.len(), "page")))
+    };
     admission.candidates.retain(|candidate| {
+        if is_routine(candidate) {
+            return renews;
+        }
         show::candidate(terminal.err, candidate);
         !asks || terminal.confirm(&format!("Admit {}?", candidate.path()))
     });
+    choose_change(terminal, &mut admission.changes, asks);
 
     let request = admission.save()?;
     admission.key_advice().iter().for_each(|advice| terminal.note(advice));
     let pages: Vec<_> = (admission.candidates.iter())
-        .map(|it| json!({"path": it.path(), "standing": it.standing, "warnings": it.warnings}))
+        .map(|it| json!({
+            "path": it.path(), "standing": it.standing, "warnings": it.warnings, "waits": it.will_wait(),
+            "title": it.text().page().fields().title, "last_signed_at": it.signers.first().map(|it| it.decided_at),
+        }))
         .collect();
-    let heading = format!("To sign {} and build, run:", render::count(pages.len(), "page"));
-    show::line(terminal, &heading, &request, json!({"pages": pages, "passed_over": passed_over}))
+    let what = match (render::count(pages.len(), "page"), admission.changes.first()) {
+        (pages, None) => pages,
+        (_, Some(_)) if pages.is_empty() => "the change".into(),
+        (pages, Some(_)) => format!("{pages} and the change"),
+    };
+    let details =
+        json!({"pages": pages, "passed_over": passed_over, "policy": admission.changes.first()});
+    show::line(terminal, &format!("To sign {what} and build, run:"), &request, details)
+}
+
+/// Leaves at most one change, since signing two would fork the policy.
+fn choose_change(terminal: &Terminal, changes: &mut Vec<PendingChange<'_>>, asks: bool) {
+    let is_only_one = changes.len() == 1;
+    let chosen = changes.iter().position(|change| {
+        show::change(terminal.err, change);
+        if asks { terminal.confirm("Co-sign this change?") } else { is_only_one }
+    });
+    if !asks && changes.len() > 1 {
+        terminal.warn(
+            "several changes of policy wait, so none was taken; choose one on a terminal, or run \
+             the same `ziggurat trust` command that proposed it",
+        );
+    }
+    *changes = Vec::from_iter(chosen.map(|at| changes.swap_remove(at)));
 }
 
 pub(super) fn print_v1(context: &Context, args: &Args, page: &str) -> Result {

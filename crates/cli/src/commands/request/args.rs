@@ -12,17 +12,12 @@ pub(crate) struct Args {
     /// Who will sign
     #[arg(long, value_name = "ID", required_unless_present_any = ["check", "v1"])]
     reviewer: Option<String>,
-    /// The key's ID in the policy, or its file, where the reviewer has several
-    #[arg(long, value_name = "K")]
-    key: Option<String>,
-    /// The private key for the printed line, or a .pub to use your agent [default: its match in
-    /// ~/.ssh, else your agent]
-    #[arg(long, value_name = "FILE", env = "ZIGGURAT_KEY_FILE", hide_env_values = true)]
-    key_file: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    key: KeyArgs,
     /// Admit these drafts, or those in these folders; the printed line moves them in
     #[arg(long, value_name = "DRAFT", num_args = 1.., group = "what")]
     pub(super) from: Vec<Utf8PathBuf>,
-    /// Admit the pages that are new or await your co-signature
+    /// Sign the pages that are new, and the texts and policy changes that await your co-signature
     #[arg(long, group = "what")]
     pub(super) pending: bool,
     /// Renew the pages that have expired, or will within so many days
@@ -49,6 +44,18 @@ pub(crate) struct Args {
     /// Show what an unsigned receipt would do to this clone; exit 1 on a mismatch
     #[arg(long, value_name = "FILE", group = "what", conflicts_with_all = ["pages", "pending", "expiring", "revoke", "v1"])]
     pub(super) check: Option<Utf8PathBuf>,
+}
+
+/// How the printed line signs.
+#[derive(clap::Args)]
+pub(crate) struct KeyArgs {
+    /// The key's ID in the policy, or its file, where the reviewer has several
+    #[arg(long, value_name = "K")]
+    key: Option<String>,
+    /// The private key for the printed line, or a .pub to use your agent [default: its match in
+    /// ~/.ssh, else your agent]
+    #[arg(long, value_name = "FILE", env = "ZIGGURAT_KEY_FILE", hide_env_values = true)]
+    key_file: Option<Utf8PathBuf>,
     /// The shell to print the line for
     #[arg(long, default_value_t = Shell::NATIVE, value_parser = one_of!(Shell))]
     shell: Shell,
@@ -60,7 +67,13 @@ impl Args {
     }
 
     pub(super) fn signing(&self) -> Result<Signing> {
-        let mut signing = Signing::by(self.reviewer.clone().unwrap_or_default());
+        self.key.signing(self.reviewer.clone().unwrap_or_default())
+    }
+}
+
+impl KeyArgs {
+    pub(crate) fn signing(&self, reviewer: String) -> Result<Signing> {
+        let mut signing = Signing::by(reviewer);
         (signing.key, signing.key_file) = (self.key.clone(), self.key_file.clone());
         (signing.shell, signing.program) = (self.shell, Some(files::current_program()?));
         Ok(signing)

@@ -18,6 +18,7 @@ pub(super) fn run(context: &Context, args: &Args, file: &Utf8Path) -> Result {
         "pass": checked.passes(), "reviewer_id": receipt.reviewer_id, "key_id": receipt.key_id,
         "decided_at": receipt.decided_at, "problems": problems.collect::<Vec<_>>(),
         "decisions": checked.decisions.iter().map(to_json).collect::<Vec<_>>(),
+        "other_effects": checked.other_effects,
     });
     context.terminal.result(&result, |out| print(out, &receipt));
     Ok(Outcome::of(checked.passes()))
@@ -70,6 +71,7 @@ fn print(out: Stream, receipt: &CheckedReceipt) {
             }
         }
     }
+    checked.other_effects.iter().for_each(|effect| out.labelled(WARN, "it also", effect));
     checked
         .problems
         .iter()

@@ -2,11 +2,11 @@ mod admit;
 mod args;
 mod check;
 mod revoke;
-mod show;
+pub(crate) mod show;
 
 use camino::Utf8Path;
 
-pub(crate) use self::args::Args;
+pub(crate) use self::args::{Args, KeyArgs};
 use crate::{
     context::Context,
     failure::{Outcome, Result},

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use ziggurat::{
-    request::{Candidate, Request},
+    request::{Candidate, ChangeEffect, PendingChange, Request},
     text::hidden,
 };
 
@@ -11,6 +11,9 @@ use crate::{
     render,
     terminal::{PLAIN, STRONG, Stream, Terminal, WARN},
 };
+
+/// How many of the pages that a change of policy affects are spelled out.
+const MAX_LISTED: usize = 20;
 
 /// Shows the exact text that was hashed, then what it changes.
 pub(super) fn candidate(to: Stream, candidate: &Candidate) {
@@ -28,6 +31,54 @@ pub(super) fn candidate(to: Stream, candidate: &Candidate) {
         }
     }
     render::warnings(to, &candidate.warnings);
+    if candidate.will_wait() {
+        to.line(
+            "It will wait in the vault for a co-signature. Until then the page stays as it is.",
+        );
+    }
+}
+
+/// Lists pages whose signed text is unchanged, instead of printing them.
+pub(super) fn renewals(to: Stream, pages: &[&Candidate]) {
+    render::heading(to, format_args!("Unchanged since they were signed: {}", pages.len()));
+    let rows = pages.iter().map(|it| {
+        let last = it
+            .signers
+            .first()
+            .map(|last| format!("{} by {}", last.decided_at.date(), last.reviewer_id));
+        [it.text().page().fields().title.clone(), it.path().to_string(), last.unwrap_or_default()]
+    });
+    render::table(to, ["TITLE", "PAGE", "LAST SIGNED"], rows);
+}
+
+/// Shows a change of policy, and what it does to the pages.
+pub(crate) fn change(to: Stream, change: &PendingChange<'_>) {
+    render::heading(to, "This change of the trust policy");
+    change.differences.iter().for_each(|line| to.line(format_args!("  {line}")));
+    let ChangeEffect { goes_offline, comes_back, .. } = &change.effect;
+    for (label, pages) in [("  takes offline", goes_offline), ("  serves again", comes_back)] {
+        pages.iter().take(MAX_LISTED).for_each(|page| to.labelled(WARN, label, page));
+        if pages.len() > MAX_LISTED {
+            to.labelled(
+                WARN,
+                label,
+                format_args!("{} more, which --json lists", pages.len() - MAX_LISTED),
+            );
+        }
+    }
+    if goes_offline.is_empty() {
+        to.line("  takes no page offline");
+    }
+    change
+        .signed_by
+        .iter()
+        .for_each(|reviewer| to.line(format_args!("  was signed by {reviewer}")));
+    if !change.completes {
+        to.line(
+            "It needs another reviewer's signature after yours. Until then the old policy holds.",
+        );
+    }
+    render::warnings(to, &change.warnings);
 }
 
 /// Prints the line under a heading or, for `--json`, with the fields of `details`.

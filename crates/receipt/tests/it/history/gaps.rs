@@ -42,12 +42,12 @@ fn a_remembered_withdrawal_still_holds_and_fills_the_gap() {
     assert_eq!(machine.look(&[&admit, &revoke, &later]).missing_from_vault().count(), 0);
     assert_eq!(machine.0.remembered.len(), 1);
     assert_eq!(machine.says(&OLD, &[&admit, &later]), "revoked");
-    assert!(machine.look(&[&admit, &later]).is_needed(&hash(&revoke.hash)));
+    assert!(machine.look(&[&admit]).unseen_by(&hashes(&[&revoke])).is_empty());
 
     let history = machine.look(&[&admit]);
     assert!(history.missing_from_vault().map(|it| it.origin.hash).eq(hashes(&[&revoke])));
     assert!(history.heads().is_empty() && history.to_remember().is_empty());
-    assert!(!history.is_needed(&hash(&revoke.hash)));
+    assert_eq!(Vec::from_iter(history.unseen_by(&[])), hashes(&[&revoke]));
     assert!(history.ledger().receipts().eq([admit.path()]));
 }
 
@@ -85,4 +85,21 @@ fn a_lost_withdrawal_can_be_waived_and_still_holds_where_it_is_remembered() {
     assert!(witness.look(&[&admit, &later]).propose(Change::Waive(hash(&revoke.hash))).is_ok());
     assert!(witness.look(&[&admit, &later]).propose(Change::Waive(hash(&admit.hash))).is_err());
     assert_eq!(witness.says(&OLD, &[&admit, &later, &waiver]), "revoked");
+}
+
+#[test]
+fn a_remembered_replacement_can_be_forgotten_for_one_page_and_a_revocation_cannot() {
+    let admit = sign(&CHAIR, &[], OLD.admit());
+    for (decisions, expected, still_missing) in [
+        (vec![edit(&OLD, &NEW)], "served", 0),
+        (vec![edit(&OLD, &NEW), revoke_other("compost")], "served", 1),
+        (vec![OLD.revoke()], "revoked", 1),
+    ] {
+        let (on_branch, mut machine) =
+            (sign_on(5, &CHAIR, &[], &decisions), Machine::fresh(&team()));
+        machine.0.forgotten_replacements.insert((hash(&on_branch.hash), OLD.path.clone()));
+        assert_ne!(machine.says(&OLD, &[&admit, &on_branch]), "served");
+        assert_eq!(machine.says(&OLD, &[&admit]), expected);
+        assert_eq!(machine.look(&[&admit]).missing_from_vault().count(), still_missing);
+    }
 }

@@ -1,3 +1,5 @@
+mod change;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use ziggurat::policy::{self, KeyForm, Policy, PolicyEntry, TrustedKey};
@@ -14,7 +16,9 @@ use crate::{
 pub(crate) enum Command {
     /// Show the policy and its fingerprint
     Show,
-    /// Print the entry for a public key, to append to config/trust.yaml
+    #[command(flatten)]
+    Change(change::Command),
+    /// Print the entry for a public key, to append to a config/trust.yaml without history
     Entry {
         /// A `.pub` file, or a PEM public key
         file: Utf8PathBuf,
@@ -26,28 +30,41 @@ pub(crate) enum Command {
         key: Option<String>,
     },
     /// Clear what this machine remembers of the vault's decisions
-    Forget {
-        /// Forget only the decisions of the key with this ID
-        #[arg(long, value_name = "K")]
-        key: Option<String>,
-    },
+    Forget(ForgetArgs),
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub(crate) struct ForgetArgs {
+    /// Forget only the decisions of the key with this ID
+    #[arg(long, value_name = "K")]
+    key: Option<String>,
+    /// Forget only that newer text of this page was signed, as on an abandoned branch
+    #[arg(long, value_name = "PAGE")]
+    page: Option<String>,
+    /// Forget only the receipts with these hashes
+    #[arg(long, value_name = "HASH", num_args = 1.., value_parser = crate::options::hash)]
+    receipt: Vec<ziggurat::Sha256>,
 }
 
 pub(crate) fn run(global: &Global, terminal: &Terminal, command: Command) -> Result {
     match command {
         Command::Show => show(&Context::find(global, terminal)?),
         Command::Entry { file, reviewer, key } => entry(terminal, &file, reviewer, key),
-        Command::Forget { key } => forget(&Context::find(global, terminal)?, key),
+        Command::Change(command) => change::run(&Context::find(global, terminal)?, &command),
+        Command::Forget(args) => forget(&Context::find(global, terminal)?, args),
     }
 }
 
 fn show(context: &Context) -> Result {
     let policy = context.vault.policy()?;
     let fault = context.vault.load_decisions().err().map(Failure::from);
+    let heads = context.vault.heads()?;
     let line_to_add = policy::missing_vault_id(&policy);
     let describe = |key: &TrustedKey| {
         json!({
             "reviewer_id": key.reviewer_id, "key_id": key.key_id, "retired_at": key.retired_at,
+            "retired": key.is_retired_by_change(), "stolen": key.is_stolen(),
             "key_fingerprint": key.public_key.fingerprint(), "ssh_public_key": key.public_key.to_openssh(),
         })
     };
@@ -56,12 +73,18 @@ fn show(context: &Context) -> Result {
         "max_verification_age_days": policy.max_verification_age_days(),
         "min_receipt_version": policy.min_receipt_version(), "require_user_presence": policy.require_user_presence(),
         "reviewers": policy.keys().iter().map(describe).collect::<Vec<_>>(),
-        "line_to_add": line_to_add, "fault": fault,
+        "history": policy.has_history(), "generation": policy.generation(), "heads": heads,
+        "waived": policy.waived().collect::<Vec<_>>(), "line_to_add": line_to_add, "fault": fault,
     });
     context.terminal.result(&result, |out| {
-        for setting in ["fingerprint", "vault_id", "threshold", "max_verification_age_days", "min_receipt_version", "require_user_presence"] {
-            out.labelled(STRONG, &format!("{setting}:"), result[setting].to_string().trim_matches('"').replace("null", "none"));
+        out.labelled(STRONG, "fingerprint:", policy.fingerprint());
+        for (name, value) in policy.settings() {
+            if policy.has_history() || name != "generation" {
+                out.labelled(STRONG, &format!("{name}:"), value.unwrap_or("none".into()));
+            }
         }
+        heads.iter().for_each(|head| out.labelled(STRONG, "head:", head));
+        policy.waived().for_each(|hash| out.labelled(STRONG, "waived:", hash));
         out.line("");
         print_keys(out, &policy);
         if let Some(line) = &line_to_add {
@@ -87,7 +110,11 @@ pub(super) fn print_keys(to: Stream, policy: &Policy) {
         } else {
             ""
         };
-        let retired = key.retired_at.map(|at| at.to_string()).unwrap_or_default();
+        let retired = match key.retired_at {
+            _ if key.is_stolen() => "as stolen".into(),
+            _ if key.is_retired_by_change() => "yes".into(),
+            at => at.map(|at| at.to_string()).unwrap_or_default(),
+        };
         [
             key.reviewer_id.clone(),
             key.key_id.clone(),
@@ -109,13 +136,17 @@ fn entry(
     Ok(Outcome::Success)
 }
 
-fn forget(context: &Context, key_id: Option<String>) -> Result {
-    let done = match &key_id {
-        None => context.vault.forget_decisions().map(|()| "every decision in this vault".into())?,
-        Some(key_id) => {
-            let forgotten = context.vault.forget_decisions_of(key_id)?;
-            format!("{} by {key_id}", render::count(forgotten, "decision"))
-        }
+fn forget(context: &Context, ForgetArgs { key: key_id, page, receipt }: ForgetArgs) -> Result {
+    let vault = &context.vault;
+    let done = if let Some(key_id) = &key_id {
+        format!("{} by {key_id}", render::count(vault.forget_decisions_of(key_id)?, "decision"))
+    } else if let Some(page) = page {
+        let page = vault.parse_path(&page)?;
+        format!("{} of {page}", render::count(vault.forget_newer_text(&page)?, "newer text"))
+    } else if !receipt.is_empty() {
+        render::count(vault.forget_receipts(&receipt)?, "receipt")
+    } else {
+        vault.forget_decisions().map(|()| "every decision in this vault".into())?
     };
     context.terminal.result(&json!({"forgotten": true, "key_id": key_id}), |out| {
         out.line(format_args!("Forgot {done}."))

@@ -1,0 +1,141 @@
+//! The commands that prepare a signed change of policy.
+
+use camino::Utf8PathBuf;
+use clap::builder::NonEmptyStringValueParser;
+use serde_json::json;
+use ziggurat::{
+    Sha256,
+    policy::{self, Change},
+};
+
+use crate::{
+    commands::request::{KeyArgs, show},
+    context::Context,
+    failure::{Failure, Result},
+    options, render,
+    terminal::BAD,
+};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Prepare a change that adds a key
+    Add {
+        /// A `.pub` file, or a PEM public key
+        #[arg(value_name = "KEY.pub")]
+        file: Utf8PathBuf,
+        /// The person that the new key belongs to
+        #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+        reviewer: String,
+        /// The new key's ID [default: the reviewer and the start of the key]
+        #[arg(long, value_name = "K", value_parser = NonEmptyStringValueParser::new())]
+        key_id: Option<String>,
+        #[command(flatten)]
+        signer: SignerArgs,
+    },
+    /// Prepare a change that retires a key; what it has signed so far goes on counting
+    Retire {
+        /// The key's ID in the policy
+        key_id: String,
+        /// Keep none of its admits, and only the withdrawals that you confirm or pass to --keep
+        #[arg(long)]
+        stolen: bool,
+        /// Keep this withdrawal of the stolen key; may be repeated
+        #[arg(long, value_name = "HASH", requires = "stolen", value_parser = options::hash)]
+        keep: Vec<Sha256>,
+        #[command(flatten)]
+        signer: SignerArgs,
+    },
+    /// Prepare a change of one setting, such as `threshold 2` or `history true`
+    Set {
+        /// history, threshold, max_verification_age_days, min_receipt_version or require_user_presence
+        name: String,
+        /// Its new value
+        value: String,
+        #[command(flatten)]
+        signer: SignerArgs,
+    },
+    /// Prepare a change that stops requiring a receipt which is lost for good
+    Waive {
+        /// The hash that the error `history.incomplete` names
+        #[arg(value_parser = options::hash)]
+        hash: Sha256,
+        #[command(flatten)]
+        signer: SignerArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct SignerArgs {
+    /// The reviewer who will sign [default: the only one, or the one with a key in ~/.ssh]
+    #[arg(long = "as", value_name = "ID")]
+    signer: Option<String>,
+    #[command(flatten)]
+    key: KeyArgs,
+    /// Ask no questions
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub(super) fn run(context: &Context, command: &Command) -> Result {
+    let (vault, terminal) = (&context.vault, &context.terminal);
+    let (Command::Add { signer, .. }
+    | Command::Retire { signer, .. }
+    | Command::Set { signer, .. }
+    | Command::Waive { signer, .. }) = command;
+    let reviewer = signer.signer.clone().or_else(|| vault.reviewer());
+    let reviewer = reviewer.ok_or_else(|| Failure::usage("say who will sign, with --as ID"))?;
+    let asks = !signer.yes && terminal.can_ask();
+
+    let change = match command {
+        Command::Add { file, reviewer, key_id, .. } => {
+            Change::AddKey(policy::read_key(file, Some(reviewer), key_id.as_deref())?.into())
+        }
+        Command::Retire { key_id, stolen: false, .. } => vault.planned_retirement(key_id)?,
+        Command::Retire { key_id, keep, .. } => retire_stolen(context, key_id, keep, asks)?,
+        Command::Set { name, value, .. } => policy::setting(name, value)?,
+        Command::Waive { hash, .. } => Change::Waive(*hash),
+    };
+    let pending = vault.request_change(&signer.key.signing(reviewer)?, change)?;
+    show::change(terminal.err, &pending);
+    if asks && !terminal.confirm("Prepare this change?") {
+        return Err(Failure::new(
+            "request.nothing",
+            "there is nothing to sign",
+            "nothing was saved",
+        ));
+    }
+    pending.key_advice().iter().for_each(|advice| terminal.note(advice));
+    show::line(terminal, "To sign the change, run:", &pending.save()?, json!(pending))
+}
+
+fn retire_stolen(context: &Context, key_id: &str, named: &[Sha256], asks: bool) -> Result<Change> {
+    let (terminal, mut withdrawals) = (&context.terminal, context.vault.withdrawals_by(key_id)?);
+    if let Some(unknown) = named.iter().find(|hash| withdrawals.iter().all(|it| it.hash != **hash))
+    {
+        let message = format!("{key_id} has signed no withdrawal with the hash {unknown}");
+        return Err(Failure::new(
+            "trust.unknown-receipt",
+            message,
+            "leave out --keep to see them all",
+        ));
+    }
+    withdrawals.retain(|it| {
+        render::heading(terminal.err, format_args!("{}, dated {}", it.file, it.decided_at));
+        it.takes_away.iter().for_each(|line| terminal.err.line(format_args!("  {line}")));
+        let is_kept =
+            named.contains(&it.hash) || asks && terminal.confirm("Keep it, as the reviewer's own?");
+        match is_kept {
+            true => terminal.err.line("  kept"),
+            false => terminal.err.labelled(
+                BAD,
+                "  disowned",
+                format_args!("(to keep it: --keep {})", it.hash),
+            ),
+        }
+        is_kept
+    });
+    Ok(Change::RetireStolen {
+        key_id: key_id.into(),
+        keep: withdrawals.iter().map(|it| it.hash).collect(),
+    })
+}

@@ -1,0 +1,187 @@
+use std::sync::Arc;
+
+use ziggurat_canon::Sha256;
+use ziggurat_receipt::{
+    Authorization, Decision, History, Inputs, NamedReceipt, Policy, SignedReceipt,
+};
+use ziggurat_state::{SeenDecisions, SeenHistory, Site};
+use ziggurat_vault::{ConfigError, Depth, Stamp, Watch, layout};
+
+use super::files::{self, Unverified};
+use crate::{Fault, Trust};
+
+/// How often the receipts are read again because they changed the policy. Once is enough, unless
+/// they keep changing meanwhile.
+const MAX_REREADS: usize = 3;
+
+/// Keeps a [`Trust`] current. Each signature is verified once, when its file or the policy changes.
+#[derive(Debug)]
+pub(crate) struct TrustWatch {
+    policy_file: Policy,
+    policy_stamp: Option<Stamp>,
+    /// The policy that `receipts` were verified under, and whose vault's memory is loaded.
+    assumed: Policy,
+    receipts: Watch<Arc<SignedReceipt>, Unverified>,
+    uses_memory: bool,
+    decisions: SeenDecisions,
+    withdrawals: SeenHistory,
+    /// What was verified and is not in the state folder yet. Until it is, every refresh fails, even
+    /// if the receipts have been deleted.
+    unsaved: Option<Unsaved>,
+    current: Option<Arc<Trust>>,
+}
+
+#[derive(Debug)]
+struct Unsaved {
+    decisions: Vec<Decision>,
+    withdrawals: Vec<NamedReceipt>,
+    /// The policy in force, if it has history.
+    policy: Option<Sha256>,
+}
+
+impl TrustWatch {
+    pub(crate) fn new(site: &Site) -> Result<Self, Fault> {
+        Self::start(site, true)
+    }
+
+    /// A watch that neither reads nor writes the state folder.
+    pub(super) fn without_memory(site: &Site) -> Result<Self, Fault> {
+        Self::start(site, false)
+    }
+
+    fn start(site: &Site, uses_memory: bool) -> Result<Self, Fault> {
+        let policy_stamp = site.vault().stamp(layout::TRUST);
+        let policy_file = read_policy(site)?;
+        let vault_id = policy_file.vault_id().filter(|_| uses_memory);
+        Ok(Self {
+            assumed: policy_file.clone(),
+            policy_file,
+            policy_stamp,
+            receipts: Watch::new(layout::DECISIONS, Some(".sig")),
+            uses_memory,
+            decisions: SeenDecisions::load(site, vault_id)?,
+            withdrawals: SeenHistory::load(site, vault_id)?,
+            unsaved: None,
+            current: None,
+        })
+    }
+
+    /// The result may have an incomplete history, whose ledger authorizes nothing.
+    pub(crate) fn refresh(&mut self, site: &Site, depth: Depth) -> Result<Arc<Trust>, Fault> {
+        self.save(site)?;
+        let stamp = site.vault().stamp(layout::TRUST);
+        if !Stamp::holds(self.policy_stamp, stamp) {
+            let policy_file = read_policy(site)?;
+            if policy_file != self.policy_file {
+                (self.policy_file, self.current) = (policy_file, None);
+            }
+            self.policy_stamp = stamp;
+        }
+        for _ in 0..=MAX_REREADS {
+            let load = |path: &str| files::read(site.vault(), path, &self.assumed, site.floors());
+            if self.receipts.refresh(site.vault(), depth, load)? {
+                self.current = None;
+            }
+            // Unusable state must not stop the weighing, or a new revocation would go unnoticed.
+            let remembered = self.refresh_memory(site);
+            if let Some(current) = &self.current {
+                return remembered.map(|()| current.clone());
+            }
+            let history = History::weigh(self.inputs(site))?;
+            if history.policy().fingerprint() == self.assumed.fingerprint() {
+                return self.accept(site, history, remembered);
+            }
+            self.assume(site, history.policy().clone())?;
+        }
+        Err(ConfigError::PinMismatch.into())
+    }
+
+    pub(crate) fn remember<'a>(
+        &mut self,
+        site: &Site,
+        admits: impl Iterator<Item = &'a Authorization>,
+    ) -> Result<(), Fault> {
+        if self.decisions.record(site, admits.flat_map(Authorization::decisions).cloned())? {
+            self.current = None;
+        }
+        Ok(())
+    }
+
+    fn refresh_memory(&mut self, site: &Site) -> Result<(), Fault> {
+        if self.decisions.refresh(site)? {
+            self.current = None;
+        }
+        if self.withdrawals.refresh(site)? {
+            self.current = None;
+        }
+        Ok(())
+    }
+
+    fn inputs(&self, site: &Site) -> Inputs {
+        let mut inputs = Inputs::new(self.policy_file.clone());
+        (inputs.pins, inputs.floors) = (site.pins().into(), site.floors().into());
+        inputs.receipts.extend(self.receipts.files().filter_map(|(file, read)| {
+            let receipt = read.as_ref().map_or_else(|it| it.receipt.as_ref(), Some)?.clone();
+            Some(NamedReceipt { file: file.into(), receipt })
+        }));
+        inputs.remembered_decisions.extend(self.decisions.decisions().cloned());
+        self.withdrawals.add_to(&mut inputs);
+        inputs
+    }
+
+    /// Starts over with another policy, under which other receipts may verify.
+    fn assume(&mut self, site: &Site, policy: Policy) -> Result<(), Fault> {
+        if self.uses_memory && policy.vault_id() != self.assumed.vault_id() {
+            let id = policy.vault_id();
+            (self.decisions, self.withdrawals) =
+                (SeenDecisions::load(site, id)?, SeenHistory::load(site, id)?);
+        }
+        (self.assumed, self.receipts) = (policy, Watch::new(layout::DECISIONS, Some(".sig")));
+        Ok(())
+    }
+
+    /// Makes the history the current one, once all that it takes away is remembered.
+    fn accept(
+        &mut self,
+        site: &Site,
+        history: History,
+        remembered: Result<(), Fault>,
+    ) -> Result<Arc<Trust>, Fault> {
+        let policy = history.policy();
+        self.unsaved = self.uses_memory.then(|| Unsaved {
+            decisions: history.decisions_to_remember().collect(),
+            withdrawals: history.to_remember(),
+            policy: policy.has_history().then(|| policy.fingerprint()),
+        });
+        remembered?;
+        self.save(site)?;
+        if self.uses_memory {
+            SeenDecisions::require_same_vault(site, policy.vault_id())?;
+        }
+        let unverified = self.receipts.files().filter_map(|(_, read)| read.as_ref().err());
+        // A change that a key of an earlier or a later policy signed is no stray file.
+        let is_stray = |it: &&Unverified| {
+            it.receipt.as_ref().is_none_or(|receipt| !history.is_part_of_a_change(receipt))
+        };
+        let rejected = unverified.filter(is_stray).map(|it| it.rejected.clone()).collect();
+        let trust = Arc::new(Trust::new(history, rejected, self.receipts.stamps()));
+        Ok(self.current.insert(trust).clone())
+    }
+
+    fn save(&mut self, site: &Site) -> Result<(), Fault> {
+        if let Some(Unsaved { decisions, withdrawals, policy }) = &self.unsaved {
+            self.decisions.record(site, decisions.iter().cloned())?;
+            policy.iter().try_for_each(|it| self.withdrawals.record(site, withdrawals, *it))?;
+            self.unsaved = None;
+        }
+        Ok(())
+    }
+}
+
+/// Reads `trust.yaml`. Only a policy with history can be linked to a pin by signed changes, so any
+/// other is refused at once.
+fn read_policy(site: &Site) -> Result<Policy, ConfigError> {
+    let (policy, pins) = (site.vault().policy(&[])?, site.pins());
+    let may_fit = pins.is_empty() || policy.has_history() || pins.contains(&policy.fingerprint());
+    if may_fit { Ok(policy) } else { Err(ConfigError::PinMismatch) }
+}

@@ -1,0 +1,69 @@
+//! New text that waits in the vault for its co-signatures, while the old text is still served.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use ziggurat_canon::{Limit, PagePath, Sha256, Timestamp};
+use ziggurat_gold::{Page, VaultSnapshot};
+use ziggurat_receipt::Signer;
+use ziggurat_vault::layout;
+
+use crate::Draft;
+
+/// A waiting text that an admit counts for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Waiting {
+    /// The text.
+    pub draft: Draft,
+    /// The reviewers who have signed it, newest first.
+    pub signers: Vec<Signer>,
+    /// Whether they are enough. They then signed at the same time, so neither line moved it in.
+    pub is_authorized: bool,
+}
+
+/// The files in the vault's folder of waiting texts. Anyone may have written them.
+#[derive(Clone, Debug, Default)]
+pub struct WaitingTexts {
+    copies: BTreeMap<(PagePath, Sha256), Vec<Draft>>,
+}
+
+impl WaitingTexts {
+    /// Reads every file there that parses as a page.
+    pub fn load(snapshot: &VaultSnapshot) -> Self {
+        let (vault, mut texts) = (snapshot.site().vault(), Self::default());
+        if !snapshot.ledger().policy().has_history() {
+            return texts;
+        }
+        for path in vault.markdown_below(layout::WAITING).files {
+            let file: Utf8PathBuf = vault.path().join(path.as_str());
+            let read = vault.read(&path, Limit::PAGE).ok();
+            let Some(draft) = read.and_then(|it| Draft::parse(&file, &it.bytes).ok()) else {
+                continue;
+            };
+            let page = draft.text().page();
+            if snapshot.ledger().first_admit(page.path(), page.digest()).is_some() {
+                texts.copies.entry((page.path().clone(), page.digest())).or_default().push(draft);
+            }
+        }
+        texts
+    }
+
+    /// The texts that a verified admit counts for, and that are not in their page's file yet.
+    pub fn signed(&self, snapshot: &VaultSnapshot, now: Timestamp) -> Vec<Waiting> {
+        let signed = self.copies.iter().filter_map(|((path, digest), copies)| {
+            let is_in_place =
+                Page::load(snapshot.site(), path).is_ok_and(|it| it.digest() == *digest);
+            let mut versions = snapshot.ledger().versions(path, now).into_iter();
+            let version = versions.find(|it| it.content_sha256 == *digest && !is_in_place)?;
+            let draft = copies.first()?.clone();
+            Some(Waiting { draft, signers: version.signers, is_authorized: version.is_authorized })
+        });
+        signed.collect()
+    }
+
+    /// The files that hold this text of the page.
+    pub fn copies_of(&self, page: &PagePath, digest: Sha256) -> &[Draft] {
+        self.copies.get(&(page.clone(), digest)).map_or(&[], Vec::as_slice)
+    }
+}
