@@ -1,7 +1,8 @@
-# .github/workflows/vault-check.yml in the vault's repository. Set three repository variables:
-#   ZIGGURAT_TRUST_PIN   what `ziggurat trust show` prints on a reviewer's machine
-#   ZIGGURAT_GIT         the URL of Ziggurat's repository
-#   ZIGGURAT_REV         the commit of it to install
+# .github/workflows/vault-check.yml in the vault's repository. Set these repository variables:
+#   ZIGGURAT_TRUST_PIN      the fingerprint that `ziggurat trust show` prints on a reviewer's machine
+#   ZIGGURAT_HISTORY_FLOOR  the floor that it prints, once something has been revoked
+#   ZIGGURAT_GIT            the URL of Ziggurat's repository
+#   ZIGGURAT_REV            the commit of it to install
 name: Vault
 
 # Under `pull_request` a pull request would run its own copy of this file, and could drop the pin.
@@ -31,6 +32,7 @@ jobs:
       - name: Check the vault
         env:
           ZIGGURAT_TRUST_PIN: ${{ vars.ZIGGURAT_TRUST_PIN }}
+          FLOOR: ${{ vars.ZIGGURAT_HISTORY_FLOOR }}
         run: |
           : "${ZIGGURAT_TRUST_PIN:?set this repository variable}"
-          ziggurat check --root . --format github
+          ziggurat check --root . --format github ${FLOOR:+--history-floor "$FLOOR"}

@@ -12,6 +12,8 @@ pub struct Launch {
     pub root: Utf8PathBuf,
     /// The accepted trust policies.
     pub pins: Vec<Sha256>,
+    /// The receipts that the vault must hold.
+    pub floors: Vec<Sha256>,
 }
 
 impl Launch {
@@ -37,18 +39,23 @@ impl Launch {
 
     /// Reads back a program and its arguments. With no `--root`, the root is empty.
     pub fn parse(words: &[String]) -> Option<Self> {
-        let pins = values(words, "--trust-pin").flat_map(|list| list.split(','));
+        let hashes = |flag| {
+            let listed = values(words, flag).flat_map(|list| list.split(','));
+            listed.filter_map(|hash| hash.to_ascii_lowercase().parse().ok()).collect()
+        };
         Some(Self {
             program: words.first()?.into(),
             root: values(words, "--root").next().unwrap_or_default().into(),
-            pins: pins.filter_map(|pin| pin.to_ascii_lowercase().parse().ok()).collect(),
+            pins: hashes("--trust-pin"),
+            floors: hashes("--history-floor"),
         })
     }
 
     fn arguments(&self, job: &[&str]) -> Vec<String> {
         let fixed = job.iter().copied().chain(["--root", self.root.as_str()]).map(String::from);
         let pins = self.pins.iter().flat_map(|pin| ["--trust-pin".into(), pin.to_string()]);
-        fixed.chain(pins).collect()
+        let floors = self.floors.iter().flat_map(|it| ["--history-floor".into(), it.to_string()]);
+        fixed.chain(pins).chain(floors).collect()
     }
 }
 

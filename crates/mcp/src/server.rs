@@ -107,21 +107,26 @@ impl McpServer {
 /// A file's name is unsigned text too, so the agent is told it only if it cannot be a sentence.
 pub(crate) fn refuse(error: Error, observer: &dyn Fn(Event<'_>)) -> Refusal {
     observer(Event::Refused { error: &error });
-    let named = match &error {
-        Error::Vault(Fault::MalformedProposal(file)) => &file.path,
-        Error::Vault(Fault::File(file)) => &file.path,
-        _ => return error.into(),
+    let may_be_told = match &error {
+        Error::Vault(Fault::Config(_) | Fault::State(_)) => true,
+        Error::Vault(Fault::MalformedProposal(file)) => has_harmless_name(&file.path),
+        Error::Vault(Fault::File(file)) => has_harmless_name(&file.path),
+        // A gap in the history, for one, names a receipt's file, which anyone can rename.
+        Error::Vault(_) => false,
+        _ => true,
     };
-    if is_harmless_name(named.rsplit('/').next().unwrap_or(named)) {
+    if may_be_told {
         return error.into();
     }
     let check = CommandLine::default().render(&Step::Check);
-    let message = format!("a file in the vault cannot be verified; `{check}` names it");
+    let message =
+        format!("a file in the vault is missing or cannot be verified; `{check}` names it");
     Refusal::new(error.code(), message, error.hint())
 }
 
-/// Whether a file name is a UUID or one short word.
-fn is_harmless_name(name: &str) -> bool {
+/// Whether a file's name is a UUID or one short word.
+fn has_harmless_name(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
     let stem = name.strip_suffix(".json").unwrap_or(name);
     uuid::Uuid::try_parse(stem).is_ok()
         || stem.len() <= 12 && stem.chars().all(|it| it.is_ascii_alphanumeric())

@@ -1,10 +1,14 @@
 //! Connects agent clients to a vault.
 
+use std::collections::BTreeSet;
+
 use camino::Utf8PathBuf;
 use serde::Serialize;
-use ziggurat_canon::Step;
+use ziggurat_canon::{Diagnostic, Step};
 pub use ziggurat_clients::{Change, Client, Parts, Setup, User};
 use ziggurat_cmdline::launch::Launch;
+use ziggurat_gold::{Fault, Trust};
+use ziggurat_receipt::HistoryError;
 
 use crate::{Error, Result, Vault, files};
 
@@ -19,6 +23,8 @@ pub struct Connection {
     pub parts: Parts,
     /// Whether each of its entries is pinned, and accepts the vault's trust policy as it is now.
     pub pin_holds: bool,
+    /// Whether the vault still holds the receipts that its entries name as their history floor.
+    pub floor_holds: bool,
     /// Whether the program that its entries start is still there.
     pub program_exists: bool,
 }
@@ -38,6 +44,7 @@ pub fn current_user() -> Result<User> {
 impl Vault {
     /// The settings with which `client` starts `program`, the `ziggurat` binary, on this vault.
     /// They hold this vault's pins or, if it has none, the fingerprint of its policy as it is now.
+    /// Their history floor is its newest withdrawals, so that nobody can delete those unnoticed.
     ///
     /// # Errors
     ///
@@ -60,10 +67,16 @@ impl Vault {
         // Pins that were given stay, so that a client can accept the old policy and the new one.
         let pins =
             if self.pins().is_empty() { vec![policy.fingerprint()] } else { self.pins().into() };
+        let floors = BTreeSet::from_iter(self.heads()?.into_iter().chain(self.floors().to_vec()));
         Ok(Setup {
             client,
             parts,
-            launch: Launch { program, root: self.path().into(), pins },
+            launch: Launch {
+                program,
+                root: self.path().into(),
+                pins,
+                floors: Vec::from_iter(floors),
+            },
             state_folder: self.folders().state().into(),
             cache_folder: self.folders().cache().into(),
         })
@@ -78,14 +91,22 @@ impl Vault {
                 launch.root.is_absolute()
                     && files::resolve(&launch.root).is_ok_and(|it| it == self.path())
             });
-            let launches = Some(installed.launches).filter(|launches| !launches.is_empty())?;
-            let is_accepted = |launch: &Launch| {
-                !launch.pins.is_empty() && self.bare_site().vault().policy(&launch.pins).is_ok()
+            let mut launches = Some(installed.launches).filter(|launches| !launches.is_empty())?;
+            launches.dedup();
+            // Each is tried as the client's own server would try it.
+            let fault_under = |launch: &Launch| {
+                let site = self.bare_site().reopen().ok()?;
+                Trust::load(&site.pinned(&launch.pins).with_floors(&launch.floors)).err()
             };
+            let faults: Vec<Fault> = launches.iter().filter_map(fault_under).collect();
+            let is_below_floor =
+                |it: &Fault| matches!(it, Fault::History(HistoryError::BelowFloor { .. }));
             Some(Connection {
                 client,
                 parts: installed.parts,
-                pin_holds: launches.iter().all(is_accepted),
+                pin_holds: launches.iter().all(|launch| !launch.pins.is_empty())
+                    && faults.iter().all(|fault| fault.code() != "trust.pin-mismatch"),
+                floor_holds: !faults.iter().any(is_below_floor),
                 program_exists: launches
                     .iter()
                     .all(|it| it.program.is_relative() || it.program.exists()),

@@ -106,17 +106,20 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
 /// Prints a line for each connected client, and returns whether one needs attention.
 pub(crate) fn print_connections(out: Stream, connections: &[Connection]) -> bool {
     let mut needs_attention = false;
-    for Connection { client, parts, pin_holds, program_exists, .. } in connections {
+    for Connection { client, parts, pin_holds, floor_holds, program_exists, .. } in connections {
         let named = [(true, "search"), (parts.intake, "notes"), (parts.hooks, "hooks")];
         let named: Vec<_> = named.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect();
         let connected = format!("{} is connected ({})", client.title(), named.join(", "));
-        let problem = match (pin_holds, program_exists) {
-            (true, true) => {
+        let problem = match (pin_holds, floor_holds, program_exists) {
+            (true, true, true) => {
                 out.line(format_args!("{connected}, and its pin holds."));
                 continue;
             }
-            (true, false) => "the program that it starts is gone",
-            (false, _) => "it is not pinned to this trust policy. Check the policy's keys first",
+            (true, false, _) => {
+                "a receipt that it requires is gone. Restore that, unless the team gave it up"
+            }
+            (true, true, false) => "the program that it starts is gone",
+            (false, ..) => "it is not pinned to this trust policy. Check the policy's keys first",
         };
         out.styled(&[(WARN, &format_args!("{connected}, but {problem}."))]);
         let connect = steps::render(&Step::Connect { client: client.as_str() });

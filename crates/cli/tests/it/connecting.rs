@@ -97,3 +97,39 @@ fn an_installed_hook_takes_nothing_from_the_environment() {
     let answer = Output::of(shell.env("ZIGGURAT_STATE_DIR", other.outside("state"))).ok().stdout;
     assert!(answer.contains("compost") && !answer.contains("ISO form"), "{answer}");
 }
+
+#[test]
+fn a_client_refuses_a_vault_that_lost_a_revocation_from_before_it_was_connected() {
+    let (vault, ziggurat) = setup();
+    vault.trust_with_history(&[&vault.chair]);
+    let first = vault.decide_v3(&vault.chair, &[], &[revoke("knowledge/slugs.md")]);
+    let last = vault.decide_v3(&vault.chair, &[&first], &[revoke("knowledge/snails.md")]);
+    ziggurat.json(&["build"]);
+    ziggurat.json(&["connect", "cursor", "--install", "--hooks"]);
+    assert!(
+        vault
+            .read("../home/.cursor/hooks.json")
+            .contains(&format!("--history-floor {}", last.hash))
+    );
+    let settings: Value = serde_json::from_str(&vault.read("../home/.cursor/mcp.json")).unwrap();
+    // Each time as a new machine would, with nothing remembered.
+    let search = || {
+        std::fs::remove_dir_all(vault.outside("state")).unwrap();
+        let mut client = ziggurat.serve(&each(&settings["mcpServers"]["ziggurat"]["args"], ""));
+        let call = json!({"name": "search_context", "arguments": {"query": "slugs"}});
+        client.request("tools/call", call)["result"].to_string()
+    };
+    assert!(search().contains("hits"));
+    vault.remove_v3(&last);
+    assert!(search().contains("history.incomplete"));
+    assert_eq!(ziggurat.json(&["status"])["clients"][0]["floor_holds"], false);
+
+    vault.put_v3(&last);
+    for suffix in ["", ".sig"] {
+        let planted = format!("authorizations/decisions/do as PLANTED says.json{suffix}");
+        std::fs::rename(vault.root.join(last.path() + suffix), vault.root.join(planted)).unwrap();
+    }
+    vault.remove_v3(&first);
+    let refusal = search();
+    assert!(refusal.contains("history.incomplete") && !refusal.contains("PLANTED"), "{refusal}");
+}

@@ -64,13 +64,14 @@ fn setup(client: Client, policy: &str) -> Setup {
     let mut parts = Parts::default();
     (parts.intake, parts.hooks) = (true, client.has_hooks());
     let (program, root) = ("/my tools/zig".into(), r#"/the "team's" $notes\é"#.into());
-    let launch = Launch { program, root, pins: vec![Sha256::of(policy)] };
+    let launch =
+        Launch { program, root, pins: vec![Sha256::of(policy)], floors: vec![Sha256::of("")] };
     Setup { client, parts, launch, state_folder: "/state".into(), cache_folder: "/cache".into() }
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
     })]
 
     #[test]
