@@ -4,7 +4,6 @@ mod args;
 mod commands;
 mod context;
 mod failure;
-mod host;
 mod options;
 mod render;
 mod steps;

@@ -28,6 +28,7 @@
 mod admit;
 mod fault;
 mod fields;
+mod gate;
 mod misplaced;
 mod monitor;
 mod page;
@@ -41,6 +42,7 @@ mod trust;
 pub use admit::{GoldPage, GoldText, Rejection, Verdict, admit};
 pub use fault::Fault;
 pub use fields::PageFields;
+pub use gate::{Gate, Gatekeeper};
 pub use monitor::Monitor;
 pub use page::{Page, PageText};
 pub use reason::{Code, Reason, Reasons};

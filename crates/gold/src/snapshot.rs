@@ -19,8 +19,10 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct VaultSnapshot {
     site: Site,
-    trust: Arc<Trust>,
-    proposals: Arc<Proposals>,
+    pub(crate) trust: Arc<Trust>,
+    pub(crate) proposals: Arc<Proposals>,
+    /// Set in a snapshot from a checkpoint, which knows one page and never leaves this crate.
+    one_page: Option<Arc<Ledger>>,
     /// Set where all of Bronze was just verified, so that no record is looked at twice.
     pub(crate) catalog: Option<Arc<Catalog>>,
 }
@@ -37,7 +39,11 @@ pub struct ChangeEffect {
 
 impl VaultSnapshot {
     pub(crate) fn new(site: Site, trust: Arc<Trust>, proposals: Arc<Proposals>) -> Self {
-        Self { site, trust, proposals, catalog: None }
+        Self { site, trust, proposals, one_page: None, catalog: None }
+    }
+
+    pub(crate) fn with_ledger(self, one_page: Ledger) -> Self {
+        Self { one_page: Some(Arc::new(one_page)), ..self }
     }
 
     /// A snapshot for one task. A process that keeps running uses a [`Monitor`].
@@ -93,7 +99,7 @@ impl VaultSnapshot {
 
     /// The policy, and every decision under it.
     pub fn ledger(&self) -> &Ledger {
-        self.trust.ledger()
+        self.one_page.as_deref().unwrap_or(self.trust.ledger())
     }
 
     /// The receipts, and the chain of policies.
@@ -188,8 +194,8 @@ impl VaultSnapshot {
     }
 }
 
-/// The v1 signatures that verified before. The type is private, so no caller can add one.
-struct SeenSignatures<'a>(&'a FileCache);
+/// The signatures that verified before. The type is private, so no caller can add one.
+pub(crate) struct SeenSignatures<'a>(pub(crate) &'a FileCache);
 
 impl v1::SignatureMemo for SeenSignatures<'_> {
     fn holds(&self, inputs: Sha256, verify: &dyn Fn() -> bool) -> bool {

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use ziggurat_canon::{Sha256, Timestamp};
-use ziggurat_gold::{GoldPage, Monitor, Survey};
+use ziggurat_gold::{Gate, Gatekeeper, GoldPage, Survey};
 use ziggurat_search::{DocId, Document};
 use ziggurat_state::{Site, VerifiedTexts};
 use ziggurat_vault::{Depth, IndexWriter};
@@ -66,13 +66,14 @@ pub fn build(
 pub fn build_indexes(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
     // Otherwise a slow build could replace the indexes of one that began after it.
     let _lock = site.lock("build");
-    let site = &site.reopen()?.with_saved_file_cache();
-    let (times, mut monitor) = (FolderTimes::of(site.vault()), Monitor::default());
-    let snapshot = monitor.refresh(site, Depth::Files)?;
+    let site = &site.reopen()?.with_whole_file_cache();
+    let (times, mut gatekeeper) = (FolderTimes::of(site.vault()), Gatekeeper::default());
+    let snapshot = gatekeeper.snapshot(site, Depth::Files)?;
     snapshot.require_valid_proposals()?;
     let policy = snapshot.policy_fingerprint();
     let survey = Survey::take(snapshot, now);
-    monitor.remember(site, survey.pages().filter_map(|(.., authorization)| authorization))?;
+    let admits = survey.pages().filter_map(|(.., authorization)| authorization);
+    gatekeeper.remember(&Gate::from(survey.evidence.clone()), admits)?;
 
     let index_of = |profile| IndexFile::new(profile, policy, chunks_of(&survey, profile));
     let gold = index_of(Profile::Gold);
@@ -80,6 +81,7 @@ pub fn build_indexes(site: &Site, writer: &IndexWriter, now: Timestamp) -> Resul
     let save_caches = || {
         keep_verified_texts(site, &survey.gold);
         site.save_file_cache();
+        gatekeeper.save_checkpoint(&survey.evidence, Some(corpus_fingerprint));
         Outlook::of(&survey, times, false, now).save(site, corpus_fingerprint);
         Contents::of(&survey, &gold.chunks).save(site, corpus_fingerprint);
     };

@@ -112,7 +112,7 @@ pub(crate) fn named(view: &View, name: &str, project: Option<&str>) -> Result<Go
         (stem.to_lowercase(), stem.contains(char::is_alphanumeric).then(|| slug(stem)));
     let has_name = |chunk: &&Chunk| {
         let has_file_name = |plain: &String| is_file_named(&chunk.path, plain);
-        let page = || Page::load(view.snapshot.site(), &chunk.path.as_str().parse().ok()?).ok();
+        let page = || Page::load(view.gate.site(), &chunk.path.as_str().parse().ok()?).ok();
         !stem.contains('/') && plain_stem.as_ref().is_some_and(has_file_name)
             || page().is_some_and(|page| page.fields().title.trim().to_lowercase() == title)
     };

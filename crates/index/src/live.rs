@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::{Monitor, Survey, VaultSnapshot};
+use ziggurat_gold::{Gate, Gatekeeper, Survey, VaultSnapshot};
 use ziggurat_search::{DocId, Document, Embedder};
 use ziggurat_state::Site;
 use ziggurat_vault::{Depth, IndexWriter, Stamp};
@@ -20,7 +20,7 @@ const ADAPTERS: &str = "config/adapters.yaml";
 pub(crate) struct Live {
     site: Site,
     profile: Profile,
-    pub(crate) monitor: Monitor,
+    pub(crate) gatekeeper: Gatekeeper,
     pub(crate) embedded_model: Option<Arc<dyn Embedder + Send>>,
     index_stamp: Option<Stamp>,
     adapters_stamp: Option<Stamp>,
@@ -32,7 +32,7 @@ pub(crate) struct Live {
 
 /// The vault as one request sees it.
 pub(crate) struct View {
-    pub(crate) snapshot: VaultSnapshot,
+    pub(crate) gate: Gate,
     pub(crate) table: Arc<Table>,
     pub(crate) now: Timestamp,
     profile: Profile,
@@ -43,7 +43,7 @@ impl Live {
         Self {
             site,
             profile,
-            monitor: Monitor::default(),
+            gatekeeper: Gatekeeper::default(),
             embedded_model: None,
             index_stamp: None,
             adapters_stamp: None,
@@ -60,19 +60,27 @@ impl Live {
         self.site = self.site.reopen()?;
         let stamp = IndexWriter::path(profile.as_str())
             .and_then(|path| self.site.vault().stamp(path.as_str()));
-        let (table, depth) = match &self.table {
-            Some(table) if Stamp::holds(self.index_stamp, stamp) => (Ok(table.clone()), depth),
-            // A new index is when files that were rewritten in place must be noticed.
-            _ => (self.load_table(stamp), Depth::Files),
+        let table = match &self.table {
+            Some(table) if Stamp::holds(self.index_stamp, stamp) => Ok(table.clone()),
+            _ => {
+                // After a build, files that were rewritten in place must be noticed.
+                self.gatekeeper.look_again();
+                self.load_table(stamp)
+            }
         };
         // The vault's errors come first, since no build would get past them.
-        let snapshot = self.monitor.refresh(&self.site, depth)?;
-        let table = snapshot.require_valid_proposals().map_err(Error::from).and(table)?;
+        let index = table.as_ref().ok().map(|table| table.header.corpus);
+        let gate = match profile {
+            Profile::Gold if index.is_some() => self.gatekeeper.gate(&self.site, depth, index)?,
+            _ => self.gatekeeper.snapshot(&self.site, depth)?.into(),
+        };
+        gate.snapshot().map(VaultSnapshot::require_valid_proposals).transpose()?;
+        let table = table?;
         self.index_stamp = stamp;
-        if !snapshot.accepts_index_of(&table.header.policy) {
+        if !gate.accepts_index_of(&table.header.policy) {
             return Err(Error::PolicyChanged(profile));
         }
-        Ok(View { snapshot, table, now, profile })
+        Ok(View { gate, table, now, profile })
     }
 
     /// The ranking of the view's chunks, with any page that has come to verify since it was made.
@@ -144,7 +152,7 @@ impl Live {
     /// Looks at every page, for an index that was built elsewhere or whose cache is gone.
     fn survey(&mut self, view: &View, times: FolderTimes) -> Result<(Outlook, Contents), Error> {
         // The receipts are read after `times`, so that one which arrives in between is noticed.
-        let survey = Survey::take(self.monitor.refresh(&self.site, Depth::Folder)?, view.now);
+        let survey = Survey::take(self.gatekeeper.snapshot(&self.site, Depth::Folder)?, view.now);
         let (mut listed, corpus) = (view.table.all()?, view.table.header.corpus);
         listed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let is_behind = overview::is_behind(&survey, &listed);
@@ -172,7 +180,7 @@ impl View {
     }
 
     pub(crate) fn verify(&self, chunk: &Chunk) -> Option<Served> {
-        Served::verify(chunk, self.profile, &self.snapshot, self.now)
+        Served::verify(chunk, self.profile, &self.gate, self.now)
     }
 
     /// The verified text of a chunk, for the search caches.

@@ -44,6 +44,8 @@ impl Reader {
     ///
     /// On a vault-wide error, or if the index is missing, damaged or from another trust policy.
     pub fn check(&self, now: Timestamp) -> Result<usize, Error> {
+        // Only a program that keeps running asks this.
+        self.live.lock().gatekeeper.follow_changes();
         self.request(now, |view, mut live| {
             live.ranking(view)?;
             Ok(Outcome::without_pages(view.table.header.chunks))
@@ -115,7 +117,7 @@ impl Reader {
             let view = view.map_err(|error| error.to_string())?;
             let wanted = view.ids().map_err(|error| error.to_string())?;
             let (name, fetch) = (Profile::Gold.as_str(), |id: &DocId| view.document(id));
-            model.embed(view.snapshot.site(), name, &wanted, &fetch, progress)
+            model.embed(view.gate.site(), name, &wanted, &fetch, progress)
         };
         embed().err().map(|cause| not_all_embedded(&cause))
     }
@@ -124,7 +126,7 @@ impl Reader {
     /// and should drop it before anything slow.
     ///
     /// The request is run once more, after a closer look, if a cache was damaged or a page rests
-    /// on a receipt that was rewritten in place.
+    /// on a receipt that is new or was rewritten in place.
     pub(crate) fn request<T>(
         &self,
         now: Timestamp,
@@ -133,17 +135,14 @@ impl Reader {
         for depth in [Depth::Folder, Depth::Files] {
             let mut live = self.live.lock();
             let view = live.view(depth, now)?;
-            let Outcome { result, pages } = match work(&view, live) {
-                Err(Error::Search(_)) if depth == Depth::Folder => {
-                    self.live.lock().discard_caches();
-                    continue;
-                }
-                outcome => outcome?,
-            };
-            if !pages.iter().any(|page| view.snapshot.is_outdated_for(page)) {
+            let outcome = work(&view, live);
+            if depth == Depth::Folder && matches!(outcome, Err(Error::Search(_))) {
+                self.live.lock().discard_caches();
+            } else if depth == Depth::Files || !view.gate.is_in_doubt() {
+                let Outcome { result, pages } = outcome?;
                 // A page may leave only once its admits are on disk.
                 let admits = pages.iter().map(GoldPage::authorization);
-                self.live.lock().monitor.remember(view.snapshot.site(), admits)?;
+                self.live.lock().gatekeeper.remember(&view.gate, admits)?;
                 return Ok(result);
             }
         }

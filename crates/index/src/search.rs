@@ -128,7 +128,7 @@ impl<'a> Search<'a> {
     /// Whether a page says that it is for other projects, so that it need not be verified.
     fn leaves_out(&self, view: &View, chunk: &Chunk) -> bool {
         let is_for_others = |project| {
-            let page = Page::load(view.snapshot.site(), &chunk.path.as_str().parse().ok()?).ok()?;
+            let page = Page::load(view.gate.site(), &chunk.path.as_str().parse().ok()?).ok()?;
             Some(!page.fields().is_for_project(project))
         };
         chunk.tier == Tier::Gold && self.project.and_then(is_for_others).unwrap_or(false)

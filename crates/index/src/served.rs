@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::{CheckedProposal, GoldText, Page, VaultSnapshot, admit};
+use ziggurat_gold::{CheckedProposal, Gate, GoldText, Page};
 use ziggurat_search::Document;
 use ziggurat_silver::Proposal;
 
@@ -28,18 +28,18 @@ impl Served {
     pub(crate) fn verify(
         chunk: &Chunk,
         profile: Profile,
-        snapshot: &VaultSnapshot,
+        gate: &Gate,
         now: Timestamp,
     ) -> Option<Self> {
-        let (site, path) = (snapshot.site(), chunk.path.as_str());
+        let (site, path) = (gate.site(), chunk.path.as_str());
         match chunk.tier {
             Tier::Gold => {
-                let gold =
-                    admit(Page::load(site, &path.parse().ok()?).ok()?, snapshot, now).ok()?;
+                let gold = gate.admit(Page::load(site, &path.parse().ok()?).ok()?, now)?;
                 let unchanged = Chunk::of_page(profile, &gold) == *chunk;
                 unchanged.then(|| gold.text(site.vault()))?.map(|text| Self::Gold(text.into()))
             }
             Tier::Silver => {
+                let snapshot = gate.snapshot()?;
                 snapshot
                     .proposals()
                     .binary_search_by(|staged| staged.path.cmp(&chunk.path))
@@ -54,8 +54,8 @@ impl Served {
             Tier::Bronze => {
                 let (record, body) =
                     ziggurat_bronze::read(site.vault(), &path.parse().ok()?).ok()?;
-                let listed =
-                    may_list_record(&record, snapshot) && Chunk::of_record(&record) == *chunk;
+                let listed = may_list_record(&record, gate.snapshot()?)
+                    && Chunk::of_record(&record) == *chunk;
                 listed.then_some(Self::Bronze(record, body))
             }
         }

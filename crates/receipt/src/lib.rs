@@ -43,7 +43,9 @@ pub use history::{
     Change, ChangeError, History, HistoryError, Inputs, NamedReceipt, PolicyChange, VerifiedReceipt,
 };
 pub use key::{KeyAlgorithm, KeyBytes, KeyError, KeyForm, PublicKey};
-pub use ledger::{FileStatus, Ledger, Origin, PageWithdrawal, SignedVersion, UndoneRevocation};
+pub use ledger::{
+    Excerpt, FileStatus, Ledger, Origin, PageWithdrawal, SignedVersion, UndoneRevocation,
+};
 pub use policy::{Policy, PolicyError, TrustedKey};
 pub use refusal::{Refusal, RefusalKind};
 pub use signature::NAMESPACE;

@@ -4,9 +4,10 @@ use parking_lot::Mutex;
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
 
 use crate::{
-    Policy, PublicKey, Refusal, RefusalKind, TrustedKey,
+    KeyForm, Policy, PublicKey, Refusal, RefusalKind, TrustedKey,
     fact::{Fact, Succession},
     signature::{Detached, Presence},
+    v1::SignatureMemo,
     v3,
 };
 
@@ -49,6 +50,35 @@ impl SignedReceipt {
     pub fn verify<'p>(&self, policy: &'p Policy) -> Result<&'p TrustedKey, Refusal> {
         policy.require_vault(&self.header.vault_id)?;
         Ok(self.signer(policy)?.0)
+    }
+
+    /// Like [`verify`](Self::verify), and skips the arithmetic if `memo` says that this signature
+    /// verified before. The result is only as trustworthy as the memo.
+    ///
+    /// # Errors
+    ///
+    /// As for `verify`.
+    pub fn verify_with<'p>(
+        &self,
+        policy: &'p Policy,
+        memo: &dyn SignatureMemo,
+    ) -> Result<&'p TrustedKey, Refusal> {
+        // A memo does not keep whether a hardware key was touched.
+        let key = policy.key(self.reviewer_id(), self.key_id()).map(|key| &key.public_key);
+        if let Some(key) = key.filter(|key| !matches!(key.form(), KeyForm::Hardware { .. })) {
+            let inputs = Sha256::of_parts([
+                self.hash.as_ref(),
+                &self.signature,
+                key.to_openssh().as_bytes(),
+            ]);
+            let was_verified_before = memo.holds(inputs, &|| self.signer(policy).is_ok());
+            let mut checked = self.checked.lock();
+            if was_verified_before && checked.is_empty() {
+                checked.reserve_exact(1);
+                checked.push((key.clone(), Ok(Presence::Unknown)));
+            }
+        }
+        self.verify(policy)
     }
 
     /// The fingerprints of the policies that it approves.

@@ -1,15 +1,18 @@
 //! What was learned from files that have not changed since.
 
-use std::{any::type_name, collections::HashMap};
+use std::collections::HashMap;
 
 use parking_lot::RwLock;
 use serde::{Serialize, de::DeserializeOwned};
 use ziggurat_canon::{Limit, Sha256, VaultPath};
 use ziggurat_vault::{Contents, FileError, Stamp, Vault};
 
-use crate::{Site, sealed_table::SealedTable};
+use crate::{
+    Site,
+    sealed_table::{Key, SealedTable, key_of},
+};
 
-pub(crate) type Key = [u8; 16];
+const NAME: &str = "files";
 
 /// Facts about files that have not changed, and checks that have passed.
 ///
@@ -25,8 +28,12 @@ pub struct FileCache {
 }
 
 impl FileCache {
-    pub(crate) fn load(site: &Site) -> Self {
-        Self { saved: SealedTable::open(site), learned: RwLock::default() }
+    pub(crate) fn load(site: &Site, at_once: bool) -> Self {
+        let saved = SealedTable::open(site, NAME);
+        Self {
+            saved: saved.map(|it| if at_once { it.read_at_once() } else { it }),
+            learned: RwLock::default(),
+        }
     }
 
     /// What `derive` makes of a file. The file is not read if its stamp is the same as last time.
@@ -61,7 +68,17 @@ impl FileCache {
     }
 
     pub(crate) fn save(&self, site: &Site) {
-        let _ = SealedTable::save(site, self.saved.as_ref(), &self.learned.read());
+        let learned = self.learned.read();
+        if learned.is_empty() && self.saved.as_ref().is_some_and(SealedTable::is_all_used) {
+            return;
+        }
+        let used = self.saved.as_ref().map(SealedTable::used_entries).unwrap_or_default();
+        let kept = used
+            .iter()
+            .map(|(key, value)| (key, value))
+            .filter(|(key, _)| !learned.contains_key(*key));
+        let entries = kept.chain(learned.iter()).map(|(key, value)| (key, &**value));
+        let _ = SealedTable::save(site, NAME, entries.collect());
     }
 
     pub(crate) fn derive_at<T: Serialize + DeserializeOwned, E>(
@@ -91,7 +108,7 @@ impl FileCache {
         if let Some(bytes) = self.learned.read().get(key) {
             return postcard::from_bytes(bytes).ok();
         }
-        postcard::from_bytes(&self.saved.as_ref()?.get(key)?).ok()
+        self.saved.as_ref()?.get(key, |bytes| postcard::from_bytes(bytes).ok()).ok()??
     }
 
     fn put(&self, key: Key, value: &impl Serialize) {
@@ -99,8 +116,4 @@ impl FileCache {
             self.learned.write().insert(key, bytes.into());
         }
     }
-}
-
-pub(crate) fn key_of<T>(name: impl AsRef<[u8]>) -> Key {
-    Sha256::of_parts([type_name::<T>().as_bytes(), name.as_ref()]).first_half()
 }

@@ -8,7 +8,7 @@ use ziggurat_vault::{Contents, FileError, Vault};
 
 use crate::{
     FileCache, Site,
-    file_cache::{Key, key_of},
+    sealed_table::{Key, key_of},
 };
 
 /// A caller's own facts about files. Ziggurat's verification reads nothing that is put here.

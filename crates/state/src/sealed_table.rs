@@ -1,134 +1,191 @@
-//! The saved form of a [`FileCache`](crate::FileCache).
+//! A table in the cache folder that cannot be forged, and costs little to open.
 //!
-//! The file is a sorted table followed by the values. The table has each value's hash, and the
-//! state folder has the table's, so a forged or damaged cache can only ever be a miss. Values
-//! of a large table are read when asked for, which keeps a server small.
+//! The file starts with a directory that has the hash of each bucket of entries. The state folder
+//! has the directory's hash, which is the **seal**. So a forged or damaged cache is always
+//! noticed, and a lookup reads and hashes only one small bucket.
 
 use std::{
     borrow::Cow,
-    collections::HashMap,
     fs::File,
     io::Read,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
+use rayon::prelude::*;
 use ziggurat_atomic::Staged;
 use ziggurat_canon::Sha256;
 
-use crate::{Site, file_cache::Key, home};
+use crate::{Site, home};
 
-/// Part of the seal, so that one release never reuses the facts that another derived.
-const FORMAT: &str = concat!("ziggurat-file-cache-2-", env!("CARGO_PKG_VERSION"));
-const NAME: &str = "memo";
-const SEAL: &str = "memo-seal";
-/// Up to about 25,000 facts, their values take a few MiB and are read at once.
-const SMALL_TABLE_BYTES: usize = 1 << 20;
+/// Part of the seal, so that one release never reuses what another derived.
+const FORMAT: &str = concat!("ziggurat-table-2-", env!("CARGO_PKG_VERSION"));
+const ENTRIES_PER_BUCKET: usize = 8;
 
-/// A key, the first half of its value's hash, and the value's offset and length.
-type Row = [[u8; 8]; 5];
+/// The first half of a hash.
+pub(crate) type Key = [u8; 16];
+
+/// The first half of a bucket's hash, then the offset at which the bucket ends.
+type Row = [u8; 20];
+
+/// A part of the table does not match the seal, so nothing is known of the entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Damaged;
 
 #[derive(Debug)]
 pub(crate) struct SealedTable {
     file: File,
-    table: Vec<u8>,
-    used: Vec<AtomicBool>,
-    values: Option<Vec<u8>>,
+    directory: Vec<u8>,
+    /// For each bucket, a bit for each entry that was asked for.
+    used: Vec<AtomicU64>,
+    /// All the buckets, once they have been read at once.
+    buckets: Option<Vec<u8>>,
 }
 
 impl SealedTable {
-    pub(crate) fn open(site: &Site) -> Option<Self> {
-        let sealed = home::open(&site.own_path("").ok()?).ok()??.read(SEAL).ok()?;
-        let (table_length, seal): (usize, Sha256) = postcard::from_bytes(&sealed).ok()?;
-        let file = site.cache(NAME)?.open(NAME).ok()?.into_std();
-        let mut table = Vec::new();
-        table.try_reserve_exact(table_length).ok()?;
-        (&file).take(table_length as u64).read_to_end(&mut table).ok()?;
-        let used = (0..table.len() / size_of::<Row>()).map(|_| AtomicBool::new(false)).collect();
-        let opened =
-            (seal_of(&table) == seal).then_some(Self { file, table, used, values: None })?;
-        let values = (table_length <= SMALL_TABLE_BYTES).then(|| opened.all_values()).flatten();
-        Some(Self { values, ..opened })
+    pub(crate) fn open(site: &Site, name: &str) -> Option<Self> {
+        let sealed = home::open(&site.own_path("").ok()?).ok()??.read(seal_name(name)).ok()?;
+        let (length, seal): (usize, Sha256) = postcard::from_bytes(&sealed).ok()?;
+        let file = site.open_cache_file(name, name)?;
+        let mut directory = Vec::new();
+        directory.try_reserve_exact(length).ok()?;
+        (&file).take(length as u64).read_to_end(&mut directory).ok()?;
+        let used = (0..directory.len() / size_of::<Row>()).map(|_| AtomicU64::new(0)).collect();
+        (seal_of(&directory) == seal).then_some(Self { file, directory, used, buckets: None })
     }
 
-    pub(crate) fn get(&self, key: &Key) -> Option<Cow<'_, [u8]>> {
-        let (rows, halves) = (self.rows(), key.as_chunks().0);
-        let number = |key: &[[u8; 8]]| [key[0], key[1]].map(u64::from_be_bytes);
-        let index = rows.binary_search_by_key(&number(halves), |row| number(row)).ok()?;
-        let (start, length) = place(&rows[index]);
-        let value = match &self.values {
-            Some(values) => Cow::Borrowed(values.get(start..start + length)?),
-            None => Cow::Owned(self.read_values(start, length)?),
+    /// Reads the whole file now, for a task that will look up most of it.
+    pub(crate) fn read_at_once(mut self) -> Self {
+        self.buckets = self.rows().last().and_then(|last| self.read(0, end_of(last)));
+        self
+    }
+
+    /// Gives `parse` the value of a key, if the table has one.
+    pub(crate) fn get<T>(
+        &self,
+        key: &Key,
+        parse: impl FnOnce(&[u8]) -> T,
+    ) -> Result<Option<T>, Damaged> {
+        let number = bucket_of(key, self.rows().len());
+        let bucket = self.bucket(number).ok_or(Damaged)?;
+        let found = entries(&bucket).zip(0..).find(|((known, _), _)| *known == key);
+        Ok(found.map(|((_, value), place)| {
+            self.used[number].fetch_or(bit(place), Relaxed);
+            parse(value)
+        }))
+    }
+
+    /// Whether every entry has been asked for.
+    pub(crate) fn is_all_used(&self) -> bool {
+        (0..self.used.len()).into_par_iter().all(|number| {
+            let count = self.unchecked_bucket(number).map(|bucket| entries(&bucket).count());
+            count == Some(self.used[number].load(Relaxed).count_ones() as usize)
+        })
+    }
+
+    /// The entries that were asked for.
+    pub(crate) fn used_entries(&self) -> Vec<(Key, Box<[u8]>)> {
+        let of_bucket = |number: usize| {
+            let (bucket, used) =
+                (self.bucket(number).unwrap_or_default(), self.used[number].load(Relaxed));
+            let kept = entries(&bucket).zip(0..).filter(|(_, place)| used & bit(*place) != 0);
+            kept.map(|((key, value), _)| (*key, value.into())).collect::<Vec<_>>()
         };
-        let intact = Sha256::of(&value).first_half() == rows[index][2..4].as_flattened();
-        self.used[index].store(intact, Relaxed);
-        intact.then_some(value)
+        (0..self.used.len()).into_par_iter().flat_map_iter(of_bucket).collect()
     }
 
-    pub(crate) fn save(
-        site: &Site,
-        old: Option<&Self>,
-        new: &HashMap<Key, Box<[u8]>>,
-    ) -> Option<()> {
-        let old_values = old.and_then(Self::all_values).unwrap_or_default();
-        // An old value keeps its old hash, so damage that came after it was checked stays a miss.
-        let kept = old.iter().flat_map(|old| old.rows().iter().zip(&old.used)).filter_map(
-            |(row, used)| {
-                let (key, hash) = (row[..2].as_flattened(), row[2..4].as_flattened());
-                let (key, (start, length)): (Key, _) = (key.try_into().ok()?, place(row));
-                let value = old_values.get(start..start + length)?;
-                (used.load(Relaxed) && !new.contains_key(&key)).then_some((
-                    key,
-                    hash.try_into().ok()?,
-                    value,
-                ))
-            },
-        );
-        let added = new.iter().map(|(key, value)| (*key, Sha256::of(value).first_half(), &**value));
-        let mut entries: Vec<(Key, Key, &[u8])> = kept.chain(added).collect();
-        entries.sort_by_key(|(key, ..)| u128::from_be_bytes(*key));
-
-        let (mut bytes, mut offset) = (Vec::new(), 0_u32);
-        for (key, hash, value) in &entries {
-            let length = u32::try_from(value.len()).ok()?;
-            for field in [&key[..], hash, &offset.to_be_bytes(), &length.to_be_bytes()] {
-                bytes.extend_from_slice(field);
+    /// Replaces the table called `name`. Gives nothing if that failed.
+    pub(crate) fn save(site: &Site, name: &str, mut all: Vec<(&Key, &[u8])>) -> Option<()> {
+        let count = all.len() / ENTRIES_PER_BUCKET + 1;
+        all.par_sort_unstable_by_key(|(key, _)| u128::from_be_bytes(**key));
+        let start = count * size_of::<Row>();
+        let (mut bytes, mut waiting) = (vec![0; start], all.into_iter().peekable());
+        for number in 0..count {
+            let first = bytes.len();
+            while let Some((key, value)) =
+                waiting.next_if(|(key, _)| bucket_of(key, count) == number)
+            {
+                let length = u32::try_from(value.len()).ok()?.to_be_bytes();
+                [&key[..], &length, value].iter().for_each(|part| bytes.extend_from_slice(part));
             }
-            offset = offset.checked_add(length)?;
+            let (hash, end) =
+                (Sha256::of(&bytes[first..]), u32::try_from(bytes.len() - start).ok()?);
+            let row = &mut bytes[number * size_of::<Row>()..][..size_of::<Row>()];
+            row.copy_from_slice(&[&hash.first_half()[..], &end.to_be_bytes()].concat());
         }
-        let seal = postcard::to_stdvec(&(bytes.len(), seal_of(&bytes))).ok()?;
-        entries.iter().for_each(|(.., value)| bytes.extend_from_slice(value));
+        let seal = postcard::to_stdvec(&(start, seal_of(&bytes[..start]))).ok()?;
+        let state = home::create(&site.own_path("").ok()?).ok()?;
+        Staged::write(&site.cache(name)?, &bytes).ok()?.replace(name).ok()?;
+        Staged::write(&state, &seal).ok()?.replace(&seal_name(name)).ok()
+    }
 
-        let (cache, state) = (site.cache(NAME)?, home::create(&site.own_path("").ok()?).ok()?);
-        for (folder, name, bytes) in [(cache, NAME, bytes), (state, SEAL, seal)] {
-            Staged::write(&folder, &bytes).ok()?.replace(name).ok()?;
-        }
-        Some(())
+    /// Makes the table called `name` unusable, whatever is done to the cache folder afterwards.
+    pub(crate) fn unseal(site: &Site, name: &str) {
+        let state = site.own_path("").ok().and_then(|path| home::open(&path).ok()?);
+        let _ = state.map(|folder| folder.remove_file(seal_name(name)));
     }
 
     fn rows(&self) -> &[Row] {
-        self.table.as_chunks().0.as_chunks().0
+        self.directory.as_chunks().0
     }
 
-    fn all_values(&self) -> Option<Vec<u8>> {
-        let (start, length) = place(self.rows().last()?);
-        self.read_values(0, start + length)
+    fn bucket(&self, number: usize) -> Option<Cow<'_, [u8]>> {
+        let hash = self.rows().get(number)?.first_chunk()?;
+        self.unchecked_bucket(number).filter(|bucket| Sha256::of(bucket).first_half() == *hash)
     }
 
-    fn read_values(&self, start: usize, length: usize) -> Option<Vec<u8>> {
-        let (offset, mut values) = ((self.table.len() + start) as u64, vec![0; length]);
+    fn unchecked_bucket(&self, number: usize) -> Option<Cow<'_, [u8]>> {
+        let start = number.checked_sub(1).map_or(0, |before| end_of(&self.rows()[before]));
+        let end = end_of(self.rows().get(number)?);
+        match &self.buckets {
+            Some(all) => all.get(start..end).map(Cow::Borrowed),
+            None => self.read(start, end).map(Cow::Owned),
+        }
+    }
+
+    fn read(&self, start: usize, end: usize) -> Option<Vec<u8>> {
+        let (offset, mut bytes) = ((self.directory.len() + start) as u64, vec![0; end - start]);
         #[cfg(unix)]
-        let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut values, offset);
+        let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut bytes, offset);
         #[cfg(windows)]
-        let read = std::os::windows::fs::FileExt::seek_read(&self.file, &mut values, offset);
-        read.is_ok().then_some(values)
+        let read = std::os::windows::fs::FileExt::seek_read(&self.file, &mut bytes, offset);
+        read.is_ok().then_some(bytes)
     }
 }
 
-fn place(row: &Row) -> (usize, usize) {
-    let both = u64::from_be_bytes(row[4]);
-    ((both >> 32) as usize, both as u32 as usize)
+/// The key of an entry that is filed under the type `T`.
+pub(crate) fn key_of<T>(name: impl AsRef<[u8]>) -> Key {
+    Sha256::of_parts([std::any::type_name::<T>().as_bytes(), name.as_ref()]).first_half()
 }
 
-fn seal_of(table: &[u8]) -> Sha256 {
-    Sha256::of_parts([FORMAT.as_bytes(), table])
+/// Spreads the keys evenly, and keeps them in order.
+fn bucket_of(key: &Key, count: usize) -> usize {
+    (((u128::from_be_bytes(*key) >> 64) * count as u128) >> 64) as usize
+}
+
+/// An entry past the 64th of its bucket has no bit. It counts as unused, which only costs time.
+fn bit(place: u32) -> u64 {
+    1_u64.checked_shl(place).unwrap_or(0)
+}
+
+/// Each entry is its key, the length of its value, and the value.
+fn entries(mut bucket: &[u8]) -> impl Iterator<Item = (&Key, &[u8])> {
+    std::iter::from_fn(move || {
+        let (key, rest) = bucket.split_first_chunk()?;
+        let (length, rest) = rest.split_first_chunk()?;
+        let (value, rest) = rest.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        bucket = rest;
+        Some((key, value))
+    })
+}
+
+fn end_of(row: &Row) -> usize {
+    row.last_chunk().map_or(0, |end| u32::from_be_bytes(*end) as usize)
+}
+
+fn seal_name(name: &str) -> String {
+    format!("{name}-seal")
+}
+
+fn seal_of(directory: &[u8]) -> Sha256 {
+    Sha256::of_parts([FORMAT.as_bytes(), directory])
 }

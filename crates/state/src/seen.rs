@@ -50,10 +50,26 @@ impl SeenDecisions {
     ///
     /// Fails if the state folder is unusable or damaged.
     pub fn load(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        let batches = memory_path(site, vault_id)?.map(Batches::at);
-        let mut memory = Self { batches, decisions: HashSet::new() };
+        let mut memory = Self::unread(site, vault_id)?;
         memory.refresh(site)?;
+        if let Some(batches) = memory.batches.as_mut().filter(|it| it.are_many()) {
+            let decisions = memory.decisions.iter().cloned().collect();
+            // If they cannot be merged, they are only slower to read.
+            let _ = batches.replace(site, &Batch { schema_version: Version, decisions });
+        }
         Ok(memory)
+    }
+
+    /// Like [`load`](Self::load), for a caller that only records. Nothing is read.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder is inside the vault.
+    pub fn unread(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
+        Ok(Self {
+            batches: memory_path(site, vault_id)?.map(Batches::at),
+            decisions: HashSet::new(),
+        })
     }
 
     /// Records the ID of the vault in this folder, the first time that it has one.

@@ -14,6 +14,8 @@ use ziggurat_receipt::{Inputs, NamedReceipt, SignedReceipt};
 
 use crate::{Site, StateError, batches::Batches, seen::memory_path};
 
+pub(crate) const FOLDER: &str = "history";
+
 /// The withdrawals and policies that this machine has seen in one vault.
 #[derive(Debug)]
 pub struct SeenHistory {
@@ -58,10 +60,23 @@ impl SeenHistory {
     ///
     /// Fails if the state folder is unusable or damaged.
     pub fn load(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        let batches = memory_path(site, vault_id)?.map(|path| Batches::at(path.join("history")));
-        let mut memory = Self { batches, known: Known::default() };
+        let mut memory = Self::unread(site, vault_id)?;
         memory.refresh(site)?;
+        if memory.batches.as_ref().is_some_and(Batches::are_many) {
+            // If they cannot be merged, they are only slower to read.
+            let _ = memory.rewrite(site, |_| ());
+        }
         Ok(memory)
+    }
+
+    /// Like [`load`](Self::load), for a caller that only records. Nothing is read.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder is inside the vault.
+    pub fn unread(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
+        let batches = memory_path(site, vault_id)?.map(|path| Batches::at(path.join(FOLDER)));
+        Ok(Self { batches, known: Known::default() })
     }
 
     /// Takes up what other processes recorded or forgot, and says whether there was any.

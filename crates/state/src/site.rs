@@ -3,7 +3,8 @@
 use std::{fs::File, io, sync::Arc};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cap_std::fs::Dir;
+use cap_fs_ext::OpenOptionsSyncExt;
+use cap_std::fs::{Dir, OpenOptions};
 use ziggurat_atomic::Staged;
 use ziggurat_canon::Sha256;
 use ziggurat_vault::{FileError, Vault};
@@ -50,7 +51,13 @@ impl Site {
 
     /// The same site, reusing what the last build learned of files that have not changed.
     pub fn with_saved_file_cache(self) -> Self {
-        Self { memo: Arc::new(Memo(FileCache::load(&self))), ..self }
+        Self { memo: Arc::new(Memo(FileCache::load(&self, false))), ..self }
+    }
+
+    /// Like [`with_saved_file_cache`](Self::with_saved_file_cache), for a task that looks at most
+    /// of the vault. It reads the cache at once, which is quicker and takes more memory.
+    pub fn with_whole_file_cache(self) -> Self {
+        Self { memo: Arc::new(Memo(FileCache::load(&self, true))), ..self }
     }
 
     /// The old name of [`with_saved_file_cache`](Self::with_saved_file_cache).
@@ -117,6 +124,15 @@ impl Site {
                 .ok()?;
         }
         home::create(&path.join(name)).ok()
+    }
+
+    /// Opens a file in one of this vault's caches for reading, and creates nothing.
+    pub(crate) fn open_cache_file(&self, cache: &str, name: &str) -> Option<File> {
+        let path = self.home.cache.as_ref()?.join("vaults").join(self.folder_key()).join(cache);
+        let mut options = OpenOptions::new();
+        // Whoever can write the cache could put a pipe there.
+        options.read(true).nonblock(true);
+        Some(home::open(&path).ok()??.open_with(name, &options).ok()?.into_std())
     }
 
     /// Waits for this vault's lock `name`, which is held until the file is dropped. Locks are

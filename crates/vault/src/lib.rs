@@ -19,6 +19,7 @@ pub mod atomic;
 mod config;
 mod error;
 mod folder;
+mod folder_changes;
 mod init;
 pub mod layout;
 mod listing;
@@ -32,6 +33,7 @@ mod writers;
 
 pub use config::{Adapters, Config, ConfigError};
 pub use error::{Cause, FileError, OpenError};
+pub use folder_changes::FolderChanges;
 pub use listing::{Entry, EntryKind, Tree};
 pub use open_files::{OpenFiles, Writers};
 pub use output::{OutputError, OutputFolder};

@@ -79,6 +79,11 @@ impl Vault {
         }
     }
 
+    /// One stamp for a file and for its companion, whose name has this ending added.
+    pub fn stamp_with(&self, path: &str, ending: &str) -> Option<Stamp> {
+        Some(self.stamp(path)?.and(self.stamp(&format!("{path}{ending}"))?))
+    }
+
     /// Whether anything at all may stand at the path.
     pub fn is_taken(&self, path: &VaultPath) -> bool {
         !matches!(self.metadata(path.as_str()), Err(Cause::Missing))

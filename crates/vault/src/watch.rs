@@ -114,6 +114,16 @@ impl<T: Send + Sync, E: Send + Sync> Watch<T, E> {
 }
 
 impl Stamps {
+    /// The stamp that a file had, unless it had only just changed.
+    pub fn get(&self, path: &str) -> Option<Stamp> {
+        self.settled.get(path).copied()
+    }
+
+    /// Each file that had a stamp, with that stamp.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Stamp)> {
+        self.settled.iter().map(|(path, stamp)| (path.as_str(), *stamp))
+    }
+
     /// Whether a file was rewritten in place since it was loaded, which [`Depth::Folder`] would miss.
     pub fn is_outdated(&self, vault: &Vault, path: &str) -> bool {
         self.settled
@@ -123,9 +133,5 @@ impl Stamps {
 }
 
 fn stamp_of(vault: &Vault, path: &str, companion: Option<&str>) -> Option<Stamp> {
-    let stamp = vault.stamp(path)?;
-    match companion {
-        Some(ending) => Some(stamp.and(vault.stamp(&format!("{path}{ending}"))?)),
-        None => Some(stamp),
-    }
+    companion.map_or_else(|| vault.stamp(path), |ending| vault.stamp_with(path, ending))
 }

@@ -6,11 +6,11 @@ use std::{
 use camino::Utf8Path;
 use ziggurat_canon::{Sha256, Timestamp};
 use ziggurat_cmdline::{CommandLine, REVIEWER_VARIABLE};
-use ziggurat_gold::{Survey, VaultSnapshot};
+use ziggurat_gold::{Gate, Gatekeeper, Survey, VaultSnapshot};
 use ziggurat_index::GoldReader;
 use ziggurat_receipt::Policy;
 use ziggurat_state::{Home, Site};
-use ziggurat_vault::{Config, Root};
+use ziggurat_vault::{Config, Depth, Root};
 
 use crate::{Builder, Folders, Result, Trust, builder::Clock, files};
 
@@ -94,7 +94,7 @@ impl Vault {
     }
 
     pub(crate) fn trust_despite_errors(&self) -> Result<Arc<ziggurat_gold::Trust>> {
-        Ok(ziggurat_gold::Trust::load_despite_errors(&self.site.reopen()?)?.0)
+        Ok(ziggurat_gold::Trust::load_despite_errors(&self.site()?)?.0)
     }
 
     /// What `trust.yaml` holds, whether or not it is pinned or in force.
@@ -108,7 +108,8 @@ impl Vault {
     ///
     /// Fails on a vault-wide error. A problem with one file is among the survey's findings.
     pub fn survey(&self) -> Result<Survey> {
-        Ok(Survey::take(self.snapshot()?, self.now()))
+        let site = self.site.reopen()?.with_whole_file_cache();
+        Ok(Survey::take(VaultSnapshot::take(&site)?, self.now()))
     }
 
     /// The reviewer at the keyboard, if that is clear: the one that `ZIGGURAT_REVIEWER` names, the
@@ -154,6 +155,11 @@ impl Vault {
         Ok(VaultSnapshot::take(&self.site()?)?)
     }
 
+    /// The vault as one request sees it, without reading every receipt if that can be avoided.
+    pub(crate) fn gate(&self, depth: Depth) -> Result<Gate> {
+        Ok(Gatekeeper::default().gate(&self.site()?, depth, None)?)
+    }
+
     pub(crate) fn config(&self) -> Result<Config> {
         Ok(self.site.vault().reopen()?.config()?)
     }
@@ -162,7 +168,8 @@ impl Vault {
         if self.pins().is_empty() || self.pins().contains(&self.policy_file()?.fingerprint()) {
             return Ok(());
         }
-        self.policy().map(drop)
+        // Signed changes may lead from a pin to this policy. A checkpoint knows that at once.
+        self.gate(Depth::Folder).map(drop).or_else(|_| self.policy().map(drop))
     }
 
     /// Makes the checks that [`Builder::defer_checks`] put off.

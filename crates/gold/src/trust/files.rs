@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use ziggurat_canon::{Limit, PagePath, Sha256, VaultPath};
+use ziggurat_canon::{Limit, PagePath, VaultPath};
 use ziggurat_receipt::{Policy, Refusal, RefusalKind, SignedReceipt, v3};
-use ziggurat_vault::{Cause, FileError, Vault};
+use ziggurat_state::Site;
+use ziggurat_vault::{Cause, FileError};
+
+use crate::snapshot::SeenSignatures;
 
 /// A longer signature name would exceed the file system's limit, so it is treated as missing.
 const MAX_NAME_BYTES: usize = 255;
@@ -23,7 +26,7 @@ pub struct RejectedReceipt {
 
 /// A file that does not verify under the policy that it was read with.
 #[derive(Debug)]
-pub(super) struct Unverified {
+pub(crate) struct Unverified {
     pub(super) rejected: RejectedReceipt,
     /// The receipt, if it can still help to find the policy in force. Others are not kept, so
     /// that unsigned files cannot fill the memory.
@@ -32,15 +35,14 @@ pub(super) struct Unverified {
 
 /// An I/O error is the outer error. It stops the whole vault, since the unreadable file might be
 /// a revocation.
-pub(super) fn read(
-    vault: &Vault,
+pub(crate) fn read(
+    site: &Site,
     path: &str,
     policy: &Policy,
-    floors: &[Sha256],
 ) -> Result<Result<Arc<SignedReceipt>, Unverified>, FileError> {
     let read = |path: &str, limit| {
         let parsed: VaultPath = path.parse().map_err(|_| FileError::new(path, Cause::BadName))?;
-        vault.read(&parsed, limit).map(|contents| contents.bytes)
+        site.vault().read(&parsed, limit).map(|contents| contents.bytes)
     };
     let reject = |refusal, mut pages: Vec<PagePath>, receipt| {
         pages.sort();
@@ -72,8 +74,10 @@ pub(super) fn read(
         Ok(receipt) => Arc::new(receipt),
         Err(refusal) => return reject(refusal, Vec::new(), None),
     };
-    let Err(refusal) = receipt.verify(policy) else { return Ok(Ok(receipt)) };
-    let can_help = receipt.changes_policy() || floors.contains(&receipt.hash());
+    let Err(refusal) = receipt.verify_with(policy, &SeenSignatures(site.file_cache())) else {
+        return Ok(Ok(receipt));
+    };
+    let can_help = receipt.changes_policy() || site.floors().contains(&receipt.hash());
     reject(refusal, receipt.pages().cloned().collect(), can_help.then_some(receipt))
 }
 

@@ -1,4 +1,4 @@
-mod files;
+pub(crate) mod files;
 mod watch;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -60,7 +60,7 @@ impl Trust {
         }
     }
 
-    fn new(history: History, rejected: Vec<RejectedReceipt>, stamps: Stamps) -> Self {
+    pub(crate) fn new(history: History, rejected: Vec<RejectedReceipt>, stamps: Stamps) -> Self {
         Self { fingerprint: history.policy().fingerprint(), history, rejected, stamps }
     }
 

@@ -78,7 +78,7 @@ impl TrustWatch {
             self.policy_stamp = stamp;
         }
         for _ in 0..=MAX_REREADS {
-            let load = |path: &str| files::read(site.vault(), path, &self.assumed, site.floors());
+            let load = |path: &str| files::read(site, path, &self.assumed);
             if self.receipts.refresh(site.vault(), depth, load)? {
                 self.current = None;
             }

@@ -159,6 +159,11 @@ impl History {
         self.chain.path.contains(fingerprint)
     }
 
+    /// Every fingerprint for which [`descends_from`](Self::descends_from) holds.
+    pub fn lineage(&self) -> impl Iterator<Item = Sha256> {
+        self.chain.path.iter().copied()
+    }
+
     /// The withdrawals that count, and that a new receipt with this `follows` would not have seen.
     pub fn unseen_by(&self, follows: &[Sha256]) -> BTreeSet<Sha256> {
         let seen = self.seen_from(follows.iter().copied());

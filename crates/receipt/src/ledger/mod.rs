@@ -1,3 +1,4 @@
+mod excerpt;
 mod files;
 pub(crate) mod record;
 mod rules;
@@ -12,6 +13,7 @@ use std::{
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
 
 use crate::{Act, Decision, FilePath, Policy, fact::Fact, signature::Presence, v2};
+pub use excerpt::Excerpt;
 pub use files::FileStatus;
 pub use record::Origin;
 use record::{DatedDecision, FileRecord, PageRecord};

@@ -3,6 +3,7 @@
 //! `ZIGGURAT_TEST_STEPS=100000` makes it a long run.
 
 mod agent;
+mod checkpoints;
 mod honest;
 mod model;
 mod world;
