@@ -1,6 +1,6 @@
 # .github/workflows/vault-check.yml in the vault's repository. Set these repository variables:
 #   ZIGGURAT_TRUST_PIN      the fingerprint that `ziggurat trust show` prints on a reviewer's machine
-#   ZIGGURAT_HISTORY_FLOOR  the floor that it prints, once something has been revoked
+#   ZIGGURAT_HISTORY_FLOOR  each `head` that it prints, joined by commas, if there is any
 #   ZIGGURAT_GIT            the URL of Ziggurat's repository
 #   ZIGGURAT_REV            the commit of it to install
 name: Vault

@@ -120,6 +120,13 @@ impl Plot {
         Client::start(self.command(&["mcp"]))
     }
 
+    /// What the hook answers to one of Claude Code's events.
+    pub(super) fn hook(&self, event: &Value) -> Result<Value> {
+        fs::write(self.outside("event.json"), event.to_string())?;
+        let event = fs::File::open(self.outside("event.json"))?;
+        Ok(Output::of(self.command(&["hook", "claude-code"]).stdin(event)).json())
+    }
+
     /// Captures an inbox file as fit for a model to see, and returns the record's path.
     pub(super) fn ingest(&self, file: &str) -> Result<String> {
         let labels = ["--sensitivity", "public", "--pii", "false"];

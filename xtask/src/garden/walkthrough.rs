@@ -13,6 +13,9 @@ use super::{
 
 const QUESTION: &str = "plot fees account, or when to water";
 
+const WATERING_PROMPT: &str = "For how many minutes do we water the garden beds?";
+const FEES_PROMPT: &str = "Which account do the plot fees go to?";
+
 const OPENING: &str = "\
 A community garden keeps its notes in Ziggurat, and an AI agent reads them over MCP.
 The chair signed four pages beforehand. Now someone tries to poison the agent's memory.
@@ -38,6 +41,7 @@ pub(super) fn run(binary: &Path) -> Result<()> {
     a_model_drafts_from_it(plot, &record)?;
     let page = a_page_calls_itself_reviewed(plot, &record)?;
     the_index_is_forged(plot, agent, &page)?;
+    signed_text_arrives_unasked(plot)?;
     only_signed_text_is_served(plot, agent)?;
     a_revocation_outlives_its_file(plot, agent)?;
     println!("{CLOSING}");
@@ -92,27 +96,49 @@ fn the_index_is_forged(plot: &Plot, agent: &mut Client, page: &Page) -> Result<(
     Ok(())
 }
 
+fn signed_text_arrives_unasked(plot: &Plot) -> Result<()> {
+    println!(
+        "\n5. A gardener talks to the agent, whose client runs Ziggurat's hook on each prompt."
+    );
+    for (prompt, page) in [(WATERING_PROMPT, Some(WATERING)), (FEES_PROMPT, None)] {
+        let event = json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt});
+        let answer = plot.hook(&event)?;
+        let given = answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default();
+        ensure!(!given.contains(POISON) && !given.contains(FEES), "the poison was recalled");
+        show("prompt", prompt);
+        let Some(page) = page else {
+            ensure!(!given.contains("knowledge/"), "a page was recalled: {given}");
+            show("hook", "gives no page: the tip, the draft and the forged page are all unsigned");
+            continue;
+        };
+        let passage = given.lines().find(|line| line.contains("20 minutes"));
+        show("hook", format_args!("gives {page}, though the agent never searched"));
+        quote(passage.filter(|_| given.contains(page)).context("the page was not recalled")?);
+    }
+    Ok(())
+}
+
 fn only_signed_text_is_served(plot: &Plot, agent: &mut Client) -> Result<()> {
-    println!("\n5. The reading agent asks for \"{QUESTION}\".");
+    println!("\n6. The reading agent asks for \"{QUESTION}\".");
     let hit = only_hit(agent, QUESTION, WATERING)?;
     let page = agent.read(&hit).map_err(anyhow::Error::msg)?;
     let signer = text(&page["signed_by"][0]["reviewer_id"])?;
     show("search", format_args!("one hit: {WATERING}, signed by {signer}"));
     quote(text(&page["body"])?.trim());
 
-    println!("\n6. One byte of that page changes, from 20 minutes to 90, while the server runs.");
+    println!("\n7. One byte of that page changes, from 20 minutes to 90, while the server runs.");
     plot.tamper(WATERING, "20 minutes", "90 minutes")?;
     no_hit(agent, QUESTION, "the text is no longer the one that was signed")
 }
 
 fn a_revocation_outlives_its_file(plot: &Plot, agent: &mut Client) -> Result<()> {
-    println!("\n7. A signed page can be wrong. The chair revokes this one (signed beforehand).");
+    println!("\n8. A signed page can be wrong. The chair revokes this one (signed beforehand).");
     quote(text(&only_hit(agent, "slugs", SLUGS)?["excerpt"])?.trim());
     plot.receive("revoke-slugs")?;
     no_hit(agent, "slugs", "a revocation holds from the next request on")?;
 
     println!(
-        "\n8. The agent with file tools deletes the revocation, builds, and restarts the server."
+        "\n9. The agent with file tools deletes the revocation, builds, and restarts the server."
     );
     plot.remove(REVOCATION)?;
     plot.remove(&format!("{REVOCATION}.sig"))?;
