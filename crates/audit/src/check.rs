@@ -2,11 +2,15 @@ use ziggurat_canon::{Diagnostic, Finding, Limit, Step, Timestamp, text};
 use ziggurat_cmdline::CommandLine;
 use ziggurat_gold::{Code, Fault, Reason, Rejection, Rule, Survey, VaultSnapshot};
 use ziggurat_index::{Error, Profile};
-use ziggurat_receipt::RefusalKind;
+use ziggurat_receipt::{HistoryError, RefusalKind};
 use ziggurat_state::Site;
 use ziggurat_vault::{ConfigError, Vault, layout};
 
-use crate::{drift::Drift, private_keys};
+use crate::{
+    drift::Drift,
+    history::{forks, gone_withdrawals, undone_revocations},
+    private_keys,
+};
 
 /// Verifies every file with no cache, and looks for private keys.
 ///
@@ -28,11 +32,23 @@ pub fn check_with(site: &Site, commands: &CommandLine, now: Timestamp) -> Vec<Fi
                     Profile::ALL.iter().flat_map(|profile| of_index(&survey, *profile, commands)),
                 );
             }
+            let history = survey.evidence.history();
+            findings.extend(
+                [forks(history), gone_withdrawals(history), undone_revocations(&survey)].concat(),
+            );
             findings.extend(survey.findings);
         }
         Err(Fault::Config(error)) => findings.push(of_config(&error, commands)),
         Err(Fault::File(error)) => findings.push(error.into()),
         Err(Fault::MalformedProposal(finding)) => findings.push(finding),
+        Err(Fault::History(error)) => {
+            let path = match &error {
+                HistoryError::MissingReceipt { needed_by, .. } => needed_by,
+                HistoryError::BelowFloor { .. } => layout::DECISIONS,
+                _ => layout::TRUST,
+            };
+            findings.push(advised(path, &error, commands));
+        }
         Err(fault) => findings.push(advised(layout::TRUST, &fault, commands)),
     }
     findings.sort();

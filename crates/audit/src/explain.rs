@@ -5,7 +5,7 @@ use ziggurat_gold::{Page, Reason, Rejection, Requirement, Rule, VaultSnapshot, a
 use ziggurat_index::{Chunk, IndexFile, Profile};
 use ziggurat_receipt::RefusalKind;
 
-use crate::Error;
+use crate::{Error, history::newer_text_seen};
 
 /// Why a page is in or out.
 #[derive(Clone, Debug, Serialize)]
@@ -104,7 +104,7 @@ fn explain(snapshot: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Expla
             explanation.step = (!explanation.served).then_some(Step::Build);
         }
         Err(rejection) => {
-            let (advice, step) = advice(rejection);
+            let (advice, step) = advice(rejection, snapshot);
             (explanation.advice, explanation.step) = (Some(advice), step);
         }
     }
@@ -112,12 +112,16 @@ fn explain(snapshot: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Expla
 }
 
 /// A revoked page gets no step, so that following the advice never undoes a revocation.
-fn advice(rejection: &Rejection) -> (&'static str, Option<Step>) {
+fn advice(rejection: &Rejection, snapshot: &VaultSnapshot) -> (&'static str, Option<Step>) {
     let sign = Some(Step::SignPage { page: rejection.page.path().clone() });
     if rejection.reasons.contains(Rule::SourceRevoked) {
         ("A source is revoked for good. Write the page from other evidence, or delete it.", None)
     } else if rejection.reasons.contains(RefusalKind::Revoked) {
         ("A reviewer revoked this page, so it is not served. Its file can be deleted.", None)
+    } else if newer_text_seen(rejection, snapshot.ledger()).is_some() {
+        let advice = "This machine has seen newer text signed, whose receipt is not in the vault now. \
+                      Forget it only if it came from a branch that was abandoned.";
+        (advice, Some(Step::ForgetPage { page: rejection.page.path().clone() }))
     } else if rejection.reasons.contains(Rule::ContradictionsUnresolved) {
         ("Read the contradiction, then sign a page that resolves it.", Some(Step::ListProposals))
     } else if rejection.is_cured_by_signing() {

@@ -22,6 +22,7 @@ mod check;
 mod drift;
 mod error;
 mod explain;
+mod history;
 mod imports;
 mod plain;
 mod private_keys;

@@ -3,10 +3,10 @@ use uuid::Uuid;
 use ziggurat_canon::{PagePath, Sha256, Step, Timestamp};
 use ziggurat_cmdline::CommandLine;
 use ziggurat_gold::{CheckedProposal, GoldPage, Rejection, Survey};
-use ziggurat_receipt::Signer;
+use ziggurat_receipt::{PageWithdrawal, Signer};
 use ziggurat_silver::Operation;
 
-use crate::Error;
+use crate::{Error, history::undone_revocation};
 
 /// What leads to a page, or from a source.
 #[derive(Clone, Debug, Serialize)]
@@ -32,6 +32,10 @@ pub struct PageTrace {
     pub signers: Vec<Signer>,
     /// The receipt of each signer.
     pub receipts: Vec<String>,
+    /// Each revocation of the page, and each replacement of its text under history.
+    pub withdrawals: Vec<PageWithdrawal>,
+    /// In a vault without history, how an admit undid another reviewer's revocation.
+    pub undone_revocation: Option<String>,
     /// Its sources.
     pub sources: Vec<TracedSource>,
     /// The proposals that target it.
@@ -140,6 +144,10 @@ fn trace_page(
         reasons,
         receipts: signers.iter().map(|signer| signer.file.clone()).collect(),
         signers,
+        withdrawals: survey.evidence.ledger().page_withdrawals(page.path()),
+        undone_revocation: verdict
+            .ok()
+            .and_then(|_| undone_revocation(page.path(), survey.evidence.ledger())),
         sources: page.fields().sources.iter().map(|path| traced(survey, path)).collect(),
         proposals: proposals(survey, |proposal| proposal.summary.target_path == *page.path()),
     }

@@ -48,7 +48,7 @@ pub use page::{Page, PageText};
 pub use reason::{Code, Reason, Reasons};
 pub use requirement::{Requirement, Rule};
 pub use snapshot::{ChangeEffect, VaultSnapshot};
-pub use survey::{CheckedProposal, Survey};
+pub use survey::{CheckedProposal, Expiry, Survey};
 pub use trust::{RejectedReceipt, Trust};
 
 /// The old name of [`VaultSnapshot`].

@@ -7,7 +7,7 @@ use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_silver::Summary;
 use ziggurat_vault::layout;
 
-use crate::{GoldPage, Page, Rejection, VaultSnapshot, admit, misplaced};
+use crate::{GoldPage, Page, Rejection, Rule, VaultSnapshot, admit, misplaced};
 
 /// The verdict on everything in a vault, at one moment.
 #[derive(Debug)]
@@ -56,7 +56,32 @@ impl CheckedProposal {
     }
 }
 
+/// How many signed pages time has shut out, and how many it soon will.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Expiry {
+    /// The pages that are out because nobody renewed them.
+    pub expired: usize,
+    /// The pages that are served, and will expire within [`Survey::NEAR_EXPIRY_DAYS`].
+    pub expiring_soon: usize,
+}
+
 impl Survey {
+    /// How many days ahead of a page's expiry people are warned.
+    pub const NEAR_EXPIRY_DAYS: u32 = 14;
+
+    /// Counts the pages that need renewing.
+    pub fn expiry(&self, now: Timestamp) -> Expiry {
+        let soon = now.plus_days(Self::NEAR_EXPIRY_DAYS.into());
+        let is_expired = |it: &&Rejection| {
+            it.authorization.is_some() && it.reasons.contains(Rule::LastVerifiedStale)
+        };
+        Expiry {
+            expired: self.rejected.iter().filter(is_expired).count(),
+            expiring_soon: self.gold.iter().filter(|gold| gold.stale_at() <= soon).count(),
+        }
+    }
+
     /// Verifies every record, page and proposal. A bad file becomes a finding, and stops nothing.
     pub fn take(mut evidence: VaultSnapshot, now: Timestamp) -> Self {
         let site = &evidence.site().clone();

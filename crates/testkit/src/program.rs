@@ -48,6 +48,7 @@ impl Program {
         for inherited in [
             "ZIGGURAT_ROOT",
             "ZIGGURAT_TRUST_PIN",
+            "ZIGGURAT_HISTORY_FLOOR",
             "ZIGGURAT_KEY_FILE",
             "SSH_AUTH_SOCK",
             "CLICOLOR_FORCE",

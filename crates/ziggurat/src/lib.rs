@@ -76,7 +76,7 @@ pub use ziggurat_canon::{
     Shell, Step, Timestamp, VaultPath,
 };
 pub use ziggurat_cmdline::CommandLine;
-pub use ziggurat_gold::{GoldPage, GoldText, Reason, Rejection, Survey};
+pub use ziggurat_gold::{Expiry, GoldPage, GoldText, Reason, Rejection, Survey};
 pub use ziggurat_index::{Built, Hit};
 
 /// Makes untrusted text safe to show.

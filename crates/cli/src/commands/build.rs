@@ -1,7 +1,7 @@
 use std::{ops::ControlFlow, sync::mpsc, thread};
 
 use serde::Serialize;
-use ziggurat::{Built, PagePath, Reason, Sha256, Step, Survey};
+use ziggurat::{Built, Expiry, PagePath, Reason, Sha256, Step, Survey};
 
 use crate::{
     context::Context,
@@ -31,6 +31,8 @@ struct Report<'a> {
     corpus_fingerprint: Sha256,
     rejected_corpus_entries: Vec<Rejected<'a>>,
     gold_decisions: Vec<Decision<'a>>,
+    expired: usize,
+    expiring_soon: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<&'a str>,
 }
@@ -92,18 +94,25 @@ fn build_and_embed(context: &Context) -> Result<Built> {
 
 fn show(context: &Context, built: &Built) {
     let terminal = &context.terminal;
+    let expiry = built.survey.expiry(context.vault.now());
     if terminal.json {
-        terminal.json_result(&report(built));
+        terminal.json_result(&report(built, expiry));
     } else {
         print(terminal.out, built);
     }
     built.notice.iter().for_each(|notice| terminal.warn(notice));
-    if !built.survey.rejected.is_empty() {
+    let days = Survey::NEAR_EXPIRY_DAYS;
+    if expiry.expired + expiry.expiring_soon > 0 && !terminal.json {
+        let (expired, soon) = (render::count(expiry.expired, "page"), expiry.expiring_soon);
+        terminal.out.line(format_args!("Expired: {expired}. Expiring within {days} days: {soon}."));
+        terminal.suggest(&Step::Renew { days });
+    }
+    if built.survey.rejected.len() > expiry.expired {
         terminal.suggest(&Step::Status);
     }
 }
 
-fn report(built: &Built) -> Report<'_> {
+fn report(built: &Built, expiry: Expiry) -> Report<'_> {
     let Survey { gold, rejected, findings, .. } = &built.survey;
     let admitted = gold.iter().map(|it| Decision {
         path: it.page().path(),
@@ -129,6 +138,8 @@ fn report(built: &Built) -> Report<'_> {
             .map(|it| Rejected { path: &it.path, reason: it.code, detail: &it.detail })
             .collect(),
         gold_decisions,
+        expired: expiry.expired,
+        expiring_soon: expiry.expiring_soon,
         notice: built.notice.as_deref(),
     }
 }

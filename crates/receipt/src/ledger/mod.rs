@@ -180,9 +180,15 @@ impl Ledger {
         self.receipts.iter().map(|origin| &*origin.file)
     }
 
-    /// The names of the receipts that are dated after `now`.
+    /// The names of the receipts that are dated after `now`. Under history a date orders nothing,
+    /// so such a receipt is named only while one of its admits has not been signed again.
     pub fn future_receipts(&self, now: Timestamp) -> impl Iterator<Item = &str> {
-        self.receipts.iter().filter(move |it| it.decided_at.is_future(now)).map(|it| &*it.file)
+        let future = self.receipts.iter().filter(move |it| it.decided_at.is_future(now));
+        let pages = future.clone().next().into_iter().flat_map(|_| self.pages.values());
+        let unfixed: HashSet<Sha256> = pages.flat_map(|it| it.admits_ahead_of(now)).collect();
+        let matters =
+            move |it: &&Arc<Origin>| !self.policy.has_history() || unfixed.contains(&it.hash);
+        future.filter(matters).map(|it| &*it.file)
     }
 
     pub(crate) fn record(&self, path: &PagePath) -> &PageRecord {

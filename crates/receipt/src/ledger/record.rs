@@ -3,7 +3,7 @@
 //! All of it is plain data. The order of receipts is already worked into each [`OrderedAdmit`], so
 //! judging a page needs its record, the policy and the time, and no other receipt.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{Sha256, Timestamp};
@@ -111,6 +111,19 @@ impl PageRecord {
             })
         };
         self.withdrawals.iter().filter(withdraws).map(|withdrawal| &*withdrawal.origin)
+    }
+
+    /// The receipts whose admits count only from a future date, and were not signed again.
+    pub(crate) fn admits_ahead_of(&self, now: Timestamp) -> impl Iterator<Item = Sha256> {
+        let standing = self.admits.iter().filter(|it| it.stands());
+        let (ahead, due): (Vec<_>, Vec<_>) =
+            standing.partition(|it| it.origin.decided_at.is_future(now));
+        let signed: HashSet<_> =
+            due.into_iter().map(|it| (it.version, &it.origin.reviewer_id)).collect();
+        let unfixed = ahead
+            .into_iter()
+            .filter(move |it| !signed.contains(&(it.version, &it.origin.reviewer_id)));
+        unfixed.map(|it| it.origin.hash)
     }
 
     /// Whether the last decision on the page is a revocation.

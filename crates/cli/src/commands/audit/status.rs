@@ -21,14 +21,25 @@ pub(crate) fn status(context: &Context) -> Result {
         out.line(format_args!("Serving {} of {pages}, with {records} of evidence.", status.served));
         for item in &status.attention {
             render::heading(out, format_args!("{}: {}", item.description, item.count));
-            item.paths.iter().take(EXAMPLES).for_each(|path| out.line(format_args!("  {path}")));
+            for (path, detail) in item.paths.iter().zip(&item.details).take(EXAMPLES) {
+                match detail {
+                    Some(detail) => out.line(format_args!("  {path}: {detail}")),
+                    None => out.line(format_args!("  {path}")),
+                }
+            }
             if item.count > EXAMPLES {
                 out.styled(&[(FAINT, &format_args!("  and {} more", item.count - EXAMPLES))]);
             }
             out.styled(&[(FAINT, &"  next: "), (COMMAND, &item.next)]);
+            item.otherwise.iter().for_each(|it| out.styled(&[(FAINT, &"  or:   "), (COMMAND, it)]));
         }
         if !print_connections(out, &clients) && status.attention.is_empty() {
             out.line("Nothing needs attention.");
+        }
+        if let Some(upgrade) = &status.upgrade {
+            out.line("");
+            out.line("This vault has no history, so a renewal can undo a colleague's revocation.");
+            out.styled(&[(FAINT, &"  to upgrade: "), (COMMAND, upgrade)]);
         }
     });
     Ok(Outcome::Success)

@@ -4,7 +4,7 @@ use super::subject::Subject;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
-    terminal::{FAINT, STRONG, Stream},
+    terminal::{FAINT, STRONG, Stream, WARN},
 };
 
 pub(crate) fn trace(context: &Context, subject: &Subject) -> Result {
@@ -20,6 +20,20 @@ pub(crate) fn trace(context: &Context, subject: &Subject) -> Result {
                 );
                 out.labelled(FAINT, "  signed by", signed);
             }
+            for it in &page.withdrawals {
+                let label =
+                    if it.decision == "revoke" { "  revoked by" } else { "  text replaced by" };
+                let receipt =
+                    it.receipt.as_deref().unwrap_or("a receipt that only this machine remembers");
+                out.labelled(
+                    FAINT,
+                    label,
+                    format_args!("{} at {}, in {receipt}", it.reviewer_id, it.decided_at),
+                );
+            }
+            page.undone_revocation
+                .iter()
+                .for_each(|undone| out.labelled(WARN, "  warning:", undone));
             page.sources
                 .iter()
                 .for_each(|source| out.labelled(FAINT, "  rests on", describe_source(source)));

@@ -185,3 +185,33 @@ fn nothing_is_taken_from_a_thiefs_branch_and_one_that_cannot_be_joined_is_left()
         assert_eq!(forked.policy().differences(change.new_policy()).len(), 1);
     }
 }
+
+#[test]
+fn history_cannot_be_turned_off() {
+    let refused = Change::setting("history", "false", VAULT_ID.parse().unwrap());
+    assert_eq!(refused.unwrap_err(), ziggurat_receipt::ChangeError::HistoryStaysOn);
+}
+
+#[test]
+fn a_change_with_two_of_three_signatures_is_offered_once() {
+    let first = team().add(TREASURER.ssh_entry());
+    let [chair, clerk] =
+        [&*CHAIR, &*CLERK].map(|key| sign(key, &[], first.change_to(&first.set("threshold", 3))));
+    assert_eq!(Machine::fresh(&first).look(&[&chair, &clerk]).pending_changes().len(), 1);
+}
+
+#[test]
+fn a_co_signature_follows_the_first_signature_even_if_that_key_is_the_one_to_retire() {
+    let mut machine = Machine::fresh(&team());
+    let empty = machine.look(&[]);
+    let change = empty.propose(retire(&CLERK)).unwrap();
+    let own = approve(&empty, &change, &CLERK);
+    let second = approve(&machine.look(&[&own]), &change, &CHAIR);
+    assert_eq!(named(&second).receipt.follows(), hashes(&[&own]));
+    let done = Machine::fresh(&team()).look(&[&own, &second]);
+    assert!(
+        done.descends_from(&hash(&team().fingerprint()))
+            && !empty.descends_from(&done.policy().fingerprint())
+    );
+    assert!(named(&own).receipt.approved_policies().eq([done.policy().fingerprint()]));
+}

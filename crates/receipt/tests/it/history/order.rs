@@ -62,7 +62,10 @@ fn a_wrong_date_is_put_right_by_signing_again() {
     assert_eq!(authorization.renewed_at(), Some(day(19)));
     assert_eq!(authorization.signers()[0].receipt_version, 3);
     assert_eq!(authorization.decisions(), []);
-    assert!(history.ledger().future_receipts(day(TODAY)).eq([ahead.path()]));
+    assert_eq!(history.ledger().future_receipts(day(TODAY)).count(), 0);
+    let colleagues = sign(&CLERK, &[&ahead], NEW.admit());
+    let unfixed = Machine::fresh(&team()).look(&[&ahead, &colleagues]);
+    assert!(unfixed.ledger().future_receipts(day(TODAY)).eq([ahead.path()]));
 }
 
 #[test]

@@ -133,6 +133,20 @@ fn a_change_by_a_key_that_a_later_policy_drops_is_remembered_all_the_same() {
     let second = team().set("min_receipt_version", 2);
     let third = second.set("reviewers", json!([CHAIR.ssh_entry()]));
     let mut machine = Machine::fresh(&team());
-    machine.look(&[&change(&CLERK, &team(), &second), &change(&CHAIR, &second, &third)]);
+    let (dropped, last) = (change(&CLERK, &team(), &second), change(&CHAIR, &second, &third));
+    let history = machine.look(&[&dropped, &last]);
+    let is_part = |receipt: &ReceiptV3| history.is_part_of_a_change(&named(receipt).receipt);
+    assert!(is_part(&dropped) && is_part(&last));
+    assert!(!is_part(&unsigned(&last)) && !is_part(&change(&TREASURER, &team(), &second)));
     assert!(is_under(&machine.look(&[]), &third));
+}
+
+#[test]
+fn the_file_decides_how_a_key_of_the_policy_in_force_is_spelled() {
+    let next = team().set("min_receipt_version", 2);
+    let mut in_pem = next.clone();
+    in_pem.fields["reviewers"][0] = CHAIR.entry();
+    let history =
+        Machine::fresh(&team()).with_file(&in_pem).look(&[&change(&CHAIR, &team(), &next)]);
+    assert_eq!(*history.policy(), parsed(&in_pem));
 }

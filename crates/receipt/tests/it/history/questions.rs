@@ -28,7 +28,9 @@ fn the_versions_of_a_page_are_those_that_an_admit_still_counts_for() {
 
     let history = Machine::fresh(&two).look(&[&old[0], &old[1], &waiting, &last]);
     assert_eq!(history.ledger().other_digests(&third.subject()), digests(&[&NEW]));
-    assert_eq!(history.ledger().withdrawals_of(&NEW.subject()).count(), 0);
+    for unlisted in [&*NEW, &third] {
+        assert_eq!(history.ledger().withdrawals_of(&unlisted.subject()).count(), 0);
+    }
     assert!(history.ledger().withdrawals_of(&OLD.subject()).map(|it| it.hash).eq(hashes(&[&last])));
 }
 
@@ -79,4 +81,21 @@ fn newer_text_that_is_only_remembered_is_told_from_newer_text_in_the_vault() {
         assert_eq!(ledger.remembered_newer_text(&OLD.subject()), expected);
         assert_eq!(ledger.remembered_newer_text(&NEW.subject()), None);
     }
+}
+
+#[test]
+fn a_pages_withdrawals_are_listed_once_each_with_their_receipts() {
+    let plain = Trust::without_history(VAULT_ID, &[CHAIR.ssh_entry(), CLERK.ssh_entry()]);
+    let (dated, mut machine) = (sign_v2(2, &CLERK, &[OLD.revoke()]), Machine::fresh(&plain));
+    machine.look(&[&dated]);
+    let (replace, admit) =
+        (sign(&CHAIR, &[], edit(&OLD, &NEW)), sign_on(9, &CHAIR, &[], &[NEW.admit()]));
+    let history = machine.look(&[&dated, &replace, &admit]);
+    let listed = history.ledger().page_withdrawals(&OLD.path).into_iter();
+    assert!(
+        listed
+            .map(|it| (it.decision, it.receipt))
+            .eq([("revoke", Some(dated.path())), ("replace", Some(replace.path()))])
+    );
+    assert_eq!(history.ledger().last_decided_at(&OLD.path), Some(day(5)));
 }

@@ -1,9 +1,12 @@
+mod history;
+mod topic;
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use ziggurat_canon::{PagePath, Step, Timestamp};
+use ziggurat_canon::{Step, Timestamp};
 use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::{Rejection, Rule, Survey};
+use ziggurat_gold::{Expiry, Rejection, Rule, Survey};
 use ziggurat_index::Profile;
 use ziggurat_receipt::RefusalKind;
 use ziggurat_request::Standing;
@@ -12,33 +15,8 @@ use ziggurat_silver::Operation;
 use ziggurat_state::VerifiedTexts;
 use ziggurat_vault::layout;
 
-use crate::{Error, drift::Drift, imports};
-
-const NEAR_EXPIRY_DAYS: u32 = 14;
-
-ziggurat_canon::words! {
-    /// A kind of thing that needs attention, most pressing first.
-    #[non_exhaustive]
-    pub enum Topic {
-        NoReviewer = "no-reviewer",
-        Faults = "faults",
-        Index = "index",
-        Contradictions = "contradictions",
-        Changed = "changed",
-        Expired = "expired",
-        NearExpiry = "near-expiry",
-        ReviewDue = "review-due",
-        ChangedSinceBuild = "changed-since-build",
-        Unsigned = "unsigned",
-        Blocked = "blocked",
-        Inbox = "inbox",
-        NewerImport = "newer-import",
-        OlderImport = "older-import",
-        Notes = "notes",
-        Proposals = "proposals",
-        Revoked = "revoked",
-    }
-}
+use crate::{Error, drift::Drift, history::newer_text_seen, imports};
+pub use topic::Topic;
 
 /// The state of a vault.
 #[derive(Clone, Debug, Serialize)]
@@ -50,8 +28,13 @@ pub struct Status {
     pub pages: usize,
     /// How many records verify.
     pub records: usize,
-    /// What needs attention.
+    /// How many pages have expired, and how many soon will.
+    #[serde(flatten)]
+    pub expiry: Expiry,
+    /// What needs attention, most pressing first.
     pub attention: Vec<Attention>,
+    /// The command that turns history on, if the vault has reviewers and no history.
+    pub upgrade: Option<String>,
 }
 
 /// The things of one kind that need attention.
@@ -66,11 +49,22 @@ pub struct Attention {
     pub count: usize,
     /// Their paths.
     pub paths: Vec<String>,
+    /// A sentence about each path, where there is more to say.
+    pub details: Vec<Option<String>>,
     /// What to do next.
     #[serde(skip)]
     pub step: Step,
     /// That step, as a command.
     pub next: String,
+    /// The other way on, where a person must choose.
+    pub otherwise: Option<String>,
+}
+
+/// A path that needs attention, with a sentence about it.
+struct Item {
+    topic: Topic,
+    path: String,
+    detail: Option<String>,
 }
 
 impl Status {
@@ -82,9 +76,11 @@ impl Status {
     pub fn of(survey: &Survey, commands: &CommandLine, now: Timestamp) -> Result<Self, Error> {
         let (evidence, queue) = (&survey.evidence, Queue::new(survey)?);
         let (site, policy) = (evidence.site(), evidence.ledger().policy());
-        let mut found: BTreeMap<Topic, Vec<String>> = BTreeMap::new();
-        let mut add =
-            |topic, path: &dyn ToString| found.entry(topic).or_default().push(path.to_string());
+        let mut items = history::items(survey, now);
+        let mut add = |topic, path: &dyn ToString| {
+            let path = path.to_string();
+            items.push(Item { topic, detail: history::detail(topic, &path, survey, now), path });
+        };
 
         policy.keys().is_empty().then(|| add(Topic::NoReviewer, &layout::TRUST));
         survey.findings.iter().for_each(|finding| add(Topic::Faults, &finding.path));
@@ -103,7 +99,7 @@ impl Status {
         for rejection in &survey.rejected {
             add(topic_of(rejection, survey, &mut texts, now), rejection.page.path());
         }
-        let soon = now.plus_days(NEAR_EXPIRY_DAYS.into());
+        let soon = now.plus_days(Survey::NEAR_EXPIRY_DAYS.into());
         for gold in survey.gold.iter().filter(|gold| gold.expires_at() <= soon) {
             add(
                 if gold.stale_at() <= soon { Topic::NearExpiry } else { Topic::ReviewDue },
@@ -125,19 +121,39 @@ impl Status {
             }
         };
 
-        let attention = found.into_iter().map(|(topic, paths)| {
-            let (description, step) = advice(topic, paths.first().map_or("", String::as_str));
-            Attention {
+        let mut by_topic: BTreeMap<_, Vec<Item>> = BTreeMap::new();
+        items
+            .into_iter()
+            .for_each(|item| by_topic.entry(item.topic.rank()).or_default().push(item));
+        let mut attention = Vec::new();
+        for ((_, topic), items) in by_topic {
+            let (paths, details): (Vec<_>, _) =
+                items.into_iter().map(|it| (it.path, it.detail)).unzip();
+            let (description, step) =
+                topic::advice(topic, paths.first().map_or("", String::as_str));
+            let (count, next) = (paths.len(), commands.render(&step));
+            let mut item = Attention {
                 topic,
                 description,
-                count: paths.len(),
-                next: commands.render(&step),
-                step,
+                count,
                 paths,
-            }
-        });
-        let (pages, records) = (survey.pages().count(), survey.catalog.records().len());
-        Ok(Status { served, pages, records, attention: attention.collect() })
+                details,
+                step,
+                next,
+                otherwise: None,
+            };
+            history::offer_choice(&mut item, survey, commands);
+            attention.push(item);
+        }
+        let can_upgrade = !policy.has_history() && !policy.keys().is_empty();
+        Ok(Status {
+            served,
+            pages: survey.pages().count(),
+            records: survey.catalog.records().len(),
+            expiry: survey.expiry(now),
+            attention,
+            upgrade: can_upgrade.then(|| commands.render(&Step::TurnOnHistory)),
+        })
     }
 }
 
@@ -158,40 +174,12 @@ fn topic_of(
     if rejection.authorization.is_some() {
         return Topic::Expired;
     }
+    if newer_text_seen(rejection, survey.evidence.ledger()).is_some() {
+        return Topic::NewerTextSeen;
+    }
     let was_served = texts.get(rejection.page.path()).is_some();
     match Standing::of(Err(rejection), &survey.evidence, None, was_served, now) {
         standing if standing.is_pending() => Topic::Unsigned,
         _ => Topic::Changed,
-    }
-}
-
-/// The topic in words, and what to do about its first path.
-fn advice(topic: Topic, first: &str) -> (&'static str, Step) {
-    let renew = Step::Renew { days: NEAR_EXPIRY_DAYS };
-    let explain = Step::Explain { page: first.into() };
-    let for_page = |step: fn(PagePath) -> Step| first.parse().map_or(Step::Check, step);
-    match topic {
-        Topic::NoReviewer => ("No reviewer is trusted", Step::AddReviewer),
-        Topic::Faults => ("Files that do not parse or verify", Step::Check),
-        Topic::Index => ("The index is missing, damaged or from another policy", Step::Build),
-        Topic::Contradictions => ("Contradictions that block a page", Step::ListProposals),
-        Topic::Changed => {
-            ("Pages whose signature no longer holds", for_page(|page| Step::SignPage { page }))
-        }
-        Topic::Expired => ("Pages that have expired", renew),
-        Topic::NearExpiry => ("Pages near expiry", renew),
-        Topic::ReviewDue => ("Pages near their review_after", explain),
-        Topic::ChangedSinceBuild => ("Pages that the index is out of date for", Step::Build),
-        Topic::Unsigned => ("Pages that lack a signature or a co-signature", Step::SignPending),
-        Topic::Blocked => ("Pages blocked by a rule", explain),
-        Topic::NewerImport => ("Pages whose source has a newer import", Step::DraftNotes),
-        Topic::OlderImport => (
-            "Pages to rewrite or revoke, as a newer import changed or dropped their source",
-            for_page(|page| Step::RevokePage { page, reason: "Outdated.".into() }),
-        ),
-        Topic::Inbox => ("Files in the inbox", Step::IngestAll),
-        Topic::Notes => ("Notes that nothing cites", Step::ListNotes),
-        Topic::Proposals => ("Proposals waiting", Step::ListProposals),
-        Topic::Revoked => ("Revoked pages whose files can be deleted", explain),
     }
 }

@@ -1,0 +1,98 @@
+use ziggurat_canon::{PagePath, Step};
+use ziggurat_gold::Survey;
+
+ziggurat_canon::words! {
+    /// A kind of thing that needs attention.
+    #[non_exhaustive]
+    pub enum Topic {
+        NoReviewer = "no-reviewer",
+        Faults = "faults",
+        Index = "index",
+        Contradictions = "contradictions",
+        Changed = "changed",
+        Expired = "expired",
+        NearExpiry = "near-expiry",
+        ReviewDue = "review-due",
+        ChangedSinceBuild = "changed-since-build",
+        Unsigned = "unsigned",
+        Blocked = "blocked",
+        Inbox = "inbox",
+        NewerImport = "newer-import",
+        OlderImport = "older-import",
+        Notes = "notes",
+        Proposals = "proposals",
+        Revoked = "revoked",
+        PolicyFork = "policy-fork",
+        WithdrawalGone = "withdrawal-gone",
+        UndoneRevocation = "undone-revocation",
+        NewerTextSeen = "newer-text-seen",
+        PolicyChange = "policy-change",
+        Waiting = "waiting",
+        OtherText = "other-text",
+    }
+}
+
+impl Topic {
+    /// Sorts the most pressing topics first. Released topics keep their place in the enum, so each
+    /// newer one is ranked beside one of those.
+    pub(super) fn rank(self) -> (Self, Self) {
+        let beside = match self {
+            Self::PolicyFork | Self::WithdrawalGone | Self::UndoneRevocation => Self::Faults,
+            Self::NewerTextSeen => Self::Changed,
+            Self::PolicyChange | Self::Waiting | Self::OtherText => Self::Unsigned,
+            _ => self,
+        };
+        (beside, self)
+    }
+}
+
+/// The topic in words, and what to do about its first path.
+pub(super) fn advice(topic: Topic, first: &str) -> (&'static str, Step) {
+    let renew = Step::Renew { days: Survey::NEAR_EXPIRY_DAYS };
+    let explain = Step::Explain { page: first.into() };
+    let for_page = |step: fn(PagePath) -> Step| first.parse().map_or(Step::Check, step);
+    match topic {
+        Topic::NoReviewer => ("No reviewer is trusted", Step::AddReviewer),
+        Topic::Faults => ("Files that do not parse or verify", Step::Check),
+        Topic::Index => ("The index is missing, damaged or from another policy", Step::Build),
+        Topic::Contradictions => ("Contradictions that block a page", Step::ListProposals),
+        Topic::Changed => {
+            ("Pages whose signature no longer holds", for_page(|page| Step::SignPage { page }))
+        }
+        Topic::Expired => ("Pages that have expired", renew),
+        Topic::NearExpiry => ("Pages near expiry", renew),
+        Topic::ReviewDue => ("Pages near their review_after", explain),
+        Topic::ChangedSinceBuild => ("Pages that the index is out of date for", Step::Build),
+        Topic::Unsigned => ("Pages that lack a signature or a co-signature", Step::SignPending),
+        Topic::Blocked => ("Pages blocked by a rule", explain),
+        Topic::NewerImport => ("Pages whose source has a newer import", Step::DraftNotes),
+        Topic::OlderImport => (
+            "Pages to rewrite or revoke, as a newer import changed or dropped their source",
+            for_page(|page| Step::RevokePage { page, reason: "Outdated.".into() }),
+        ),
+        Topic::Inbox => ("Files in the inbox", Step::IngestAll),
+        Topic::Notes => ("Notes that nothing cites", Step::ListNotes),
+        Topic::Proposals => ("Proposals waiting", Step::ListProposals),
+        Topic::PolicyFork => {
+            ("Other branches of the trust policy, which a fresh clone refuses", Step::ShowPolicy)
+        }
+        Topic::WithdrawalGone => (
+            "Withdrawals that are gone from the vault, and still hold on this machine",
+            Step::Check,
+        ),
+        Topic::UndoneRevocation => {
+            ("Pages that are served again after another reviewer revoked them", Step::TurnOnHistory)
+        }
+        Topic::NewerTextSeen => (
+            "Pages that are out because this machine has seen newer text, as on another branch",
+            for_page(|page| Step::ForgetPage { page }),
+        ),
+        Topic::PolicyChange => ("Changes of policy that lack a co-signature", Step::SignPending),
+        Topic::Waiting => ("New texts that wait for a co-signature", Step::SignPending),
+        Topic::OtherText => (
+            "Pages with another text that was admitted at the same time",
+            for_page(|page| Step::SignPage { page }),
+        ),
+        Topic::Revoked => ("Revoked pages whose files can be deleted", explain),
+    }
+}
