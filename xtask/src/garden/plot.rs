@@ -147,9 +147,13 @@ impl Plot {
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
         command.args(arguments).current_dir(self.path("")).stdin(Stdio::null());
-        for inherited in
-            ["ZIGGURAT_ROOT", "ZIGGURAT_TRUST_PIN", "ZIGGURAT_KEY_FILE", "CLICOLOR_FORCE"]
-        {
+        for inherited in [
+            "ZIGGURAT_ROOT",
+            "ZIGGURAT_TRUST_PIN",
+            "ZIGGURAT_HISTORY_FLOOR",
+            "ZIGGURAT_KEY_FILE",
+            "CLICOLOR_FORCE",
+        ] {
             command.env_remove(inherited);
         }
         let folders =

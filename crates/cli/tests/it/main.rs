@@ -10,6 +10,8 @@ mod browsing;
 mod capturing;
 mod connecting;
 mod guarantees;
+#[cfg(unix)]
+mod history;
 mod hooking;
 mod importing;
 #[cfg(unix)]

@@ -44,10 +44,14 @@ fn the_frozen_indexes_serve_as_they_are_and_a_build_gives_the_same() {
     let vault = current();
     let profiles = [Profile::Gold, Profile::Review, Profile::Evidence];
     let indexes = || profiles.map(|it| IndexFile::read(open(&vault).1.vault(), it).unwrap());
-    let (files, frozen) = (vault.files(""), indexes());
+    let (mut files, frozen) = (vault.files(""), indexes());
     assert_eq!(frozen.map(|index| index.chunks.len()), [3, 6, 8]);
     assert_eq!(served(&vault, now()), GOLD);
     build(&vault, now());
+    // The frozen evidence index lists a revoked record, which a build now leaves out.
+    assert_eq!(indexes().map(|index| index.chunks.len()), [3, 6, 7]);
+    let evidence = ".ziggurat/evidence-index.json";
+    files.insert(evidence.into(), vault.read(evidence).into());
     assert_eq!(vault.files(""), files);
 }
 
@@ -100,4 +104,39 @@ fn a_vault_in_the_typescript_style_needs_only_a_build() {
     let then = time("2025-05-01T00:00:00Z");
     assert_eq!(build(&vault, then).survey.findings, []);
     assert_eq!(served(&vault, then), ["knowledge/water-rates.md"]);
+}
+
+#[test]
+fn the_frozen_history_gives_the_same_verdicts_with_its_memory_and_without() {
+    const LATER: &str = "2027-06-01T00:00:00Z";
+    for (has_memory, out) in [(true, &["remembered", "revoked"][..]), (false, &["revoked"])] {
+        let vault = Vault::empty("vault");
+        copy("history/vault", &vault.root);
+        if has_memory {
+            copy("history/memory", &vault.outside("state/memory"));
+        }
+        let survey = build(&vault, time(LATER)).survey;
+        assert_eq!((survey.findings.len(), survey.pages().count()), (0, 6));
+        let names =
+            survey.rejected.iter().map(|it| it.page.path().stem().split('-').next().unwrap());
+        assert_eq!(names.collect::<Vec<_>>(), out);
+
+        let (snapshot, ledger) = (&survey.evidence, survey.evidence.ledger());
+        let fingerprint = "5316db4e2506fb441fadb37fbba4f885b8f581fb21346e496e344809ac4bb423";
+        assert_eq!(snapshot.policy_fingerprint().to_string(), fingerprint);
+        assert_eq!(snapshot.history().missing_from_vault().count(), usize::from(has_memory));
+        let waiting = survey
+            .gold
+            .iter()
+            .filter(|it| ledger.versions(it.page().path(), time(LATER)).len() > 1);
+        assert_eq!(
+            waiting.map(|it| it.page().path().stem()).collect::<Vec<_>>(),
+            ["waiting-bae3f655"]
+        );
+        let hash = |text| sha256(text).parse().unwrap();
+        assert!(ledger.rejection(&hash("# rejected\n\nThe garden has an old text.\n")).is_some());
+        let file = "AGENTS.md".parse().unwrap();
+        assert_eq!(ledger.file_signers(&file, hash("Be kind.\n"), time(LATER)).len(), 1);
+        assert_eq!(ledger.file_status(&file, hash("Be rude.\n"), time(LATER)).as_str(), "revoked");
+    }
 }

@@ -4,6 +4,7 @@
 
 mod agent;
 mod checkpoints;
+mod clones;
 mod honest;
 mod model;
 mod world;
