@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    audit, build, connect, eval, hook, import, ingest, init, meta, page, query, recall, refine,
-    request, review, serve, trust,
+    audit, build, connect, erase, eval, hook, import, ingest, init, meta, page, query, recall,
+    refine, request, review, serve, triage, trust,
 };
 use crate::{context::Context, failure::Result, options::Global, terminal::Terminal};
 
@@ -29,12 +29,16 @@ pub(crate) enum Command {
     Ingest(ingest::Args),
     /// Ask a local model for a draft, and stage it as a Silver proposal
     Refine(refine::Args),
+    /// Go through all that waits on a screen, and print the one line that signs it
+    Triage(triage::Args),
     /// List, show or dismiss what waits for a reviewer
     Review(review::Args),
     /// Draft a page from a proposal or from records
     Page(page::Args),
     /// Prepare a receipt, and print the line with which you sign it
     Request(request::Args),
+    /// Print the line that revokes a record and removes every copy of its text
+    Erase(erase::Args),
     /// Show or change the trust policy, or clear this machine's memory
     #[command(subcommand)]
     Trust(trust::Command),
@@ -85,6 +89,8 @@ pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
         Command::Import(args) => import::run(&open()?, &args),
         Command::Ingest(args) => ingest::run(&open()?, args),
         Command::Refine(args) => refine::run(&open()?, args),
+        Command::Triage(args) => triage::run(&global, terminal, &args),
+        Command::Erase(args) => erase::run(&open()?, &args),
         Command::Review(args) => review::run(&open()?, &args),
         Command::Page(args) => page::run(&open()?, &args),
         // A broken setting elsewhere must not stand in the way of a revocation.

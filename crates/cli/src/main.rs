@@ -32,6 +32,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             let terminal = Terminal::new(std::env::args_os().any(|word| word == "--json"));
+            commands::triage::fail_the_callers_eval(&terminal);
             (terminal, commands::hook::answer_or_fail(&terminal, Failure::from_clap(&error)))
         }
     };

@@ -20,7 +20,12 @@ pub(crate) fn heading(to: Stream, title: impl std::fmt::Display) {
 }
 
 pub(crate) fn listing(to: Stream, whole: &str, concealed: &[Concealed]) {
-    for (text, number) in text::lines(&masked(whole)).zip(1..) {
+    listing_after(to, whole, 0, concealed);
+}
+
+/// A text without its first lines. The others keep their numbers.
+pub(crate) fn listing_after(to: Stream, whole: &str, left_out: usize, concealed: &[Concealed]) {
+    for (text, number) in text::lines(&masked(whole)).zip(1..).skip(left_out) {
         numbered_line(to, number, text, false, concealed);
     }
 }

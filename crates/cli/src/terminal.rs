@@ -146,12 +146,17 @@ impl Terminal {
 
     /// Asks until the answer is yes or no. No answer is no.
     pub(crate) fn confirm(&self, question: &str) -> bool {
+        self.ask(question, "y/N").unwrap_or(false)
+    }
+
+    /// Like [`confirm`](Self::confirm), and gives nothing if the person quits or the input ends.
+    pub(crate) fn ask(&self, question: &str, choices: &str) -> Option<bool> {
         loop {
-            let _ = write!(io::stderr(), "{} [y/N] ", hidden::reveal_line(question));
-            let answer = io::stdin().lines().next().and_then(|line| line.ok()).unwrap_or_default();
-            match answer.trim().to_lowercase().as_str() {
-                "y" | "yes" => return true,
-                "" | "n" | "no" => return false,
+            let _ = write!(io::stderr(), "{} [{choices}] ", hidden::reveal_line(question));
+            match io::stdin().lines().next()?.ok()?.trim().to_lowercase().as_str() {
+                "y" | "yes" => return Some(true),
+                "" | "n" | "no" => return Some(false),
+                "q" | "quit" => return None,
                 _ => {}
             }
         }

@@ -12,8 +12,10 @@ use crate::{
     neighbours::Neighbourhood, note::page_sized, past::Loss,
 };
 
-/// From this score on, two texts are similar enough for a warning.
-const SIMILAR: f32 = 0.55;
+/// From these scores on, a text is similar enough for a warning. Notes that wait together often
+/// share their subject, so they must be closer.
+const SIMILAR: f32 = 0.4;
+const SIMILAR_TO_WAITING: f32 = 0.55;
 const MAX_SIMILAR: usize = 3;
 const MAX_TITLE_CHARS: usize = 60;
 
@@ -201,8 +203,12 @@ impl<'a> Advisor<'a> {
             Known::Page(page) => Some(page.path()) != subject.page,
             Known::Waiting(record) | Known::TurnedDown(record) => !own.contains(&record.sha256()),
         };
+        let is_close = |neighbour: &Neighbour<'_>| match neighbour.known {
+            Known::Waiting(_) => neighbour.score >= SIMILAR_TO_WAITING,
+            _ => neighbour.score >= SIMILAR,
+        };
         let neighbours = self.neighbours(subject.title, subject.body).into_iter();
-        let close = neighbours.filter(|it| it.score >= SIMILAR && is_other(it)).take(MAX_SIMILAR);
+        let close = neighbours.filter(|it| is_close(it) && is_other(it)).take(MAX_SIMILAR);
         close.map(|neighbour| self.describe(&neighbour)).collect()
     }
 

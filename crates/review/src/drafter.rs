@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Egress, PagePath, Pii, Sensitivity, Sha256, Status, Timestamp, text};
 use ziggurat_gold::{CheckedProposal, Page, PageFields, Survey};
+use ziggurat_guard::Submission;
 use ziggurat_silver::Operation;
 
 use crate::{
@@ -134,6 +135,9 @@ impl<'a> Drafter<'a> {
     fn read(&self, record: &Record) -> Result<NoteText, Error> {
         let body = read_body(record, self.survey.evidence.site().vault())?;
         require_page_size(&body)?;
+        if Submission::is_one(&body) {
+            return Err(Error::InstructionFile);
+        }
         Ok(NoteText::of(record, &body))
     }
 

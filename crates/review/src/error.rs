@@ -24,6 +24,8 @@ pub enum Error {
     Changed(String),
     #[error("proposal {0} is not a contradiction on this page")]
     NotAContradiction(String),
+    #[error("this record holds an instruction file, which cannot become a page")]
+    InstructionFile,
 }
 
 impl Error {
@@ -61,6 +63,7 @@ impl Diagnostic for Error {
             Self::State(error) => error.code(),
             Self::Changed(_) => "review.changed",
             Self::NotAContradiction(_) => "review.not-a-contradiction",
+            Self::InstructionFile => "review.instruction-file",
         }
     }
 
@@ -79,6 +82,7 @@ impl Diagnostic for Error {
             Self::InvalidPage(_) => "draft from fewer or shorter records, or one page for each",
             Self::State(error) => return error.hint(),
             Self::Changed(_) => "find out what changed it, then try again",
+            Self::InstructionFile => "review it as a file",
         }
         .into()
     }
@@ -88,7 +92,7 @@ impl Diagnostic for Error {
             Self::NotFound("record") => Some(Step::ListNotes),
             Self::NotFound(_) | Self::NotAContradiction(_) => Some(Step::ListProposals),
             Self::Cursor => Some(Step::Retry(Setting::Cursor)),
-            Self::Contradiction => Some(Step::Triage),
+            Self::Contradiction | Self::InstructionFile => Some(Step::Triage),
             Self::InvalidPage(_) => Some(Step::Retry(Setting::PagePerRecord)),
             Self::State(error) => error.next_step(),
             _ => None,

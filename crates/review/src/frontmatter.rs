@@ -16,19 +16,12 @@ pub fn notable_fields(
     page_type: &str,
     share: Sensitivity,
 ) -> Vec<DiffLine> {
-    let PageFields { title, sources, confidence, .. } = page.fields().clone();
-    let is_heading =
-        page.body().lines().next().is_some_and(|line| line.strip_prefix("# ") == Some(&title));
-    let mut usual = PageFields::draft(
-        if is_heading { title } else { String::new() },
-        page_type.into(),
-        sources,
-    );
+    let PageFields { sources, confidence, .. } = page.fields().clone();
+    let mut usual = PageFields::draft(String::new(), page_type.into(), sources);
     usual.confidence = confidence;
     Approval::share(&mut usual, share);
 
-    let (usual, new) = (lines(&usual, ""), lines(page.fields(), &page.unsigned_lines()));
-    let old = replaced.map(|old| lines(old.fields(), &old.unsigned_lines()));
+    let (usual, new, old) = (field_lines(&usual), lines(page), replaced.map(lines));
     let removed = old.iter().flatten().filter(|line| !new.contains(line));
     let kept = new.iter().filter_map(|line| match &old {
         Some(old) if !old.contains(line) => Some((Change::Added, line)),
@@ -38,19 +31,31 @@ pub fn notable_fields(
     notable.map(|(change, line)| DiffLine { change, text: line.clone() }).collect()
 }
 
+fn lines(page: &PageFile) -> Vec<String> {
+    let heading = page.body().lines().next().and_then(|line| line.strip_prefix("# "));
+    let mut lines = field_lines(page.fields());
+    lines.retain(|line| !line.starts_with("title:") || heading != Some(&page.fields().title));
+    lines.extend(page.unsigned_lines().lines().map(String::from));
+    lines
+}
+
 /// One line for each field, and for each item of a list, with the list's name.
-fn lines(fields: &PageFields, unsigned: &str) -> Vec<String> {
+fn field_lines(fields: &PageFields) -> Vec<String> {
     const NEVER_LISTED: [&str; 4] =
         ["schema_version:", "reviewed_by:", "reviewed_at:", "last_verified:"];
     let (yaml, mut key, mut lines) = (fields.above(""), "", Vec::new());
     for line in yaml.lines().filter(|line| *line != "---") {
         match line.strip_prefix("  - ") {
+            // The folder and the date only make a record's path long.
+            Some(item) if key == "sources:" => {
+                let name = item.rsplit('/').next().unwrap_or(item).trim_end_matches('"');
+                lines.push(format!("source: {}", name.splitn(4, '-').nth(3).unwrap_or(name)));
+            }
             Some(item) => lines.push(format!("{key} {item}")),
             None if line.ends_with(':') => key = line,
             None if NEVER_LISTED.iter().any(|name| line.starts_with(name)) => {}
             None => lines.push(line.into()),
         }
     }
-    lines.extend(unsigned.lines().map(String::from));
     lines
 }

@@ -14,6 +14,7 @@
 mod advisor;
 mod draft;
 mod drafter;
+mod erasure;
 mod error;
 mod frontmatter;
 mod likeness;
@@ -34,6 +35,7 @@ mod view;
 pub use advisor::Advisor;
 pub use draft::PageDraft;
 pub use drafter::{Approval, Drafter};
+pub use erasure::{Erasure, Holder, HolderKind};
 pub use error::Error;
 pub use frontmatter::notable_fields;
 pub use listing::{NoteEntry, Order, ProposalEntry, QueuePage};

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Limit, PagePath, Sha256, frontmatter, text};
+use ziggurat_guard::Submission;
 use ziggurat_inspect::masked;
 use ziggurat_vault::Vault;
 
@@ -61,12 +62,14 @@ impl Note {
         Self { title: text.title, body: text.body, claims, text_start: text.text_start }
     }
 
+    /// The note's own text, without the title and properties above it.
+    pub(crate) fn own_text(&self) -> &str {
+        self.body.get(self.text_start..).unwrap_or_default()
+    }
+
     /// The first line of the note's own text, with any secret masked.
     pub fn first_line(&self) -> String {
-        let start = masked(text::first_chars(
-            self.body.get(self.text_start..).unwrap_or_default(),
-            MASKED_CHARS,
-        ));
+        let start = masked(text::first_chars(self.own_text(), MASKED_CHARS));
         let line = start.lines().map(str::trim).find(|line| !line.is_empty());
         text::first_chars(line.unwrap_or_default(), FIRST_LINE_CHARS).into()
     }
@@ -104,4 +107,10 @@ pub(crate) fn page_sized(text: &str) -> &str {
 /// A hash that is the same for texts that differ only in white space.
 pub(crate) fn fingerprint(text: &str) -> Sha256 {
     Sha256::of(text.split_whitespace().flat_map(|word| [word, " "]).collect::<String>())
+}
+
+/// The instruction file that a record holds, if it holds one. Only a likely record is read.
+pub(crate) fn submission(record: &Record, vault: &Vault) -> Option<Submission> {
+    let is_likely = record.source_id().starts_with("instruction-file-") && !record.is_agent_note();
+    Submission::parse(&is_likely.then(|| read_body(record, vault).ok())??)
 }

@@ -137,5 +137,5 @@ fn last_decision(proposal: &Summary, survey: &Survey) -> Option<Timestamp> {
         let file = vault.read(&page.receipt_v1(), Limit::RECEIPT_V1).ok()?;
         v1::Receipt::parse(&file.bytes).ok()?.signed_time(ledger.policy())
     };
-    ledger.latest(page).or_else(by_v1)
+    ledger.last_decided_at(page).or_else(by_v1)
 }

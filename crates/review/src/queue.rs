@@ -3,12 +3,14 @@ use std::{collections::HashSet, sync::OnceLock};
 use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
 use ziggurat_gold::{CheckedProposal, PageText, Survey};
+use ziggurat_guard::Submission;
 use ziggurat_silver::Operation;
 use ziggurat_state::Dismissals;
 
 use crate::{
     Error, NoteEntry, Order, ProposalEntry, QueuePage,
     listing::{Paging, note_position, position},
+    note::submission,
     past::{Loss, LostCitations, is_settled, page_at},
 };
 
@@ -57,6 +59,21 @@ impl<'a> Queue<'a> {
     /// deleted or unreadable once did. Nor does one that was dismissed, rejected or revoked, or
     /// that a newer import has replaced.
     pub fn notes(&self) -> Vec<&'a Record> {
+        let mut notes = self.undecided();
+        notes.retain(|record| submission(record, self.survey.evidence.site().vault()).is_none());
+        notes
+    }
+
+    /// The instruction files that were submitted for review, and are neither signed nor revoked.
+    /// They are signed as files, and never become pages.
+    pub fn instruction_files(&self, now: Timestamp) -> Vec<(&'a Record, Submission)> {
+        let (vault, ledger) = (self.survey.evidence.site().vault(), self.survey.evidence.ledger());
+        let files =
+            self.undecided().into_iter().filter_map(|it| Some((it, submission(it, vault)?)));
+        files.filter(|(_, file)| file.is_waiting(ledger, now)).collect()
+    }
+
+    fn undecided(&self) -> Vec<&'a Record> {
         let Survey { catalog, proposals, .. } = self.survey;
         let by_pages = self.survey.pages().flat_map(|(page, ..)| &page.fields().sources);
         let by_proposals =

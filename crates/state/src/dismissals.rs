@@ -84,15 +84,20 @@ impl Dismissals {
     }
 }
 
-/// The dismissals of the vault's present folder, and of every other folder that it has been in.
 fn folders(site: &Site) -> Result<Vec<Dir>, StateError> {
-    let (own, all) = (site.own_path(FOLDER)?, site.state_path("folders")?);
+    Ok(folders_of_vault(site)?.iter().filter_map(|folder| folder.open_dir(FOLDER).ok()).collect())
+}
+
+/// The state of the vault's present folder, and of every other folder that it has been in.
+pub(crate) fn folders_of_vault(site: &Site) -> Result<Vec<Dir>, StateError> {
+    let (own, all) = (site.own_path("")?, site.state_path("folders")?);
     let open = || -> io::Result<Vec<Dir>> {
         let mut found = Vec::from_iter(home::open(&own)?);
         if let Some((all, vault)) = home::open(&all)?.zip(vault_name(site)) {
-            let folders = all.entries()?.flatten().filter_map(|entry| entry.open_dir().ok());
-            let same_vault = folders.filter(|folder| is_for(folder, &vault));
-            found.extend(same_vault.filter_map(|folder| folder.open_dir(FOLDER).ok()));
+            let others =
+                all.entries()?.flatten().filter(|it| own.file_name() != it.file_name().to_str());
+            let folders = others.filter_map(|entry| entry.open_dir().ok());
+            found.extend(folders.filter(|folder| is_for(folder, &vault)));
         }
         Ok(found)
     };

@@ -26,6 +26,7 @@ mod file_cache;
 mod home;
 mod imports;
 mod memo;
+mod purge;
 mod saved_facts;
 mod sealed_table;
 mod seen;
@@ -33,6 +34,7 @@ mod seen_files;
 mod seen_history;
 mod site;
 mod texts;
+mod triage;
 
 pub use conversations::ConversationFile;
 pub use dismissals::Dismissals;
@@ -53,3 +55,4 @@ pub use texts::VerifiedTexts;
 /// The old name of [`SeenDecisions`].
 #[deprecated(note = "renamed to `SeenDecisions`")]
 pub type Memory = SeenDecisions;
+pub use triage::TriageFolder;

@@ -1,4 +1,7 @@
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io,
+};
 
 use cap_std::fs::Dir;
 use rayon::prelude::*;
@@ -7,6 +10,7 @@ use ziggurat_canon::{PagePath, Sha256};
 
 use crate::{Site, home};
 
+const FOLDER: &str = "texts";
 /// The texts are spread over this many files: few, so that a first build is quick, but enough
 /// that one edit rewrites little.
 const SHARDS: u8 = 32;
@@ -25,7 +29,7 @@ pub struct VerifiedTexts {
 impl VerifiedTexts {
     /// Opens this vault's texts.
     pub fn open(site: &Site) -> Self {
-        let folder = site.own_path("texts").ok().and_then(|path| home::create(&path).ok());
+        let folder = site.own_path(FOLDER).ok().and_then(|path| home::create(&path).ok());
         Self { folder, loaded: HashMap::new() }
     }
 
@@ -61,6 +65,23 @@ impl VerifiedTexts {
             })
         })
     }
+}
+
+/// Removes some of the texts that are kept in the state of one of a vault's folders.
+pub(crate) fn remove_where(
+    state: &Dir,
+    is_gone: &dyn Fn(&PagePath, &str) -> bool,
+) -> io::Result<()> {
+    let Ok(folder) = state.open_dir(FOLDER) else { return Ok(()) };
+    ziggurat_atomic::sweep(&folder);
+    // A damaged file reads as empty, and is written again too, as it may hold the text.
+    for shard in (0..SHARDS).filter(|shard| folder.exists(file_name(*shard))) {
+        let mut texts = read(&folder, shard);
+        texts.retain(|page, text| !is_gone(page, text));
+        let bytes = postcard::to_stdvec(&texts).map_err(io::Error::other)?;
+        Staged::write(&folder, &bytes)?.replace_durably(&file_name(shard))?;
+    }
+    Ok(())
 }
 
 fn shard_of(path: &PagePath) -> u8 {

@@ -37,7 +37,9 @@ impl Vault {
     /// As for `build`.
     pub fn build_indexes(&self) -> Result<Built> {
         let writer = self.root()?.index_writer();
-        Ok(ziggurat_index::build_indexes(self.bare_site(), &writer, self.now())?)
+        let build = || ziggurat_index::build_indexes(self.bare_site(), &writer, self.now());
+        let built = build()?;
+        Ok(if crate::purge::purge_erased(&built.survey)? { build()? } else { built })
     }
 
     /// The second half of [`build`](Self::build): embeds the passages that have no vector yet.

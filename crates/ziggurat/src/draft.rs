@@ -120,6 +120,7 @@ impl Vault {
             return Err(Error::new("page.exists", format!("{file} holds another draft"), hint)
                 .with_step(Step::Retry(Setting::Force)));
         }
+        self.bare_site().remember_draft_folder(folder.path());
         let write =
             |draft: &PageDraft| folder.write(draft.target_path.name(), draft.text.as_bytes());
         Ok((folder.path().into(), drafts.iter().map(write).collect::<Result<_, _>>()?))

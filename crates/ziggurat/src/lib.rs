@@ -33,6 +33,8 @@ mod builder;
 pub mod connect;
 #[cfg(feature = "review")]
 pub mod draft;
+#[cfg(feature = "review")]
+pub mod erase;
 mod error;
 #[cfg(feature = "review")]
 pub mod eval;
@@ -49,6 +51,7 @@ pub mod model;
 mod paths;
 pub mod policy;
 mod project;
+mod purge;
 pub mod recall;
 #[cfg(feature = "review")]
 pub mod refine;
@@ -59,6 +62,8 @@ pub mod review;
 pub mod search;
 #[cfg(feature = "mcp")]
 pub mod serve;
+#[cfg(feature = "review")]
+pub mod triage;
 mod trust;
 mod vault;
 #[cfg(feature = "watch")]

@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 pub(crate) mod build;
 pub(crate) mod connect;
+pub(crate) mod erase;
 pub(crate) mod eval;
 pub(crate) mod hook;
 pub(crate) mod import;
@@ -19,5 +20,7 @@ pub(crate) mod request;
 pub(crate) mod review;
 mod review_show;
 pub(crate) mod serve;
+mod signer;
+pub(crate) mod triage;
 pub(crate) mod trust;
 mod watch;

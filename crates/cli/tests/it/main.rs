@@ -26,6 +26,8 @@ mod saved_forms;
 mod serving;
 #[cfg(unix)]
 mod signing;
+#[cfg(unix)]
+mod triaging;
 mod trusting;
 
 use ziggurat_testkit::{Program, Vault};

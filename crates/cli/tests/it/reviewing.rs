@@ -287,3 +287,30 @@ fn the_source_of_a_page_with_a_version_1_receipt_is_not_drafted_again_once_the_p
         json!([])
     );
 }
+
+#[test]
+fn the_old_draft_of_a_dismissed_note_is_passed_over_unless_it_is_named() {
+    let (vault, ziggurat) = setup();
+    let [junk, _] = ["junk", "kept"].map(|name| vault.record(name, &format!("{name}\n")));
+    let page = [
+        "page",
+        "--uncited",
+        "--each",
+        "--reviewer",
+        "chair",
+        "--share",
+        "internal",
+        "--out",
+        "../drafts",
+    ];
+    let written = ziggurat.json(&page)["written"].take();
+    ziggurat.json(&["review", "dismiss", &junk]);
+    let request = |from| ziggurat.json(&["request", "--reviewer", "chair", "--from", from]);
+    let batch = request("../drafts");
+    assert_eq!(
+        (each(&batch["pages"], "/title"), each(&batch["passed_over"], "/code").len()),
+        (vec!["kept"], 1)
+    );
+    let named = request(each(&written, "").into_iter().find(|file| file.contains("junk")).unwrap());
+    assert!(each(&named["pages"][0]["warnings"], "")[0].starts_with("Decided before"));
+}

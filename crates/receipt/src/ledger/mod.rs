@@ -111,6 +111,11 @@ impl Ledger {
         self.revoked_sources.contains(body_sha256)
     }
 
+    /// The hashes of every revoked body, in no order.
+    pub fn revoked_sources(&self) -> impl Iterator<Item = &Sha256> {
+        self.revoked_sources.iter()
+    }
+
     /// A page that was once admitted with this record among its sources, even if it is out now.
     pub fn page_signed_on(&self, body_sha256: &Sha256) -> Option<&PagePath> {
         self.signed_sources.get(body_sha256)

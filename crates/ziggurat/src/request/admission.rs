@@ -1,18 +1,14 @@
 //! Choosing the pages for a receipt that admits.
 
-use std::collections::HashSet;
-
 use camino::Utf8PathBuf;
-use ziggurat_canon::{PagePath, Setting, Step};
+use ziggurat_canon::{PagePath, Sensitivity, Setting, Step};
 use ziggurat_gold::{Rejection, Survey, VaultSnapshot};
 use ziggurat_receipt::v1::Payload;
 use ziggurat_request::{Candidate, Decisions, Examiner, Request, RequestError};
+use ziggurat_review::{Advisor, DiffLine, PageFile, notable_fields};
 
-use super::{PendingChange, Signing, drafts, signer::Signer};
+use super::{PendingChange, Signing, chooser::Chooser, signer::Signer};
 use crate::{Error, Result, Vault};
-
-/// How many refusals one error spells out.
-const MAX_LISTED: usize = 10;
 
 /// Which pages to sign.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +92,10 @@ impl Vault {
             Some(change) => change.signer.clone(),
             None => Signer::choose(self, signing, policy)?,
         };
+        let survey = Survey::take(snapshot.clone(), self.now());
+        let advisor = Advisor::new(&survey)?;
         let mut chooser = Chooser {
+            queue: advisor.queue(),
             examiner: Examiner::new(&snapshot, Some(&signer.key), self.now()),
             selection,
             candidates: Vec::new(),
@@ -108,17 +107,20 @@ impl Vault {
         }
         let mut not_pending = Vec::new();
         if selection.pending || selection.expiring.is_some() {
-            let survey = Survey::take(snapshot.clone(), self.now());
             let mut unnamed = Vec::new();
             if selection.pending {
                 unnamed = ziggurat_request::pending(&survey, &signer.key, self.now());
             }
             let expiring = |days| ziggurat_request::expiring(&survey, days, self.now());
             unnamed.extend(selection.expiring.into_iter().flat_map(expiring));
-            not_pending = chooser.add_unnamed(survey, &unnamed);
+            not_pending = chooser.add_unnamed(&survey, &unnamed);
         }
 
-        let Chooser { candidates, passed_over, .. } = chooser;
+        let Chooser { mut candidates, passed_over, .. } = chooser;
+        for candidate in &mut candidates {
+            let found = advisor.page_warnings(candidate.text());
+            candidate.warnings.extend(found.into_iter().map(|warning| warning.message));
+        }
         let admission = Admission {
             vault: self,
             snapshot,
@@ -167,6 +169,13 @@ impl Vault {
             Payload::for_page(&candidate.subject(), &key.key_id).ok_or(RequestError::NoKey)?;
         Ok(UnsignedV1 { payload: payload.to_json(), candidate })
     }
+
+    /// The lines of a page's frontmatter that are not the usual ones of an internal page.
+    pub fn unusual_fields(&self, candidate: &Candidate) -> Option<Vec<DiffLine>> {
+        let page =
+            PageFile::parse(candidate.path().clone(), candidate.text().signed_text()).ok()?;
+        Some(notable_fields(&page, None, &self.page_type().ok()?, Sensitivity::Internal))
+    }
 }
 
 impl Admission<'_> {
@@ -196,87 +205,4 @@ impl Admission<'_> {
         self.candidates.iter().try_for_each(|candidate| decisions.admit(candidate))?;
         Ok(decisions)
     }
-}
-
-struct Chooser<'a> {
-    examiner: Examiner<'a>,
-    selection: &'a Selection,
-    candidates: Vec<Candidate>,
-    passed_over: Vec<Error>,
-}
-
-impl Chooser<'_> {
-    /// A page or draft that was named must be signable. A folder's drafts may be passed over.
-    fn add_named(&mut self) -> Result<()> {
-        let (allow_hidden, mut refused) = (self.selection.allow_hidden, Vec::<Error>::new());
-        for path in &self.selection.pages {
-            match self
-                .examiner
-                .read(path)
-                .and_then(|text| self.examiner.examine(text, allow_hidden))
-            {
-                Ok(mut candidate) => {
-                    self.examiner.settle(&mut candidate);
-                    self.candidates.push(candidate);
-                }
-                Err(error) => refused.push(error.into()),
-            }
-        }
-        let mut unusable = Vec::new();
-        for drafts::DraftFile { path, is_named } in drafts::list(&self.selection.drafts)? {
-            let examined = drafts::read(&path)
-                .and_then(|draft| Ok(self.examiner.examine_draft(draft, allow_hidden)?));
-            match examined {
-                Ok(candidate) => match candidate.objection.filter(|_| !is_named) {
-                    None => self.candidates.push(candidate),
-                    Some(objection) => {
-                        let error = RequestError::MustBeNamed { file: path, objection };
-                        self.passed_over.push(error.into());
-                    }
-                },
-                // One pasted character must not hold back the other drafts, named or not.
-                Err(error) if !is_named || is_hidden_text(&error) => unusable.push(error),
-                Err(error) => refused.push(error),
-            }
-        }
-        let is_all = !self.selection.pending && self.selection.expiring.is_none();
-        let has_nothing_else = self.candidates.is_empty() && is_all;
-        if has_nothing_else { &mut refused } else { &mut self.passed_over }.append(&mut unusable);
-        Error::join(refused, MAX_LISTED).map_or(Ok(()), Err)
-    }
-
-    /// Of several texts that wait for one page, one receipt can admit only the first.
-    fn add_waiting(&mut self) {
-        let mut taken: HashSet<_> = self.candidates.iter().map(|it| it.path().clone()).collect();
-        for draft in self.examiner.waiting() {
-            match self.examiner.examine_draft(draft, self.selection.allow_hidden) {
-                Ok(it) if !taken.insert(it.path().clone()) => {
-                    let message = format!("another text of {} also waits", it.path());
-                    let hint = "one receipt admits one text of a page; ask again for the other";
-                    self.passed_over.push(Error::new("request.twice", message, hint));
-                }
-                Ok(candidate) => self.candidates.push(candidate),
-                Err(error) => self.passed_over.push(error.into()),
-            }
-        }
-    }
-
-    /// Returns the unsigned pages that were not taken, if pending ones were asked for.
-    fn add_unnamed(&mut self, survey: Survey, paths: &[PagePath]) -> Vec<Rejection> {
-        let mut taken: HashSet<_> = self.candidates.iter().map(|it| it.path().clone()).collect();
-        for path in paths.iter().filter(|path| taken.insert((*path).clone())) {
-            let text = self.examiner.read_as_surveyed(&survey, path);
-            match text.and_then(|text| self.examiner.examine(text, self.selection.allow_hidden)) {
-                Ok(candidate) => self.candidates.push(candidate),
-                Err(error) => self.passed_over.push(error.into()),
-            }
-        }
-        let is_left =
-            |it: &Rejection| it.authorization.is_none() && !taken.contains(it.page.path());
-        survey.rejected.into_iter().filter(|it| self.selection.pending && is_left(it)).collect()
-    }
-}
-
-fn is_hidden_text(error: &Error) -> bool {
-    matches!(error.downcast_ref(), Some(RequestError::HiddenInDraft { .. }))
 }

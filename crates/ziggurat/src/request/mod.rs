@@ -7,6 +7,7 @@
 mod admission;
 mod change;
 mod check;
+mod chooser;
 mod drafts;
 mod revocation;
 mod signer;

@@ -33,13 +33,24 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         show::renewals(terminal.err, &routine);
         !asks || terminal.confirm(&format!("Renew {}?", render::count(routine.len(), "page")))
     };
+    let (total, mut number, mut has_quit) = (admission.candidates.len() - routine.len(), 0, false);
     admission.candidates.retain(|candidate| {
         if is_routine(candidate) {
             return renews;
         }
-        show::candidate(terminal.err, candidate);
-        !asks || terminal.confirm(&format!("Admit {}?", candidate.path()))
+        if has_quit {
+            return false;
+        }
+        let unusual = asks.then(|| context.vault.unusual_fields(candidate)).flatten();
+        show::candidate(terminal.err, candidate, unusual.as_deref());
+        number += 1;
+        let question = format!("({number}/{total}) Admit {}?", candidate.path());
+        let answer =
+            if asks { terminal.ask(&question, "y/N, q to sign those so far") } else { Some(true) };
+        has_quit = answer.is_none();
+        answer == Some(true)
     });
+    admission.changes.retain(|_| !has_quit);
     choose_change(terminal, &mut admission.changes, asks);
 
     let request = admission.save()?;
@@ -79,7 +90,7 @@ fn choose_change(terminal: &Terminal, changes: &mut Vec<PendingChange<'_>>, asks
 pub(super) fn print_v1(context: &Context, args: &Args, page: &str) -> Result {
     let page = context.vault.parse_path(page)?;
     let unsigned = context.vault.request_v1(&args.signing()?, &page, args.allow_hidden)?;
-    show::candidate(context.terminal.err, &unsigned.candidate);
+    show::candidate(context.terminal.err, &unsigned.candidate, None);
     context.terminal.file(&unsigned.payload);
     Ok(Outcome::Success)
 }

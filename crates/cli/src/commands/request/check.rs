@@ -49,7 +49,7 @@ fn print(out: Stream, receipt: &CheckedReceipt) {
     ));
     for decision in &checked.decisions {
         match decision {
-            CheckedDecision::Admit(page) => show::candidate(out, page),
+            CheckedDecision::Admit(page) => show::candidate(out, page, None),
             CheckedDecision::Mismatch { page, code, detail } => {
                 let named = if detail.starts_with(page.as_str()) {
                     String::new()

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use ziggurat::{
     request::{Candidate, ChangeEffect, PendingChange, Request},
+    review::DiffLine,
     text::hidden,
 };
 
@@ -15,12 +16,16 @@ use crate::{
 /// How many of the pages that a change of policy affects are spelled out.
 const MAX_LISTED: usize = 20;
 
-/// Shows the exact text that was hashed, then what it changes.
-pub(super) fn candidate(to: Stream, candidate: &Candidate) {
+/// Shows the exact text that was hashed, then what it changes. Given the unusual lines of its
+/// frontmatter, it leaves out the others.
+pub(super) fn candidate(to: Stream, candidate: &Candidate, unusual: Option<&[DiffLine]>) {
     to.line("");
     let standing = format!("({})", candidate.standing);
     to.styled(&[(STRONG, candidate.path()), (PLAIN, &" "), (WARN, &standing)]);
-    render::listing(to, &candidate.text().signed_text(), &candidate.concealed);
+    let (signed, body) = (candidate.text().signed_text(), candidate.text().body());
+    let left_out = unusual.map_or(0, |_| signed[..signed.len() - body.len()].lines().count());
+    render::diff(to, unusual.unwrap_or_default());
+    render::listing_after(to, &signed, left_out, &candidate.concealed);
     for (title, diff) in [
         ("Against the last verified text", &candidate.diff),
         ("Against the file that it replaces", &candidate.replaced),

@@ -32,7 +32,8 @@ fn run_copied(ziggurat: &Program, command: &str) -> Output {
 }
 
 #[test]
-fn personal_data_gets_a_warning_on_its_card_and_from_page_and_its_command_keeps_it_private() {
+fn personal_data_gets_a_warning_on_its_card_and_from_page_and_request_and_its_command_keeps_it_private()
+ {
     let (vault, ziggurat) = setup();
     let labels = json!({"pii": "true", "sensitivity": "restricted"});
     let record = vault.record_with("salaries", "The chair earns nothing.\n", labels);
@@ -42,7 +43,15 @@ fn personal_data_gets_a_warning_on_its_card_and_from_page_and_its_command_keeps_
     let drafted = run_copied(&ziggurat, &commands(&html)[0]).json();
     assert!(vault.read(each(&drafted["written"], "")[0]).contains("pii: \"unknown\""));
     let shared = ["page", "--source", &record, "--reviewer", "chair", "--share", "internal"];
-    assert!(ziggurat.run(&shared).ok().stderr.contains(PERSONAL));
+    assert!(
+        ziggurat
+            .run(&[&shared[..], &["--out", "../shared"]].concat())
+            .ok()
+            .stderr
+            .contains(PERSONAL)
+    );
+    let request = ziggurat.run(&["request", "--reviewer", "chair", "--from", "../shared"]);
+    assert!(request.ok().stderr.contains(PERSONAL));
     assert!(ziggurat.run(&["review", "show", &record]).ok().stdout.contains(PERSONAL));
 }
 

@@ -1,0 +1,119 @@
+//! The bottom of the screen: what just happened or what accepting asserts, and the keys that apply.
+
+use ratatui::{
+    style::Stylize,
+    text::{Line, Span},
+};
+use ziggurat::{
+    review::WarningKind,
+    triage::{Card, Kind, Triage, Verdict},
+};
+
+use super::super::{
+    app::{App, Mode},
+    rows::{clip, wrap},
+};
+
+const KEY_ROWS: usize = 2;
+const MAX_NOTICE_ROWS: usize = 3;
+
+type Keys = Vec<(&'static str, &'static str)>;
+
+pub(super) fn lines(app: &App<'_>, width: usize) -> Vec<Line<'static>> {
+    let triage = &app.triage;
+    let is_through = !triage.entries().is_empty() && triage.count(Verdict::Open) == 0;
+    let mut lines: Vec<Line<'_>> = match (&app.notice, &app.mode) {
+        (Some(notice), _) => {
+            let rows = wrap(notice, width - 2).into_iter().take(MAX_NOTICE_ROWS);
+            rows.map(|row| format!(" {row}").bold().into()).collect()
+        }
+        (None, Mode::Queue) if is_through => {
+            vec![" That was the last one. Press q to finish.".bold().green().into()]
+        }
+        _ => vec![clip(&format!(" {}", assertion(triage)), width).dim().into()],
+    };
+    lines.extend(key_rows(keys(app), width));
+    lines
+}
+
+fn assertion(triage: &Triage<'_>) -> String {
+    if triage.shown().is_some_and(|card| card.kind == Kind::InstructionFile) {
+        return "Accepting lets agents load this file as instructions, in any project.".into();
+    }
+    let fields = triage.shown().and_then(|card| card.page.as_ref()).map(|page| page.fields());
+    let share = fields.map_or(triage.settings().share, |fields| fields.sensitivity);
+    format!("Accepting says: reviewed, no personal data, {share}, fit for cloud models.")
+}
+
+fn keys(app: &App<'_>) -> Keys {
+    match (&app.mode, app.triage.shown()) {
+        (Mode::Summary(plan, _), _) if plan.is_empty() => vec![("y", "quit"), ("Esc", "go back")],
+        (Mode::Summary(..), _) => {
+            vec![
+                ("y", "confirm and sign"),
+                ("Esc", "go back"),
+                ("↑↓", "scroll"),
+                ("Ctrl-C", "stop, keeping answers"),
+            ]
+        }
+        (Mode::Help, _) => vec![("any key", "go back")],
+        (Mode::Projects(_), _) => vec![("Enter", "set"), ("Esc", "cancel")],
+        (Mode::Finder(_), _) => {
+            vec![("↑↓", "choose"), ("Enter", "take this page"), ("Esc", "cancel")]
+        }
+        (Mode::Queue, None) => vec![("/", "find a page, to edit or revoke it"), ("q", "quit")],
+        (Mode::Queue, Some(card)) => card_keys(card),
+    }
+}
+
+/// The most useful first, as a narrow window drops the last.
+fn card_keys(card: &Card) -> Keys {
+    let warns = |kind| card.warnings.iter().any(|warning| warning.kind == kind);
+    let accept = match (card.kind, card.warnings.is_empty()) {
+        (Kind::Contradiction, true) => ("y", "take this text"),
+        (Kind::Contradiction, false) => ("Y", "take this text"),
+        (_, true) => ("y", "accept"),
+        (_, false) => ("Y", "accept anyway"),
+    };
+    let reject = match card.kind {
+        Kind::Contradiction => "keep the page",
+        kind if kind.is_page() => "revoke",
+        _ => "reject",
+    };
+    let (has_page, is_renewal) = (card.page.is_some(), card.kind == Kind::Renewal);
+    let offered = [
+        (card.problem.is_none(), accept),
+        (true, ("n", reject)),
+        (true, ("s", "skip")),
+        (
+            card.is_in_batch,
+            ("a", if is_renewal { "accept all renewals" } else { "accept whole import" }),
+        ),
+        (true, ("u", "undo")),
+        (true, ("q", "finish")),
+        (true, ("?", "help")),
+        (card.has_invisible_characters(), ("x", "strip invisible")),
+        (has_page, ("e", "edit")),
+        (has_page && card.kind.is_new_text(), ("r", "replace")),
+        (has_page && card.kind.is_new_text(), ("m", "merge")),
+        (warns(WarningKind::Secret), ("v", "unmask")),
+        (true, ("↑↓", "move")),
+        (true, ("/", "find")),
+        (has_page, ("p", "projects")),
+        (has_page, ("l", "load always")),
+    ];
+    offered.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| key).collect()
+}
+
+fn key_rows(keys: Keys, width: usize) -> Vec<Line<'static>> {
+    let (mut rows, mut row) = (vec![Line::default(); KEY_ROWS], 0);
+    for (key, action) in keys {
+        let spans = [Span::from(format!(" {key}")).bold().cyan(), format!(" {action} ").into()];
+        if rows[row].width() + spans.iter().map(Span::width).sum::<usize>() > width + 1 {
+            row += 1;
+        }
+        let Some(line) = rows.get_mut(row) else { break };
+        line.extend(spans);
+    }
+    rows
+}

@@ -1,0 +1,211 @@
+//! What each key does.
+
+use std::io;
+
+use ratatui::crossterm::event::KeyCode::{self, *};
+use ziggurat::{
+    PagePath,
+    triage::{Edit, Plan, TriageError},
+};
+
+use super::{
+    app::{App, Exit, Finder, Mode, Purpose},
+    tty::Tty,
+};
+
+const MAX_TYPED_CHARS: usize = 200;
+
+impl App<'_> {
+    pub(super) fn press(&mut self, key: KeyCode, tty: &mut Tty) -> io::Result<Option<Exit>> {
+        self.notice = None;
+        match (&mut self.mode, key) {
+            (Mode::Queue, Char('q')) if self.triage.entries().is_empty() => {
+                return Ok(Some(Exit::Confirmed(Plan::default())));
+            }
+            (Mode::Queue, _) => self.press_in_queue(key, tty)?,
+            (Mode::Summary(plan, _), Char('y' | 'Y')) => {
+                return Ok(Some(Exit::Confirmed(plan.clone())));
+            }
+            (Mode::Summary(..), Char('n')) | (Mode::Help, _) | (_, Esc) => self.mode = Mode::Queue,
+            (Mode::Summary(_, top), _) => {
+                *top = top.saturating_add_signed(scrolled(key, self.text.height))
+            }
+            (Mode::Projects(typed), Enter) => {
+                let names = typed.split(',').map(str::trim).filter(|name| !name.is_empty());
+                let done = self.triage.set_projects(names.map(String::from).collect());
+                self.mode = Mode::Queue;
+                self.report(done);
+            }
+            (Mode::Finder(finder), Enter) => {
+                if let Some(target) = finder.found.get(finder.selected) {
+                    let (purpose, page) = (finder.purpose, target.path.clone());
+                    self.mode = Mode::Queue;
+                    self.use_page(purpose, &page, tty)?;
+                }
+            }
+            (Mode::Finder(finder), Up | Down) => {
+                let moved = finder.selected.saturating_add_signed(scrolled(key, 1));
+                finder.selected = moved.min(finder.found.len().saturating_sub(1));
+            }
+            _ => self.type_in(key),
+        }
+        Ok(None)
+    }
+
+    /// Edits the line that is being typed, if there is one.
+    pub(super) fn type_in(&mut self, key: KeyCode) {
+        let (Mode::Projects(typed) | Mode::Finder(Finder { query: typed, .. })) = &mut self.mode
+        else {
+            return;
+        };
+        match key {
+            Char(character) if typed.chars().count() < MAX_TYPED_CHARS => typed.push(character),
+            Backspace => _ = typed.pop(),
+            _ => return,
+        }
+        if let Mode::Finder(finder) = &mut self.mode {
+            (finder.found, finder.selected) = (self.triage.find(&finder.query), 0);
+        }
+    }
+
+    fn press_in_queue(&mut self, key: KeyCode, tty: &mut Tty) -> io::Result<()> {
+        let (triage, mut done) = (&mut self.triage, Ok(()));
+        match key {
+            Char('y') => done = triage.accept(false),
+            Char('Y') => done = triage.accept(true),
+            Char('n') => done = self.reject(),
+            Char('s') => done = triage.skip(),
+            Char('u') => done = triage.undo(),
+            Char('a') => done = self.accept_batch(),
+            Char('l') => done = triage.toggle_always(),
+            Char('x') => done = triage.strip_invisible(),
+            Char('e') => {
+                let edit = triage.start_edit();
+                self.edit(edit, tty)?;
+            }
+            Char('p') => match triage.shown().and_then(|card| card.page.as_ref()) {
+                Some(page) => self.mode = Mode::Projects(page.fields().projects.join(", ")),
+                None => done = Err(TriageError::NotAPage),
+            },
+            Char('r' | 'R' | 'm' | 'M')
+                if !triage.shown().is_some_and(|card| card.kind.is_new_text()) =>
+            {
+                done = Err(TriageError::NotNewText);
+            }
+            Char(letter @ ('r' | 'R' | 'm' | 'M')) => {
+                let purpose = if "rR".contains(letter) { Purpose::Replace } else { Purpose::Merge };
+                match triage
+                    .shown()
+                    .and_then(|card| card.target.clone())
+                    .filter(|_| letter.is_lowercase())
+                {
+                    Some(target) => self.use_page(purpose, &target.path, tty)?,
+                    None => self.find(purpose),
+                }
+            }
+            Char('/') => self.find(Purpose::Open),
+            Char('v') => {
+                (self.text.shows_secrets, self.text.width) = (!self.text.shows_secrets, None)
+            }
+            Char('?') => self.mode = Mode::Help,
+            Char('q') => self.mode = Mode::Summary(triage.plan(), 0),
+            Down | Char('j') => triage.go_to(triage.cursor() + 1),
+            Up | Char('k') => triage.go_to(triage.cursor().saturating_sub(1)),
+            Char('g') => triage.go_to(0),
+            Char('G') => triage.go_to(usize::MAX),
+            _ => self.text.scroll(scrolled(key, self.text.height)),
+        }
+        self.report(done);
+        Ok(())
+    }
+
+    fn reject(&mut self) -> Result<(), TriageError> {
+        if !self.triage.reject()? {
+            self.notice =
+                Some("Nobody has signed the page's own text. Read it; accepting keeps it.".into());
+        }
+        Ok(())
+    }
+
+    fn accept_batch(&mut self) -> Result<(), TriageError> {
+        self.notice = Some(match self.triage.accept_batch()? {
+            (accepted, 0) => format!("Accepted {accepted}. Press u to take that back."),
+            (accepted, left) => {
+                format!("Accepted {accepted}, and left {left} that you need to read.")
+            }
+        });
+        Ok(())
+    }
+
+    fn find(&mut self, purpose: Purpose) {
+        let found = self.triage.find("");
+        self.mode = Mode::Finder(Finder { purpose, query: String::new(), found, selected: 0 });
+    }
+
+    fn use_page(&mut self, purpose: Purpose, page: &PagePath, tty: &mut Tty) -> io::Result<()> {
+        match purpose {
+            Purpose::Open if self.triage.look_up(page) => {}
+            Purpose::Open => self.notice = Some(format!("{page} is not served.")),
+            Purpose::Replace => {
+                let done = self.triage.replace(page);
+                self.report_change(done.map(|()| true));
+            }
+            Purpose::Merge => {
+                let edit = self.triage.start_merge(page);
+                self.edit(edit, tty)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, edit: Result<Edit, TriageError>, tty: &mut Tty) -> io::Result<()> {
+        match edit {
+            Ok(edit) if !tty.edit(edit.file())? => {
+                self.notice = Some("The editor failed, so nothing changed. Anything it saved is kept for your next try.".into());
+            }
+            edit => {
+                let changed = edit.and_then(|edit| self.triage.finish_edit(edit));
+                self.report_change(changed);
+            }
+        }
+        Ok(())
+    }
+
+    fn report_change(&mut self, changed: Result<bool, TriageError>) {
+        match changed {
+            Ok(true) => {
+                self.notice =
+                    Some("This is the result. Accept it, or press u to take it back.".into())
+            }
+            Ok(false) => self.notice = Some("Nothing changed.".into()),
+            Err(error) => self.report(Err(error)),
+        }
+    }
+
+    fn report(&mut self, done: Result<(), TriageError>) {
+        let Err(error) = done else { return };
+        let mut sentence = error.to_string();
+        sentence.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        self.notice = Some(match error {
+            TriageError::HasWarning => {
+                "This has a warning. Press Y (shift and y) to accept it anyway.".into()
+            }
+            TriageError::InvalidEdit(_) => format!("{sentence}. Press the same key to fix it."),
+            _ => format!("{sentence}."),
+        });
+    }
+}
+
+/// How many rows a key scrolls by.
+fn scrolled(key: KeyCode, height: usize) -> isize {
+    let page = height.saturating_sub(1).max(1) as isize;
+    match key {
+        Down | Enter | Char('j' | 'J') => 1,
+        Up | Char('k' | 'K') => -1,
+        PageDown | Char(' ') => page,
+        PageUp | Char('b') => -page,
+        Home => isize::MIN,
+        End => isize::MAX,
+        _ => 0,
+    }
+}

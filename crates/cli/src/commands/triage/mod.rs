@@ -1,0 +1,149 @@
+//! `ziggurat triage`: the screen. What each key decides is up to the library.
+
+mod app;
+mod draw;
+mod keys;
+mod rows;
+mod tty;
+
+use serde_json::json;
+use ziggurat::{
+    Sensitivity, Step,
+    triage::{Finished, Plan, Sitting},
+};
+
+use self::{
+    app::{App, Exit},
+    tty::Tty,
+};
+use super::{request::show, signer::SignerArgs};
+use crate::{
+    context::Context,
+    failure::{Failure, Outcome, Result},
+    options::Global,
+    render, steps,
+    terminal::Terminal,
+};
+
+/// What the caller's shell runs after a failure, so that its `eval` fails too.
+const FAILING_LINE: &str = "false";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    signer: SignerArgs,
+    /// How widely the pages that you accept may be shared
+    #[arg(long, default_value = "internal", value_parser = ["public", "internal"])]
+    share: String,
+}
+
+pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
+    let outcome = triage(global, terminal, args);
+    if !matches!(outcome, Ok(Outcome::Success)) && !terminal.json {
+        terminal.out.line(FAILING_LINE);
+    }
+    outcome
+}
+
+/// For a command line that did not parse, but that asked for triage.
+pub(crate) fn fail_the_callers_eval(terminal: &Terminal) {
+    if std::env::args_os().any(|word| word == "triage") && !terminal.json {
+        terminal.out.line(FAILING_LINE);
+    }
+}
+
+fn triage(global: &Global, terminal: &Terminal, args: &Args) -> Result {
+    let vault = Context::open(global, terminal)?.vault;
+    let mut tty = Tty::open().ok_or_else(no_terminal)?;
+    let sitting = vault.triage(
+        &args.signer.signing(&vault)?,
+        args.share.parse().unwrap_or(Sensitivity::Internal),
+    )?;
+
+    let name = vault.path().file_name().unwrap_or("vault");
+    let finished = run_screen(&mut tty, &sitting, name);
+    drop(tty);
+    for (file, error) in sitting.uncaptured() {
+        terminal.warn(format_args!("{file} stays in the inbox: {error}"));
+    }
+    let Some((plan, finished)) = finished? else {
+        terminal.note("stopped; your answers are kept for next time");
+        return Ok(Outcome::Reported);
+    };
+    print(terminal, &plan, &finished)?;
+    Ok(Outcome::Success)
+}
+
+/// Gives nothing if the reviewer stops. If the vault has changed under an answer, it starts over.
+fn run_screen(tty: &mut Tty, sitting: &Sitting, name: &str) -> Result<Option<(Plan, Finished)>> {
+    let mut notice = (!sitting.uncaptured().is_empty()).then(|| {
+        let files = render::count(sitting.uncaptured().len(), "inbox file");
+        format!("{files} could not be captured. You will see why when you finish.")
+    });
+    loop {
+        let survey = sitting.survey()?;
+        let mut app = App::new(sitting.open(&survey)?, name, notice);
+        let Exit::Confirmed(plan) = app.run(tty).map_err(terminal_failed)? else { return Ok(None) };
+        match sitting.finish(&plan)? {
+            Some(finished) => return Ok(Some((plan, finished))),
+            None => {
+                notice = Some("The vault changed meanwhile. What changed is asked again.".into())
+            }
+        }
+    }
+}
+
+fn print(terminal: &Terminal, plan: &Plan, finished: &Finished) -> Result<()> {
+    for (page, reason) in &plan.held_back {
+        terminal.warn(format_args!("{page} is not signed yet: {reason}"));
+    }
+    for record in plan.rejected.iter().filter(|rejected| rejected.has_secret) {
+        let erase = Step::Erase { path: record.path.to_string() };
+        terminal.warn(steps::hint(
+            "a secret stays in the vault until you erase its note",
+            Some(&erase),
+        ));
+    }
+    if finished.dismissed > 0 {
+        let items = render::count(finished.dismissed, "item");
+        terminal.note(format_args!(
+            "dismissed {items} on this machine only, as the vault has no history"
+        ));
+    }
+    let Some(request) = &finished.request else {
+        terminal.note("nothing to sign");
+        terminal.result(&json!({"file": null, "command": null}), |_| {});
+        return Ok(());
+    };
+    finished.advice.iter().for_each(|advice| terminal.note(advice));
+    show::line(
+        terminal,
+        if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+            "To sign your decisions and build, run:"
+        } else {
+            "Your decisions are ready to sign."
+        },
+        request,
+        json!({}),
+    )
+    .map(drop)
+}
+
+fn no_terminal() -> Failure {
+    let scripted = [
+        Step::IngestAll,
+        Step::ListNotes,
+        Step::DraftNotes,
+        Step::SignDrafts { from: "DIR".into() },
+    ];
+    let scripted = scripted.map(|step| format!("`{}`", steps::render(&step))).join(", ");
+    Failure {
+        hint: format!("a script uses {scripted}"),
+        ..Failure::usage("triage needs a terminal")
+    }
+}
+
+fn terminal_failed(error: std::io::Error) -> Failure {
+    let hint = "your answers are kept, so start again";
+    Failure::new("triage.terminal", format!("the terminal failed: {error}"), hint)
+}

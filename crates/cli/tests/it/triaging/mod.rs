@@ -1,0 +1,125 @@
+//! Triage's decisions, through the facade. The screen itself is checked in a real terminal by e2e.
+
+mod answers;
+mod erasing;
+mod property;
+
+use serde_json::{Value, json};
+use ziggurat::{
+    Sensitivity, Trust,
+    request::{Request, Signing},
+    triage::{Finished, Sitting, Triage},
+};
+use ziggurat_testkit::{Key, Output, Program, Vault};
+
+use crate::program;
+
+/// A vault with history, whose reviewers sign with the test keys.
+struct Team {
+    vault: Vault,
+    ziggurat: Program,
+}
+
+impl Team {
+    fn new() -> Self {
+        let vault = Vault::new();
+        vault.trust_with_history(&[&vault.chair]);
+        Self::of(vault)
+    }
+
+    fn of(vault: Vault) -> Self {
+        Self { ziggurat: program(&vault), vault }
+    }
+
+    fn facade(&self) -> ziggurat::Vault {
+        let builder = ziggurat::Vault::builder(Trust::unpinned());
+        let builder = builder
+            .state_folder(self.vault.outside("state"))
+            .cache_folder(self.vault.outside("cache"));
+        builder.open(&self.vault.root).unwrap()
+    }
+
+    fn signing(&self, reviewer: &str) -> Signing {
+        let mut signing = Signing::by(reviewer);
+        signing.key_file = Some(self.vault.outside("key.pem").try_into().unwrap());
+        signing.program = Some(env!("CARGO_BIN_EXE_ziggurat").into());
+        signing
+    }
+
+    fn sit(&self, reviewer: &str) -> Sitting {
+        self.facade().triage(&self.signing(reviewer), Sensitivity::Internal).unwrap()
+    }
+
+    /// Opens a triage, does something in it, and stops as Ctrl-C would.
+    fn visit<T>(&self, act: impl FnOnce(&mut Triage<'_>) -> T) -> T {
+        let sitting = self.sit("chair");
+        let survey = sitting.survey().unwrap();
+        act(&mut sitting.open(&survey).unwrap())
+    }
+
+    fn finish(&self, reviewer: &str, act: impl FnOnce(&mut Triage<'_>)) -> Finished {
+        let sitting = self.sit(reviewer);
+        let survey = sitting.survey().unwrap();
+        let mut triage = sitting.open(&survey).unwrap();
+        act(&mut triage);
+        sitting.finish(&triage.plan()).unwrap().unwrap()
+    }
+
+    /// One whole triage, with its line run.
+    fn sign(&self, reviewer: &str, act: impl FnOnce(&mut Triage<'_>)) {
+        let Request { file, command, .. } = self.finish(reviewer, act).request.unwrap();
+        self.run_line(reviewer, file.as_str(), &command);
+    }
+
+    /// Signs in place of the line's first step, and runs the rest.
+    fn run_line(&self, reviewer: &str, receipt: &str, line: &str) {
+        let (_, after_signing) = line.split_once(" && ").unwrap();
+        let (key, text) = (Key::of(reviewer), self.vault.read(receipt));
+        let signature = Key::armor(&key.ssh_signature(text.as_bytes(), "ziggurat", None));
+        self.vault.write(&format!("{receipt}.sig"), signature);
+        Output::of(self.ziggurat.other("sh").args(["-c", after_signing])).ok();
+    }
+
+    /// Captures an agent's note. `claims` are lines of its frontmatter.
+    fn note(&self, name: &str, title: &str, claims: &str, text: &str) -> String {
+        let note = format!("---\ntitle: {title}\nunverified_author: {name}\n{claims}---\n{text}\n");
+        self.vault.record_with(name, &note, json!({"source_kind": "agent-note", "pii": "unknown"}))
+    }
+
+    fn waiting(&self) -> Vec<String> {
+        self.visit(|triage| triage.entries().iter().map(|entry| entry.title()).collect())
+    }
+
+    fn served(&self) -> String {
+        let survey = self.facade().survey().unwrap();
+        survey.gold.iter().map(|gold| self.vault.body_of(gold.page().path().as_str())).collect()
+    }
+
+    fn receipt(&self, request: &Request) -> Value {
+        serde_json::from_str(&self.vault.read(request.file.as_str())).unwrap()
+    }
+}
+
+/// Moves to the entry with this title, and looks at its card.
+#[track_caller]
+fn open<'t, 'a>(triage: &'t mut Triage<'a>, title: &str) -> &'t mut Triage<'a> {
+    triage.go_to(triage.entries().iter().position(|entry| entry.title() == title).unwrap());
+    triage.card().unwrap();
+    triage
+}
+
+#[test]
+fn without_a_terminal_triage_prints_false_captures_nothing_and_names_the_commands_for_scripts() {
+    let team = Team::new();
+    team.vault.write("inbox/note.md", "A note.\n");
+    let output = team.ziggurat.run(&["triage"]);
+    assert_eq!((output.code, &*output.stdout), (Some(2), "false\n"));
+    assert!(
+        output.stderr.contains("ziggurat ingest --all")
+            && output.stderr.contains("ziggurat request")
+    );
+    assert!(team.vault.exists("inbox/note.md"));
+    for mistake in [["triage", "--root", "/nowhere"], ["triage", "--share", "widely"]] {
+        assert_eq!(team.ziggurat.run(&mistake).stdout, "false\n");
+    }
+}

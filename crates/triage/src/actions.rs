@@ -1,0 +1,195 @@
+//! Saying yes or no. Each of these is about the card that was last shown.
+
+use ziggurat_canon::Sha256;
+use ziggurat_review::{Note, PageFile};
+
+use crate::{
+    Card, Error, Kind, Triage, Verdict,
+    answers::{Answer, Work},
+    entries::Origin,
+};
+
+/// Items that can be accepted together.
+#[derive(Clone, Copy, PartialEq)]
+enum Batch {
+    Import(Sha256),
+    Renewals,
+}
+
+impl Triage<'_> {
+    /// Accepts the card, and moves on.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it cannot be signed, or has a warning and `despite_warnings` is not set.
+    pub fn accept(&mut self, despite_warnings: bool) -> Result<(), Error> {
+        let card = self.shown().ok_or(Error::NothingShown)?;
+        if let Some(problem) = &card.problem {
+            return Err(Error::NotSignable(problem.clone()));
+        }
+        if !card.warnings.is_empty() && !despite_warnings {
+            return Err(Error::HasWarning);
+        }
+        self.decide(self.answer(self.cursor(), Verdict::Accepted, self.work_of(card)))
+    }
+
+    /// Rejects a note or a proposal, or revokes a page, and moves on.
+    ///
+    /// Rejecting a contradiction keeps its page, which is signed again with the contradiction marked
+    /// as resolved. If nobody has signed that page's text, it is shown first, to be accepted,
+    /// and the result is false.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a contradiction whose page cannot be read.
+    pub fn reject(&mut self) -> Result<bool, Error> {
+        self.shown().ok_or(Error::NothingShown)?;
+        let entry = self.cursor();
+        let (Origin::Proposal(proposal), Kind::Contradiction) =
+            (&self.entries[entry].origin, self.entries[entry].kind)
+        else {
+            return self.decide(self.answer(entry, Verdict::Rejected, None)).map(|()| true);
+        };
+        let path = &proposal.summary.target_path;
+        let existing = self.answers.before(entry, path);
+        let no_page = || Error::NotSignable(format!("there is no valid page at {path} to keep"));
+        let (existing, page) =
+            existing.and_then(|it| Some((it.clone(), it.parse(path)?))).ok_or_else(no_page)?;
+        let is_vouched_for = existing.entry.is_some() || self.is_signed(&page);
+        let work = Work::new(&page.resolving(proposal)?, Some(existing.sha256), self.survey);
+        match is_vouched_for {
+            true => self.decide(self.answer(entry, Verdict::Rejected, Some(work)))?,
+            false => self.record(vec![self.answer(entry, Verdict::Open, Some(work))])?,
+        }
+        Ok(is_vouched_for)
+    }
+
+    /// Leaves the item for another time, with any edit, and moves on.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the answer cannot be saved.
+    pub fn skip(&mut self) -> Result<(), Error> {
+        self.shown().ok_or(Error::NothingShown)?;
+        let work = self.answers.get(self.cursor()).and_then(|answer| answer.work.clone());
+        self.decide(self.answer(self.cursor(), Verdict::Skipped, work))
+    }
+
+    /// Takes back the last answer or edit, and goes to its entry.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is none.
+    pub fn undo(&mut self) -> Result<(), Error> {
+        let undone = self.journal.pop()?.ok_or(Error::NothingToUndo)?;
+        self.replay();
+        self.go_to(undone.first().and_then(|it| self.number_of(it)).unwrap_or(self.cursor()));
+        Ok(())
+    }
+
+    /// Accepts the unanswered notes of this card's import or, on a renewal, the renewals. Those with
+    /// a warning or an edit, or that would replace a person's text, are left to be read.
+    /// Returns how many were accepted, and how many were left.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the card belongs to no such batch.
+    pub fn accept_batch(&mut self) -> Result<(usize, usize), Error> {
+        self.shown().ok_or(Error::NothingShown)?;
+        let batch = self.batch_of(self.cursor()).ok_or(Error::NotInBatch)?;
+        let open: Vec<usize> = (0..self.entries.len())
+            .filter(|it| self.verdict(*it) == Verdict::Open && self.batch_of(*it) == Some(batch))
+            .collect();
+        let answer = |entry: &usize| {
+            let card = self
+                .answers
+                .get(*entry)
+                .is_none_or(|it| it.work.is_none())
+                .then(|| self.make_card(*entry))?;
+            let is_plain = card.problem.is_none()
+                && card.warnings.is_empty()
+                && (batch == Batch::Renewals || self.replaces_only_an_import(*entry, &card));
+            is_plain.then(|| self.answer(*entry, Verdict::Accepted, self.work_of(&card)))
+        };
+        let answers: Vec<_> = open.iter().filter_map(answer).collect();
+        let accepted = answers.len();
+        if accepted > 0 {
+            self.record(answers)?;
+            self.go_to(self.next_open().unwrap_or(self.cursor()));
+        }
+        Ok((accepted, open.len() - accepted))
+    }
+
+    /// Forgets which items were skipped, so that the next triage offers them again.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
+    pub fn reopen_skipped(&mut self) -> Result<(), Error> {
+        let skipped = self.answers.all().filter(|(_, answer)| answer.verdict == Verdict::Skipped);
+        let reopened: Vec<_> =
+            skipped.map(|(_, it)| Answer { verdict: Verdict::Open, ..it.clone() }).collect();
+        if reopened.is_empty() { Ok(()) } else { self.record(reopened) }
+    }
+
+    pub(crate) fn is_in_batch(&self, entry: usize) -> bool {
+        self.batch_of(entry).is_some()
+    }
+
+    pub(crate) fn answer(&self, entry: usize, verdict: Verdict, work: Option<Work>) -> Answer {
+        let found = &self.entries[entry];
+        let looked_up = match found.origin {
+            Origin::Page(page) if found.kind == Kind::ServedPage => Some(page.path().clone()),
+            _ => None,
+        };
+        Answer {
+            item: found.id,
+            verdict,
+            work,
+            was_opened: self.opened.contains(&entry),
+            looked_up,
+        }
+    }
+
+    /// Whether enough reviewers have signed this very text.
+    pub(crate) fn is_signed(&self, page: &PageFile) -> bool {
+        match self.survey.verdict(page.path()) {
+            Some(Ok(gold)) => gold.page() == page.parsed().page(),
+            Some(Err(out)) => out.authorization.is_some() && out.page == *page.parsed().page(),
+            None => false,
+        }
+    }
+
+    fn work_of(&self, card: &Card) -> Option<Work> {
+        card.page.as_ref().map(|page| Work::new(page, card.replaces, self.survey))
+    }
+
+    fn decide(&mut self, answer: Answer) -> Result<(), Error> {
+        self.record(vec![answer])?;
+        self.go_to(self.next_open().unwrap_or(self.cursor()));
+        Ok(())
+    }
+
+    /// An import is what this machine recorded. A note's own header proves nothing.
+    fn batch_of(&self, entry: usize) -> Option<Batch> {
+        match (&self.entries[entry].origin, self.entries[entry].kind) {
+            (Origin::Note(record, _), Kind::Note) if !record.is_agent_note() => {
+                self.imports.run_of(record.sha256()).map(|run| Batch::Import(run.id))
+            }
+            (_, Kind::Renewal) => Some(Batch::Renewals),
+            _ => None,
+        }
+    }
+
+    /// Whether the card replaces nothing, or only a page that is a plain copy of an older import.
+    fn replaces_only_an_import(&self, entry: usize, card: &Card) -> bool {
+        let Some(path) = card.page.as_ref().map(PageFile::path) else { return false };
+        let Some(existing) = self.answers.before(entry, path) else { return true };
+        let is_copy = |old: PageFile| {
+            let [source] = &old.fields().sources[..] else { return None };
+            let record = self.survey.catalog.get(&source.parse().ok()?)?;
+            Some(Note::read(record, self.survey.evidence.site().vault()).ok()?.body == old.body())
+        };
+        existing.parse(path).and_then(is_copy).unwrap_or(false)
+    }
+}

@@ -1,0 +1,168 @@
+//! What the reviewer has said so far, and the pages as they would be if that were signed.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+use ziggurat_canon::{Limit, PagePath, Sha256, text};
+use ziggurat_gold::Survey;
+use ziggurat_review::PageFile;
+
+ziggurat_canon::words! {
+    /// What a reviewer said to an item.
+    pub enum Verdict { Open = "open", Accepted = "accepted", Rejected = "rejected", Skipped = "skipped" }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Answer {
+    /// The hash of the item as it was shown.
+    pub(crate) item: Sha256,
+    pub(crate) verdict: Verdict,
+    /// The page to sign or, while there is no verdict, the reviewer's edit.
+    pub(crate) work: Option<Work>,
+    /// False if it was accepted with its batch, without being shown.
+    pub(crate) was_opened: bool,
+    /// Set for a served page that the reviewer looked up, as that is not in the queue by itself.
+    pub(crate) looked_up: Option<PagePath>,
+}
+
+/// A page as it was shown.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Work {
+    pub(crate) path: PagePath,
+    pub(crate) text: String,
+    /// The hash of the text that it was shown to replace.
+    pub(crate) replaces: Option<Sha256>,
+    /// Its sources, each with the hash that it had.
+    pub(crate) sources: Vec<(String, Option<Sha256>)>,
+}
+
+/// The text that is at a path, in the vault or in an earlier answer.
+#[derive(Debug)]
+pub(crate) struct Existing {
+    pub(crate) sha256: Sha256,
+    /// Nothing if the file cannot be read as text.
+    pub(crate) text: Option<String>,
+    /// The entry whose answer put it there.
+    pub(crate) entry: Option<usize>,
+}
+
+/// The answers that hold now, by the number of their entry.
+#[derive(Debug)]
+pub(crate) struct Answers<'a> {
+    survey: &'a Survey,
+    by_entry: BTreeMap<usize, Answer>,
+    /// For each page, the entries whose answers change it, in order. Each builds on the one before.
+    changes: BTreeMap<PagePath, Vec<usize>>,
+    /// Each file is read once, so that all answers are about the same text.
+    files: RefCell<HashMap<PagePath, Option<Arc<Existing>>>>,
+}
+
+impl Work {
+    pub(crate) fn new(page: &PageFile, replaces: Option<Sha256>, survey: &Survey) -> Self {
+        let sources = page.fields().sources.iter().map(|it| (it.clone(), hash_of(it, survey)));
+        let (path, text) = (page.path().clone(), page.text().into());
+        Self { path, text, replaces, sources: sources.collect() }
+    }
+
+    /// Whether its sources, and the text that it replaces, are those that were shown.
+    pub(crate) fn is_current(&self, existing: Option<&Existing>, survey: &Survey) -> bool {
+        self.replaces == existing.map(|it| it.sha256)
+            && self.sources.iter().all(|(path, sha256)| hash_of(path, survey) == *sha256)
+    }
+}
+
+fn hash_of(record: &str, survey: &Survey) -> Option<Sha256> {
+    survey.catalog.get(&record.parse().ok()?).map(|record| record.sha256())
+}
+
+impl Existing {
+    pub(crate) fn parse(&self, path: &PagePath) -> Option<PageFile> {
+        PageFile::parse(path.clone(), self.text.clone()?).ok()
+    }
+}
+
+impl<'a> Answers<'a> {
+    pub(crate) fn new(survey: &'a Survey) -> Self {
+        Self {
+            survey,
+            by_entry: BTreeMap::new(),
+            changes: BTreeMap::new(),
+            files: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn get(&self, entry: usize) -> Option<&Answer> {
+        self.by_entry.get(&entry)
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = (usize, &Answer)> {
+        self.by_entry.iter().map(|(entry, answer)| (*entry, answer))
+    }
+
+    /// Each page that would be signed, with the entries that led to its text.
+    pub(crate) fn changes(&self) -> impl Iterator<Item = (&PagePath, &[usize])> {
+        self.changes
+            .iter()
+            .map(|(path, entries)| (path, &entries[..]))
+            .filter(|(_, it)| !it.is_empty())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.by_entry.clear();
+        self.changes.clear();
+    }
+
+    /// Gives an entry its answer. Answers that built on its earlier one are open again, and so is
+    /// this one if it is about text that is no longer there. Their edits are kept.
+    pub(crate) fn set(&mut self, entry: usize, mut answer: Answer) {
+        let earlier = self.by_entry.get(&entry).and_then(|it| it.work.as_ref());
+        if let Some(entries) = earlier.and_then(|work| self.changes.get_mut(&work.path))
+            && let Some(place) = entries.iter().position(|it| *it == entry)
+        {
+            for later in entries.drain(place..) {
+                self.by_entry.entry(later).and_modify(|it| it.verdict = Verdict::Open);
+            }
+        }
+        if let (Some(work), Verdict::Accepted | Verdict::Rejected) = (&answer.work, answer.verdict)
+        {
+            if work.is_current(self.before(entry, &work.path).as_deref(), self.survey) {
+                self.changes.entry(work.path.clone()).or_default().push(entry);
+            } else {
+                answer.verdict = Verdict::Open;
+            }
+        }
+        self.by_entry.insert(entry, answer);
+    }
+
+    /// The text that an entry's answer would replace at a path.
+    pub(crate) fn before(&self, entry: usize, path: &PagePath) -> Option<Arc<Existing>> {
+        let earlier = self.changes.get(path).into_iter().flatten().take_while(|it| **it != entry);
+        let Some((entry, work)) =
+            earlier.last().and_then(|it| Some((*it, self.get(*it)?.work.as_ref()?)))
+        else {
+            return self.in_vault(path);
+        };
+        let (sha256, text) = (Sha256::of(&work.text), Some(work.text.clone()));
+        Some(Arc::new(Existing { sha256, text, entry: Some(entry) }))
+    }
+
+    pub(crate) fn in_vault(&self, path: &PagePath) -> Option<Arc<Existing>> {
+        let read = || {
+            let (sha256, text) = match self.survey.evidence.site().vault().read(path, Limit::PAGE) {
+                Err(error) if error.is_missing() => return None,
+                Err(error) => (Sha256::of(error.to_string()), None),
+                Ok(file) => {
+                    (Sha256::of(&file.bytes), text::decode(&file.bytes).ok().map(Into::into))
+                }
+            };
+            Some(Arc::new(Existing { sha256, text, entry: None }))
+        };
+        self.files.borrow_mut().entry(path.clone()).or_insert_with(read).clone()
+    }
+}

@@ -1,0 +1,186 @@
+//! What is shown for one entry. It is worked out only when the entry is reached.
+
+mod origin;
+mod sections;
+
+use ziggurat_canon::{Sha256, Timestamp, hidden};
+use ziggurat_gold::{Rule, admit};
+use ziggurat_inspect::{Warning, WarningKind};
+use ziggurat_review::{Claims, Note, PageFile};
+use ziggurat_state::VerifiedTexts;
+
+pub use self::sections::{Line, Section};
+use crate::{
+    Error, Kind, Target, Triage, Verdict, answers::Existing, editing::take_over, entries::Origin,
+};
+
+/// A page cites at most this many copies of its note. The others are rejected as copies.
+const MAX_CITED_COPIES: usize = 8;
+
+/// All that a reviewer needs to decide on an entry. Every text in it is untrusted.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Card {
+    /// What it is.
+    pub kind: Kind,
+    /// The page that accepting would sign, if one could be made.
+    pub page: Option<PageFile>,
+    /// Who wrote it, or signed it before. For an agent's note, this is its own claim.
+    pub author: String,
+    /// When it was captured, staged or last reviewed.
+    pub since: Option<Timestamp>,
+    /// What the note says about itself.
+    pub claims: Claims,
+    /// The page's text, with what it changes, and then any evidence.
+    pub sections: Vec<Section>,
+    /// With one of these, accepting must be confirmed.
+    pub warnings: Vec<Warning>,
+    /// Why it cannot be accepted as it is.
+    pub problem: Option<String>,
+    /// The page that it could replace, or be merged into.
+    pub target: Option<Target>,
+    /// Whether it belongs to an import, or to the renewals, which can be accepted together.
+    pub is_in_batch: bool,
+    /// The hash of the text that the page would replace.
+    pub replaces: Option<Sha256>,
+}
+
+impl Card {
+    /// Whether its page has invisible characters, which can be stripped.
+    pub fn has_invisible_characters(&self) -> bool {
+        let is_hidden = |warning: &Warning| warning.kind == WarningKind::HiddenText;
+        let texts = self.page.iter().flat_map(|page| [&*page.fields().title, page.body()]);
+        self.warnings.iter().any(is_hidden) && texts.flat_map(hidden::find).next().is_some()
+    }
+}
+
+impl Triage<'_> {
+    pub(crate) fn make_card(&self, entry: usize) -> Card {
+        let mut card = Card {
+            kind: self.entries[entry].kind,
+            page: None,
+            author: String::new(),
+            since: None,
+            claims: Claims::default(),
+            sections: Vec::new(),
+            warnings: Vec::new(),
+            problem: None,
+            target: None,
+            is_in_batch: self.is_in_batch(entry),
+            replaces: None,
+        };
+        let evidence = self.describe_origin(entry, &mut card);
+        match self.current_draft(entry) {
+            Err(Error::NotAPage) => {}
+            Ok(page) => self.describe_page(entry, page, &mut card),
+            Err(error) => card.problem = Some(error.to_string()),
+        }
+        card.sections
+            .extend(evidence.into_iter().filter(|it| !it.is_fallback || card.page.is_none()));
+        card.warnings.sort_by_key(|warning| warning.kind);
+        card
+    }
+
+    /// The page that an entry gives before the reviewer changes anything.
+    pub(crate) fn first_draft(&self, entry: usize) -> Result<PageFile, Error> {
+        let new = match &self.entries[entry].origin {
+            Origin::Page(page) => {
+                let now = self.answers.before(entry, page.path());
+                let file = now.and_then(|now| {
+                    now.parse(page.path())
+                        .filter(|it| now.entry.is_some() || it.parsed().page() == *page)
+                });
+                return Ok(
+                    file.ok_or_else(|| ziggurat_review::Error::Changed(page.path().to_string()))?
+                );
+            }
+            Origin::Waiting(_, text) => return Ok(PageFile::clone(text)),
+            Origin::File(..) => return Err(Error::NotAPage),
+            Origin::Proposal(proposal) => {
+                PageFile::try_from(self.drafter.from_proposal(proposal, true)?)?
+            }
+            Origin::Note(record, copies) => {
+                let page = PageFile::try_from(self.drafter.from_records(&[record])?)?;
+                let project =
+                    Note::read(record, self.survey.evidence.site().vault())?.claims.project;
+                page.with(page.body(), |fields| {
+                    let cited = copies.iter().take(MAX_CITED_COPIES);
+                    fields.sources.extend(cited.map(|copy| copy.path().to_string()));
+                    fields.projects.extend(project.filter(|it| !fields.projects.contains(it)));
+                })?
+            }
+        };
+        match self.answers.before(entry, new.path()).and_then(|old| old.parse(new.path())) {
+            Some(old) => Ok(take_over(&old, &new)?),
+            None => Ok(new),
+        }
+    }
+
+    fn current_draft(&self, entry: usize) -> Result<PageFile, Error> {
+        // A rejected contradiction keeps its page, but its card goes on showing what was rejected.
+        let answer = self.answers.get(entry).filter(|answer| answer.verdict != Verdict::Rejected);
+        match answer.and_then(|answer| answer.work.as_ref()) {
+            Some(work) => Ok(PageFile::parse(work.path.clone(), work.text.clone())?),
+            None => self.first_draft(entry),
+        }
+    }
+
+    fn describe_page(&self, entry: usize, page: PageFile, card: &mut Card) {
+        let (path, existing) = (page.path(), self.answers.before(entry, page.path()));
+        let (old, is_own_file) =
+            (existing.as_deref(), matches!(self.entries[entry].origin, Origin::Page(_)));
+        let old_page = old.and_then(|it| it.parse(path));
+        // For a page that was changed in place, what matters is how it differs from what was served.
+        let last_served = (card.kind == Kind::ChangedPage && old_page.as_ref() == Some(&page))
+            .then(|| VerifiedTexts::open(self.survey.evidence.site()).get(path).map(String::from));
+        let compared = last_served.flatten().or_else(|| old?.text.clone());
+        card.sections.push(sections::of_page(&page, compared.as_deref(), &self.settings));
+
+        let mut related: Vec<_> =
+            self.entries[entry].records().iter().map(|it| it.sha256()).collect();
+        let old_sources = old_page.iter().flat_map(|it| &it.fields().sources);
+        let old_records = old_sources.filter_map(|it| self.survey.catalog.get(&it.parse().ok()?));
+        related.extend(old_records.map(|record| record.sha256()));
+        card.warnings.extend(self.advisor.body_warnings(page.parsed(), &related));
+
+        let is_vouched_for = |old: &Existing| {
+            old.entry.is_some() || old_page.as_ref().is_some_and(|it| self.is_signed(it))
+        };
+        if !is_own_file && old.is_some_and(|old| !is_vouched_for(old)) {
+            card.warnings
+                .push(caution(format!("Nobody has signed the text that is now in {path}.")));
+        }
+        let work = self.answers.get(entry).and_then(|answer| answer.work.as_ref());
+        if work.is_some_and(|work| work.path == *path && !work.is_current(old, self.survey)) {
+            card.warnings
+                .push(caution("The page or its evidence changed after you worked on this."));
+        }
+        card.problem = match old {
+            Some(Existing { text: None, .. }) => {
+                Some(format!("{path} exists, but cannot be shown"))
+            }
+            // Other entries may still resolve the contradictions.
+            _ => self.obstacles(&page, &[Rule::ContradictionsUnresolved]),
+        };
+        if card.kind.is_new_text() && old.is_none() {
+            card.target = self.target_for(entry, &page, card.claims.about.as_ref());
+        }
+        card.replaces = old.map(|old| old.sha256);
+        card.page = Some(page);
+    }
+
+    /// What would keep the page out even if it were signed.
+    pub(crate) fn obstacles(&self, page: &PageFile, ignored: &[Rule]) -> Option<String> {
+        let out =
+            admit(page.parsed().page().clone(), &self.survey.evidence, self.settings.now).err()?;
+        let lasting = (out.reasons.iter()).filter(|it| {
+            !it.code.is_cured_by_signing() && ignored.iter().all(|rule| it.code != (*rule).into())
+        });
+        Some(lasting.map(|it| &*it.message).collect::<Vec<_>>().join("; "))
+            .filter(|it| !it.is_empty())
+    }
+}
+
+fn caution(message: impl AsRef<str>) -> Warning {
+    Warning::new(WarningKind::Evidence, message)
+}

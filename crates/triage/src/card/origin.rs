@@ -1,0 +1,80 @@
+//! Where a card's item comes from, and the evidence behind it.
+
+use ziggurat_canon::{PagePath, Sha256};
+use ziggurat_review::{Note, ProposalView};
+
+use super::{Card, Section, caution, sections};
+use crate::{Kind, Triage, entries::Origin};
+
+impl Triage<'_> {
+    /// Fills in where the entry comes from, and returns the sections that show that.
+    pub(super) fn describe_origin(&self, entry: usize, card: &mut Card) -> Vec<Section> {
+        let snapshot = &self.survey.evidence;
+        match &self.entries[entry].origin {
+            Origin::Note(record, _) => {
+                let note = Note::read(record, snapshot.site().vault()).ok();
+                card.claims = note.as_ref().map(|note| note.claims.clone()).unwrap_or_default();
+                card.since = Some(record.captured_at());
+                card.author = match (&card.claims.author, record.is_agent_note()) {
+                    (Some(author), _) => format!("agent “{author}”"),
+                    (None, true) => "an agent".into(),
+                    (None, false) if card.is_in_batch => "an import".into(),
+                    (None, false) => "the inbox".into(),
+                };
+                note.iter().map(|note| Section::fallback(&note.body)).collect()
+            }
+            Origin::Proposal(proposal) => {
+                card.since = Some(proposal.summary.staged_at);
+                let Ok(mut view) = ProposalView::new(proposal, snapshot) else { return Vec::new() };
+                // Who wrote the evidence is worth knowing, but is no reason to ask twice.
+                let from_agent = std::mem::take(&mut view.entry.cites_agent_note);
+                card.author =
+                    if from_agent { "a model, citing an agent" } else { "a model" }.into();
+                card.warnings.extend(view.warnings().iter().map(caution));
+                sections::of_proposal(&view)
+            }
+            Origin::Waiting(_, text) => {
+                card.since = text.fields().reviewed_at.as_ref().and_then(|at| at.parse().ok());
+                card.author = self.signers_of(text.path(), text.parsed().page().digest());
+                Vec::new()
+            }
+            Origin::File(record, file) => {
+                card.since = Some(record.captured_at());
+                card.author = format!("the project {}, as it says", file.project());
+                card.problem = (!self.signs_rejections())
+                    .then(|| "an instruction file needs a vault with history".into());
+                let Some(text) = file.text() else {
+                    card.warnings.push(caution("This file is not text, so it cannot be shown."));
+                    return Vec::new();
+                };
+                card.warnings.extend(ziggurat_inspect::warnings(&text));
+                let signed = self.settings.signed_files.signed_text(
+                    snapshot.ledger(),
+                    file.path(),
+                    self.settings.now,
+                );
+                vec![Section::of_text(&text, signed.as_deref())]
+            }
+            Origin::Page(page) => {
+                card.since = page.fields().reviewed_at.as_ref().and_then(|at| at.parse().ok());
+                card.author = self.signers_of(page.path(), page.digest());
+                card.warnings.extend((card.kind == Kind::ChangedPage).then(|| {
+                    caution("Its text or evidence changed after it was signed, or its signature no longer counts. Anyone who can write to the vault could have done that.")
+                }));
+                Vec::new()
+            }
+        }
+    }
+
+    fn signers_of(&self, page: &PagePath, digest: Sha256) -> String {
+        let versions = self.survey.evidence.ledger().versions(page, self.settings.now);
+        let signers =
+            versions.iter().filter(|it| it.content_sha256 == digest).flat_map(|it| &it.signers);
+        let names: Vec<_> = signers.map(|signer| &*signer.reviewer_id).collect();
+        if names.is_empty() {
+            "the vault".into()
+        } else {
+            format!("the vault, signed by {}", names.join(", "))
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The things that a reviewer decides on.
+
+use std::sync::Arc;
+
+use ziggurat_bronze::Record;
+use ziggurat_canon::{Sha256, VaultPath};
+use ziggurat_gold::{CheckedProposal, Page, Survey};
+use ziggurat_guard::Submission;
+use ziggurat_inspect::masked;
+use ziggurat_review::PageFile;
+
+use crate::{Settings, waiting::signers};
+
+ziggurat_canon::words! {
+    /// What an entry is, most pressing first.
+    #[non_exhaustive]
+    pub enum Kind {
+        Contradiction = "contradiction",
+        ChangedPage = "changed page",
+        CoSignature = "co-signature",
+        WaitingText = "half-signed change",
+        NewPage = "unsigned page",
+        Note = "note",
+        Proposal = "proposal",
+        InstructionFile = "instruction file",
+        Renewal = "renewal",
+        ServedPage = "served page",
+    }
+}
+
+impl Kind {
+    /// Whether it is a note or a proposal, whose text can go into another page.
+    pub fn is_new_text(self) -> bool {
+        matches!(self, Self::Note | Self::Proposal)
+    }
+
+    /// Whether it is a page in the vault, which rejecting revokes.
+    pub fn is_page(self) -> bool {
+        use Kind::*;
+        matches!(self, ChangedPage | CoSignature | NewPage | Renewal | ServedPage)
+    }
+}
+
+/// One thing to decide on.
+#[derive(Clone, Debug)]
+pub struct Entry<'a> {
+    /// What it is.
+    pub kind: Kind,
+    /// Its title, which is untrusted.
+    pub(crate) title: Arc<str>,
+    /// Changes whenever the item does.
+    pub(crate) id: Sha256,
+    pub(crate) origin: Origin<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Origin<'a> {
+    /// A note, with the records that are exact copies of it.
+    Note(&'a Record, Vec<&'a Record>),
+    Proposal(&'a CheckedProposal),
+    Page(&'a Page),
+    /// A page's new text, which waits in this file until enough reviewers have signed it.
+    Waiting(VaultPath, Arc<PageFile>),
+    File(&'a Record, Arc<Submission>),
+}
+
+impl<'a> Entry<'a> {
+    /// Its title, with any secret masked. It is untrusted, and may have invisible characters.
+    pub fn title(&self) -> String {
+        masked(&self.title).into()
+    }
+
+    /// How many records it stands for, if it is a note.
+    pub fn copies(&self) -> usize {
+        self.records().len()
+    }
+
+    pub(crate) fn records(&self) -> Vec<&'a Record> {
+        match &self.origin {
+            Origin::Note(record, copies) => [*record].into_iter().chain(copies.clone()).collect(),
+            Origin::File(record, _) => vec![record],
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn stands_for(&self, record: &Record) -> bool {
+        matches!(self.origin, Origin::Note(first, _) if first.sha256() == record.sha256())
+    }
+
+    pub(crate) fn of_page(
+        kind: Kind,
+        page: &'a Page,
+        survey: &Survey,
+        settings: &Settings,
+    ) -> Self {
+        // A new signature changes the ID, so an answer that was signed is not signed again.
+        let signed = signers(page.path(), survey, settings).map(|it| it.decided_at).max();
+        let id = format!("{kind} {} {} {signed:?}", page.path(), page.file_sha256());
+        let title = page.fields().title.as_str().into();
+        Self { kind, title, id: Sha256::of(id), origin: Origin::Page(page) }
+    }
+}

@@ -1,0 +1,30 @@
+//! One pass through all that waits for a reviewer, ending in one receipt. It knows no terminal.
+//!
+//! A [`Triage`] lists the [`Entry`]s and has a cursor. [`Triage::card`] gives what to show for the
+//! entry at the cursor, and every answer is about that very card. [`Triage::plan`] says what the
+//! answers add up to. Nothing here signs, or writes into a vault.
+//!
+//! Each answer is on disk before the next card is shown. It is kept with the hashes of what was
+//! shown, so an item that changes afterwards is asked again.
+
+mod actions;
+mod answers;
+mod card;
+mod editing;
+mod entries;
+mod error;
+mod journal;
+mod plan;
+mod targets;
+mod triage;
+mod waiting;
+
+pub use answers::Verdict;
+pub use card::{Card, Line, Section};
+pub use editing::Edit;
+pub use entries::{Entry, Kind};
+pub use error::Error;
+pub use plan::{Plan, PlannedPage, Rejected, Revoked};
+pub use targets::Target;
+pub use triage::{Settings, Triage};
+pub use ziggurat_guard::Store;

@@ -1,0 +1,220 @@
+//! What the answers add up to.
+
+use std::collections::HashSet;
+
+use ziggurat_bronze::Record;
+use ziggurat_canon::{PagePath, Sha256, VaultPath};
+use ziggurat_inspect::{masked, secrets};
+use ziggurat_receipt::FilePath;
+use ziggurat_review::{Item, Note, PageFile};
+
+use crate::{Kind, Triage, Verdict, entries::Origin};
+
+/// Every decision that a receipt would hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The pages to sign.
+    pub pages: Vec<PlannedPage>,
+    /// The notes and proposals to turn down.
+    pub rejected: Vec<Rejected>,
+    /// The instruction files to sign, each with the hash of its text.
+    pub files: Vec<(FilePath, Sha256)>,
+    /// The pages to revoke.
+    pub revoked: Vec<Revoked>,
+    /// The accepted pages that cannot be signed yet, each with the reason. Their answers are kept.
+    pub held_back: Vec<(PagePath, String)>,
+}
+
+/// A page to sign.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlannedPage {
+    /// The very text that was shown, or counted.
+    pub page: PageFile,
+    /// The hash of the vault's file at its path, if there is one.
+    pub replaces: Option<Sha256>,
+    /// Whether the vault already has this text, so that no file moves.
+    pub is_in_place: bool,
+    /// False if it was accepted with its batch, without being shown.
+    pub was_opened: bool,
+    /// The kind of the last entry that led to it.
+    pub kind: Kind,
+}
+
+/// A note or a proposal to turn down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rejected {
+    /// Its file.
+    pub path: VaultPath,
+    /// The hash of a record's body, or of a proposal's file.
+    pub sha256: Sha256,
+    /// Its ID in the queue.
+    pub id: String,
+    /// Its title, which is untrusted.
+    pub title: String,
+    /// Whether it goes only because other text took its place, and not because it was refused.
+    pub is_superseded: bool,
+    /// Whether it seems to hold a secret. That stays in the vault until the record is erased.
+    pub has_secret: bool,
+}
+
+/// A page to revoke.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Revoked {
+    /// Where it is.
+    pub path: PagePath,
+    /// Its title, which is untrusted.
+    pub title: String,
+}
+
+impl Plan {
+    /// Whether it decides nothing.
+    pub fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+            && self.files.is_empty()
+            && self.rejected.is_empty()
+            && self.revoked.is_empty()
+    }
+
+    /// How many of its pages were accepted without being shown.
+    pub fn unopened(&self) -> usize {
+        self.pages.iter().filter(|page| !page.was_opened).count()
+    }
+}
+
+impl Triage<'_> {
+    /// What signing would do now.
+    pub fn plan(&self) -> Plan {
+        let mut plan = Plan::default();
+        for (entry, _) in self.answers.all().filter(|(_, it)| it.verdict == Verdict::Rejected) {
+            match (&self.entries[entry].origin, self.entries[entry].kind) {
+                (Origin::Page(page), _) => {
+                    plan.revoked.push(Revoked {
+                        path: page.path().clone(),
+                        title: self.entries[entry].title(),
+                    });
+                }
+                (Origin::Waiting(file, text), _) => {
+                    let (sha256, title) =
+                        (text.parsed().page().digest(), self.entries[entry].title());
+                    let (path, id) = (file.clone(), sha256.to_string());
+                    plan.rejected.push(Rejected {
+                        path,
+                        sha256,
+                        id,
+                        title,
+                        is_superseded: false,
+                        has_secret: false,
+                    });
+                }
+                (_, Kind::Contradiction) => {}
+                _ => plan
+                    .rejected
+                    .extend(self.items_of(entry).map(|it| self.rejected(it, entry, false))),
+            }
+        }
+
+        for (entry, _) in self.answers.all().filter(|(_, it)| it.verdict == Verdict::Accepted) {
+            if let Origin::File(_, file) = &self.entries[entry].origin {
+                plan.files.push((file.path().clone(), file.sha256()));
+            }
+        }
+
+        let mut accepted = Vec::new();
+        for (path, entries) in self.answers.changes() {
+            let Some(planned) = self.planned(path, entries) else { continue };
+            let is_revoked = plan.revoked.iter().any(|revoked| revoked.path == *path);
+            match self
+                .obstacles(&planned.page, &[])
+                .or(is_revoked.then(|| "you also revoked it".into()))
+            {
+                Some(reason) => plan.held_back.push((path.clone(), reason)),
+                None => {
+                    accepted.extend(entries.iter().map(|entry| (*entry, path)));
+                    plan.pages.push(planned);
+                }
+            }
+        }
+
+        // What was accepted, but is in no page in the end, would otherwise be asked again.
+        let cited: HashSet<&str> = plan
+            .pages
+            .iter()
+            .flat_map(|it| &it.page.fields().sources)
+            .map(String::as_str)
+            .collect();
+        for (entry, path) in accepted {
+            let left_over = self.items_of(entry).filter(|item| match item {
+                Item::Note(record) => !cited.contains(record.path().as_str()),
+                Item::Proposal(proposal) => proposal.summary.target_path != *path,
+            });
+            plan.rejected.extend(left_over.map(|item| self.rejected(item, entry, true)));
+        }
+        let dropped =
+            plan.pages.iter().flat_map(|planned| self.unsigned_sources(planned.page.path()));
+        let dropped = dropped.filter(|record| !cited.contains(record.path().as_str()));
+        plan.rejected.extend(dropped.map(|record| self.dropped(record)));
+        let mut hashes = HashSet::new();
+        plan.rejected.retain(|rejected| hashes.insert(rejected.sha256));
+        plan
+    }
+
+    fn planned(&self, path: &PagePath, entries: &[usize]) -> Option<PlannedPage> {
+        let answer = self.answers.get(*entries.last()?)?;
+        let (text, existing) = (&answer.work.as_ref()?.text, self.answers.in_vault(path));
+        Some(PlannedPage {
+            page: PageFile::parse(path.clone(), text.clone()).ok()?,
+            is_in_place: existing.as_ref().is_some_and(|it| it.text.as_ref() == Some(text)),
+            replaces: existing.map(|it| it.sha256),
+            was_opened: answer.was_opened,
+            kind: self.entries[*entries.last()?].kind,
+        })
+    }
+
+    /// The sources of the vault's page that no receipt names. Only that page keeps them off the queue.
+    fn unsigned_sources(&self, path: &PagePath) -> Vec<&Record> {
+        let lineage = match self.survey.verdict(path) {
+            Some(Ok(gold)) => gold.lineage(),
+            Some(Err(out)) => &out.lineage,
+            None => &[],
+        };
+        let ledger = self.survey.evidence.ledger();
+        let unsigned = lineage.iter().filter(|it| ledger.page_signed_on(&it.body_sha256).is_none());
+        unsigned.filter_map(|source| self.survey.catalog.get(&source.path)).collect()
+    }
+
+    fn items_of(&self, entry: usize) -> impl Iterator<Item = Item<'_>> {
+        let proposal = match self.entries[entry].origin {
+            Origin::Proposal(proposal) => Some(Item::Proposal(proposal)),
+            _ => None,
+        };
+        self.entries[entry].records().into_iter().map(Item::Note).chain(proposal)
+    }
+
+    fn rejected(&self, item: Item<'_>, entry: usize, is_superseded: bool) -> Rejected {
+        let (id, title) = (item.id(), self.entries[entry].title());
+        match item {
+            Item::Note(record) => Rejected { title, is_superseded, ..self.dropped(record) },
+            Item::Proposal(proposal) => {
+                let (path, sha256) =
+                    (proposal.summary.path.clone(), proposal.summary.content_sha256);
+                Rejected { path, sha256, id, title, is_superseded, has_secret: false }
+            }
+        }
+    }
+
+    fn dropped(&self, record: &Record) -> Rejected {
+        let note = Note::read(record, self.survey.evidence.site().vault()).ok();
+        Rejected {
+            path: (**record.path()).clone(),
+            sha256: record.sha256(),
+            id: Item::Note(record).id(),
+            title: note.as_ref().map(|note| masked(&note.title).into()).unwrap_or_default(),
+            is_superseded: true,
+            has_secret: note.is_some_and(|note| !secrets(&note.body).is_empty()),
+        }
+    }
+}

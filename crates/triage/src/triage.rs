@@ -1,0 +1,214 @@
+use std::collections::{HashMap, HashSet};
+
+use ziggurat_canon::{PagePath, Sensitivity, Sha256, Timestamp};
+use ziggurat_gold::Survey;
+use ziggurat_guard::Store;
+use ziggurat_receipt::{Signer, TrustedKey};
+use ziggurat_review::{Advisor, Approval, Drafter};
+use ziggurat_state::{Imports, TriageFolder};
+
+use crate::{
+    Card, Entry, Error, Kind, Verdict,
+    answers::{Answer, Answers},
+    entries::Origin,
+    journal::Journal,
+    waiting,
+};
+
+/// Who triages, and what their accepting asserts.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The key that will sign.
+    pub key: TrustedKey,
+    /// How widely an accepted page may be shared.
+    pub share: Sensitivity,
+    /// The type of a page that is made from a note.
+    pub page_type: String,
+    /// Where this machine keeps the signed texts of instruction files, to compare new ones with.
+    pub signed_files: Store,
+    /// The time.
+    pub now: Timestamp,
+}
+
+/// A reviewer's way through a surveyed vault.
+#[derive(Debug)]
+pub struct Triage<'a> {
+    pub(crate) survey: &'a Survey,
+    pub(crate) settings: Settings,
+    pub(crate) folder: &'a TriageFolder,
+    pub(crate) advisor: Advisor<'a>,
+    pub(crate) drafter: Drafter<'a>,
+    pub(crate) imports: Imports,
+    pub(crate) entries: Vec<Entry<'a>>,
+    pub(crate) answers: Answers<'a>,
+    pub(crate) journal: Journal<'a>,
+    /// The entries whose cards were handed out.
+    pub(crate) opened: HashSet<usize>,
+    numbers: HashMap<Sha256, usize>,
+    cursor: usize,
+    /// The card that was last handed out. It is dropped whenever it may no longer be true.
+    shown: Option<Card>,
+}
+
+impl Settings {
+    pub(crate) fn is_mine(&self, signer: &Signer) -> bool {
+        signer.reviewer_id == self.key.reviewer_id
+    }
+
+    pub(crate) fn approval(&self) -> Approval {
+        Approval {
+            reviewer_id: self.key.reviewer_id.clone(),
+            sensitivity: self.share,
+            at: self.now,
+        }
+    }
+}
+
+impl<'a> Triage<'a> {
+    /// Lists what waits, and takes up the answers in `folder` that still hold.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be used.
+    pub fn open(
+        survey: &'a Survey,
+        settings: Settings,
+        folder: &'a TriageFolder,
+    ) -> Result<Self, Error> {
+        let advisor = Advisor::new(survey)?;
+        let entries = waiting::entries(survey, &advisor, &settings);
+        let mut triage = Self {
+            drafter: Drafter::new(survey, settings.page_type.clone(), Some(settings.approval())),
+            imports: Imports::load(survey.evidence.site())?,
+            numbers: entries.iter().enumerate().map(|(number, it)| (it.id, number)).collect(),
+            answers: Answers::new(survey),
+            journal: Journal::load(folder)?,
+            opened: HashSet::new(),
+            cursor: 0,
+            shown: None,
+            survey,
+            settings,
+            folder,
+            advisor,
+            entries,
+        };
+        let looked_up: Vec<_> =
+            triage.journal.answers().filter_map(|it| it.looked_up.clone()).collect();
+        looked_up.iter().for_each(|page| _ = triage.entry_of_page(page));
+        triage.journal.retain(|answer| triage.numbers.contains_key(&answer.item))?;
+        triage.replay();
+        triage.cursor = triage.next_open().unwrap_or(0);
+        Ok(triage)
+    }
+
+    /// Who triages.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether rejections are signed, and so hold for the whole team. That needs a vault with
+    /// history. Otherwise they hold on this machine only.
+    pub fn signs_rejections(&self) -> bool {
+        self.survey.evidence.ledger().policy().has_history()
+    }
+
+    /// All that there is to decide on.
+    pub fn entries(&self) -> &[Entry<'a>] {
+        &self.entries
+    }
+
+    /// What the reviewer has said to the entry with this number.
+    pub fn verdict(&self, entry: usize) -> Verdict {
+        self.answers.get(entry).map_or(Verdict::Open, |answer| answer.verdict)
+    }
+
+    /// How many entries have this verdict.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        let having = |is: &dyn Fn(Verdict) -> bool| {
+            self.answers.all().filter(|(_, it)| is(it.verdict)).count()
+        };
+        match verdict {
+            Verdict::Open => self.entries.len() - having(&|it| it != Verdict::Open),
+            _ => having(&|it| it == verdict),
+        }
+    }
+
+    /// The number of the entry that is shown.
+    pub fn cursor(&self) -> usize {
+        self.cursor
+    }
+
+    /// Moves the cursor to this entry, or to the last one.
+    pub fn go_to(&mut self, entry: usize) {
+        self.cursor = entry.min(self.entries.len().saturating_sub(1));
+        self.shown = None;
+    }
+
+    /// Moves the cursor to a served page, adding it to the entries. Says whether there is one.
+    pub fn look_up(&mut self, page: &PagePath) -> bool {
+        let in_answer = self.answers.changes().find(|(path, _)| *path == page);
+        let entry = in_answer.and_then(|(_, entries)| entries.last().copied());
+        entry.or_else(|| self.entry_of_page(page)).map(|entry| self.go_to(entry)).is_some()
+    }
+
+    /// What to show for the entry at the cursor. The next answer is about this card.
+    pub fn card(&mut self) -> Option<&Card> {
+        if self.shown.is_none() && self.cursor < self.entries.len() {
+            self.opened.insert(self.cursor);
+            self.shown = Some(self.make_card(self.cursor));
+        }
+        self.shown.as_ref()
+    }
+
+    /// The card that [`card`](Self::card) gave, unless something has happened since.
+    pub fn shown(&self) -> Option<&Card> {
+        self.shown.as_ref()
+    }
+
+    /// Saves answers as one action, and then lets them take effect.
+    pub(crate) fn record(&mut self, answers: Vec<Answer>) -> Result<(), Error> {
+        self.journal.push(answers.clone())?;
+        self.shown = None;
+        answers.into_iter().for_each(|answer| self.apply(answer));
+        Ok(())
+    }
+
+    pub(crate) fn replay(&mut self) {
+        self.shown = None;
+        self.answers.clear();
+        self.journal
+            .answers()
+            .cloned()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|it| self.apply(it));
+    }
+
+    pub(crate) fn number_of(&self, answer: &Answer) -> Option<usize> {
+        self.numbers.get(&answer.item).copied()
+    }
+
+    /// The first entry with no verdict, from the cursor on and then from the top.
+    pub(crate) fn next_open(&self) -> Option<usize> {
+        let mut numbers = (self.cursor..self.entries.len()).chain(0..self.cursor);
+        numbers.find(|entry| self.verdict(*entry) == Verdict::Open)
+    }
+
+    fn apply(&mut self, answer: Answer) {
+        if let Some(entry) = self.number_of(&answer) {
+            self.answers.set(entry, answer);
+        }
+    }
+
+    fn entry_of_page(&mut self, path: &PagePath) -> Option<usize> {
+        let is_for_page =
+            |it: &Entry<'_>| matches!(it.origin, Origin::Page(page) if page.path() == path);
+        self.entries.iter().position(is_for_page).or_else(|| {
+            let page = self.survey.verdict(path)?.ok()?.page();
+            let entry = Entry::of_page(Kind::ServedPage, page, self.survey, &self.settings);
+            self.numbers.insert(entry.id, self.entries.len());
+            self.entries.push(entry);
+            Some(self.entries.len() - 1)
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! What waits for one reviewer, in the order in which it is shown.
+
+use ziggurat_canon::{Limit, PagePath, Sha256, VaultPath, text};
+use ziggurat_gold::{CheckedProposal, Survey};
+use ziggurat_receipt::Signer;
+use ziggurat_request::{Standing, Waiting, WaitingTexts, expiring};
+use ziggurat_review::{Advisor, Item, Order, PageFile};
+use ziggurat_state::VerifiedTexts;
+
+use crate::{Entry, Kind, Settings, entries::Origin};
+
+/// A page is offered for renewal this many days before it expires.
+const RENEWAL_DAYS: u32 = 14;
+
+pub(crate) fn entries<'a>(
+    survey: &'a Survey,
+    advisor: &Advisor<'a>,
+    settings: &Settings,
+) -> Vec<Entry<'a>> {
+    let mut entries = pages(survey, settings);
+    let proposals = advisor.queue().proposals(Order::Priority).into_iter();
+    entries.extend(proposals.filter(|it| !awaits_co_signature(it, survey, settings)).map(
+        |proposal| {
+            let contradicts = Item::Proposal(proposal).is_contradiction();
+            Entry {
+                kind: if contradicts { Kind::Contradiction } else { Kind::Proposal },
+                title: (*proposal.summary.title).into(),
+                id: proposal.summary.content_sha256,
+                origin: Origin::Proposal(proposal),
+            }
+        },
+    ));
+    entries.extend(advisor.note_groups().into_iter().filter_map(|group| {
+        let (first, copies) = group.records.split_first()?;
+        let is_personal = group.records.iter().any(|record| advisor.is_personal(record));
+        let id = Sha256::of(format!("note {} {is_personal}", first.sha256()));
+        let origin = Origin::Note(first, copies.to_vec());
+        Some(Entry { kind: Kind::Note, title: group.title.into(), id, origin })
+    }));
+    entries.extend(waiting_texts(survey, settings));
+    entries.extend(advisor.queue().instruction_files(settings.now).into_iter().filter_map(
+        |(record, file)| {
+            let signers =
+                survey.evidence.ledger().file_signers(file.path(), file.sha256(), settings.now);
+            signers.iter().all(|signer| !settings.is_mine(signer)).then(|| Entry {
+                kind: Kind::InstructionFile,
+                title: file.path().as_str().into(),
+                id: record.sha256(),
+                origin: Origin::File(record, file.into()),
+            })
+        },
+    ));
+    entries.sort_by_key(|entry| entry.kind);
+    entries
+}
+
+fn waiting_texts<'a>(survey: &Survey, settings: &Settings) -> Vec<Entry<'a>> {
+    let (snapshot, vault) = (&survey.evidence, survey.evidence.site().vault());
+    let entry = |waiting: Waiting| {
+        let page = waiting.draft.text().page();
+        let needs_me =
+            waiting.is_authorized || !waiting.signers.iter().any(|it| settings.is_mine(it));
+        let file: VaultPath = waiting
+            .draft
+            .file()
+            .strip_prefix(vault.path())
+            .ok()?
+            .iter()
+            .collect::<Vec<_>>()
+            .join("/")
+            .parse()
+            .ok()?;
+        let bytes = vault.read(&file, Limit::PAGE).ok()?.bytes;
+        let text = PageFile::parse(page.path().clone(), text::decode(&bytes).ok()?.into()).ok()?;
+        let is_open =
+            text.parsed().page() == page && snapshot.ledger().rejection(&page.digest()).is_none();
+        (needs_me && is_open).then(|| Entry {
+            kind: Kind::WaitingText,
+            title: page.fields().title.as_str().into(),
+            id: Sha256::of(format!("waiting {} {}", page.digest(), page.file_sha256())),
+            origin: Origin::Waiting(file, text.into()),
+        })
+    };
+    WaitingTexts::load(snapshot)
+        .signed(snapshot, settings.now)
+        .into_iter()
+        .filter_map(entry)
+        .collect()
+}
+
+/// The pages in the vault that this reviewer's signature would let in, or keep in.
+fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<Entry<'a>> {
+    let (snapshot, now) = (&survey.evidence, settings.now);
+    let mut texts = VerifiedTexts::open(snapshot.site());
+    let mut entries = Vec::new();
+    for out in
+        survey.rejected.iter().filter(|it| it.awaits_signature() && it.authorization.is_none())
+    {
+        let was_served = texts.get(out.page.path()).is_some();
+        let is_mine = |signer: &Signer| settings.is_mine(signer);
+        let kind = match Standing::of(Err(out), snapshot, Some(&settings.key), was_served, now) {
+            _ if snapshot.signers(&out.page, &out.lineage, now).iter().any(is_mine) => continue,
+            Standing::New => Kind::NewPage,
+            Standing::CoSignature => Kind::CoSignature,
+            Standing::Renewal => Kind::Renewal,
+            _ => Kind::ChangedPage,
+        };
+        entries.push(Entry::of_page(kind, &out.page, survey, settings));
+    }
+
+    // With several reviewers, a page stays near expiry until the last of them has renewed it.
+    let max_age = snapshot.ledger().policy().max_verification_age_days();
+    let fresh_from = now.plus_days(i64::from(RENEWAL_DAYS) - i64::from(max_age));
+    let is_renewed = |it: Signer| settings.is_mine(&it) && it.decided_at > fresh_from;
+    for path in expiring(survey, RENEWAL_DAYS, now) {
+        let page = match survey.verdict(&path) {
+            Some(Ok(gold)) => gold.page(),
+            Some(Err(out)) if out.awaits_signature() => &out.page,
+            _ => continue,
+        };
+        if !signers(&path, survey, settings).any(is_renewed) {
+            entries.push(Entry::of_page(Kind::Renewal, page, survey, settings));
+        }
+    }
+    entries
+}
+
+pub(crate) fn signers(
+    page: &PagePath,
+    survey: &Survey,
+    settings: &Settings,
+) -> impl Iterator<Item = Signer> + use<> {
+    let versions = survey.evidence.ledger().versions(page, settings.now);
+    versions.into_iter().flat_map(|version| version.signers)
+}
+
+/// Whether a reviewer has answered the proposal with a text that still needs another signature.
+fn awaits_co_signature(proposal: &CheckedProposal, survey: &Survey, settings: &Settings) -> bool {
+    let summary = &proposal.summary;
+    let versions = survey.evidence.ledger().versions(&summary.target_path, settings.now);
+    let mut signers = versions.iter().filter(|it| !it.is_authorized).flat_map(|it| &it.signers);
+    signers.any(|signer| signer.decided_at >= summary.staged_at)
+}

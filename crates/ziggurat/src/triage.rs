@@ -1,0 +1,209 @@
+//! Going through all that waits, and ending with one receipt.
+//!
+//! ```no_run
+//! use ziggurat::{Sensitivity, Trust, Vault, request::Signing};
+//!
+//! let vault = Vault::open("memory", Trust::unpinned())?;
+//! let sitting = vault.triage(&Signing::by("chair"), Sensitivity::Internal)?;
+//! let survey = sitting.survey()?;
+//! let mut triage = sitting.open(&survey)?;
+//! if let Some(card) = triage.card() {
+//!     // Show the card to a person, and pass on what they say.
+//!     triage.skip()?;
+//! }
+//! if let Some(request) = sitting.finish(&triage.plan())?.and_then(|finished| finished.request) {
+//!     println!("{}", request.command);
+//! }
+//! # Ok::<(), ziggurat::Error>(())
+//! ```
+
+use ziggurat_bronze::Labels;
+use ziggurat_canon::{Sensitivity, Setting, Step};
+use ziggurat_gold::Survey;
+use ziggurat_receipt::KeyForm;
+use ziggurat_request::{Decisions, Draft, Examiner, Request, RequestError, Revocation};
+use ziggurat_state::{Dismissals, TriageFolder};
+pub use ziggurat_triage::{
+    Card, Edit, Entry, Error as TriageError, Kind, Line, Plan, PlannedPage, Rejected, Revoked,
+    Section, Settings, Target, Triage, Verdict,
+};
+
+use crate::{
+    Error, Result, Vault,
+    ingest::Outcome,
+    request::{Signer, Signing},
+};
+
+/// One reviewer's turn at the queue. While it lasts, they cannot start another on this vault.
+#[derive(Debug)]
+pub struct Sitting {
+    vault: Vault,
+    signer: Signer,
+    share: Sensitivity,
+    folder: TriageFolder,
+    uncaptured: Vec<(String, Error)>,
+}
+
+/// How a triage ended.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Finished {
+    /// The receipt and its line, unless there is nothing to sign.
+    pub request: Option<Request>,
+    /// How many rejections were kept on this machine, because the vault has no history.
+    pub dismissed: usize,
+    /// What to tell the reviewer in case their tool cannot find the key.
+    pub advice: Option<String>,
+}
+
+impl Vault {
+    /// The reviewer who is named or, if none is, the one at the keyboard.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `request.key` if none is named and [`reviewer`](Self::reviewer) finds none.
+    pub fn reviewer_or_default(&self, named: Option<String>) -> Result<String> {
+        named.or_else(|| self.reviewer()).ok_or_else(|| {
+            Error::new("request.key", "it is not clear who is reviewing", "name the reviewer")
+                .with_step(Step::Retry(Setting::Reviewer))
+        })
+    }
+
+    /// Captures the inbox, with the most private labels, and starts a triage. The pages that the
+    /// reviewer accepts may be shared as widely as `share`.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `triage.busy` if this reviewer is already in one, and with a `request.` code if
+    /// they could not sign at the end.
+    pub fn triage(&self, signing: &Signing, share: Sensitivity) -> Result<Sitting> {
+        let snapshot = self.snapshot()?;
+        snapshot.require_valid_proposals()?;
+        let policy = snapshot.ledger().policy();
+        let signer = Signer::choose(self, signing, policy)?;
+        // Whatever would refuse the receipt is said before anyone reads a page for it.
+        Decisions::new(&snapshot, &signer.key).require_signable(self.now())?;
+        if policy.require_user_presence()
+            && !matches!(signer.key.public_key.form(), KeyForm::Hardware { .. })
+        {
+            return Err(RequestError::NeedsHardwareKey.into());
+        }
+        let busy = || {
+            let message = format!("{} is already triaging this vault", signing.reviewer);
+            Error::new("triage.busy", message, "finish or stop the other triage first")
+        };
+        let folder = TriageFolder::open(snapshot.site(), &signing.reviewer)?.ok_or_else(busy)?;
+
+        let captured = self.ingest(Labels::default())?.all(&|_, _| ())?.files.into_iter();
+        let uncaptured = captured.filter_map(|(file, outcome)| match outcome {
+            Outcome::Failed(error) => Some((file, error)),
+            _ => None,
+        });
+        Ok(Sitting { vault: self.clone(), signer, share, folder, uncaptured: uncaptured.collect() })
+    }
+}
+
+impl Sitting {
+    /// The inbox files that could not be captured, each with the reason.
+    pub fn uncaptured(&self) -> &[(String, Error)] {
+        &self.uncaptured
+    }
+
+    /// The vault as it is now, to [`open`](Self::open) a triage on.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a vault-wide error. The answers are kept.
+    pub fn survey(&self) -> Result<Survey> {
+        let survey = self.vault.survey()?;
+        survey.evidence.require_valid_proposals()?;
+        Ok(survey)
+    }
+
+    /// Lists what waits, with the answers from earlier that still hold.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be used.
+    pub fn open<'a>(&'a self, survey: &'a Survey) -> Result<Triage<'a>> {
+        let (key, page_type) = (self.signer.key.clone(), self.vault.page_type()?);
+        let (signed_files, now) = (
+            ziggurat_triage::Store::new(self.vault.folders().state().join("guard").as_ref()),
+            self.vault.now(),
+        );
+        let settings = Settings { key, share: self.share, page_type, signed_files, now };
+        Ok(Triage::open(survey, settings, &self.folder)?)
+    }
+
+    /// Prepares the receipt for a plan that the reviewer has confirmed. The answers are kept until
+    /// it is signed, so a failed signature loses none.
+    ///
+    /// Gives nothing if the vault has changed so that the answers now add up to another plan. Then
+    /// open the triage again, which asks about what changed.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a vault-wide error, or if the state folder cannot be written.
+    pub fn finish(&self, plan: &Plan) -> Result<Option<Finished>> {
+        let survey = self.survey()?;
+        let mut triage = self.open(&survey)?;
+        if triage.plan() != *plan {
+            return Ok(None);
+        }
+        let (snapshot, now) = (&survey.evidence, self.vault.now());
+        let mut decisions = Decisions::new(snapshot, &self.signer.key);
+        match self.admit(plan, &survey, &mut decisions) {
+            Err(error) if matches!(error.downcast_ref(), Some(RequestError::Changed(_))) => {
+                return Ok(None);
+            }
+            admitted => admitted?,
+        }
+        let revoked = plan.revoked.iter().map(|revoked| revoked.path.clone());
+        decisions.revoke(&Revocation::new(
+            snapshot.site().vault(),
+            revoked,
+            "Revoked in review.".into(),
+        ))?;
+        for (path, sha256) in &plan.files {
+            decisions.admit_file(path.clone(), *sha256)?;
+        }
+
+        let mut dismissed = 0;
+        for Rejected { path, sha256, id, is_superseded, .. } in &plan.rejected {
+            let reason =
+                if *is_superseded { "Other text took its place." } else { "Rejected in review." };
+            if triage.signs_rejections() {
+                decisions.reject(path.clone(), *sha256, reason)?;
+            } else {
+                Dismissals::add(snapshot.site(), id, reason, now)?;
+                dismissed += 1;
+            }
+        }
+        let request = (!decisions.is_empty())
+            .then(|| self.signer.request(&self.vault, &decisions))
+            .transpose()?;
+        triage.reopen_skipped()?;
+        Ok(Some(Finished { request, dismissed, advice: self.signer.advice.clone() }))
+    }
+
+    fn admit(&self, plan: &Plan, survey: &Survey, decisions: &mut Decisions) -> Result<()> {
+        let mut examiner =
+            Examiner::new(&survey.evidence, Some(&self.signer.key), self.vault.now());
+        let (in_place, moved): (Vec<_>, Vec<_>) = plan.pages.iter().partition(|it| it.is_in_place);
+        // A page with invisible characters had a warning, and was accepted in spite of it.
+        for planned in in_place {
+            decisions.admit(&examiner.examine(planned.page.parsed().clone(), true)?)?;
+        }
+        let drafts: Vec<_> =
+            moved.iter().map(|it| (it.page.path().name(), it.page.text())).collect();
+        for (planned, file) in moved.iter().zip(self.folder.stage(&drafts)?) {
+            let candidate = examiner
+                .examine_draft(Draft::parse(&file, planned.page.text().as_bytes())?, true)?;
+            if candidate.moved.as_ref().is_none_or(|moved| moved.replaces != planned.replaces) {
+                return Err(RequestError::Changed(planned.page.path().clone()).into());
+            }
+            decisions.admit(&candidate)?;
+        }
+        Ok(())
+    }
+}
