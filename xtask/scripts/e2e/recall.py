@@ -2,14 +2,16 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 from .agents import AGENTS, Agent, isolate
 from .host import run, say, scratch
 from .scripted_model import Call
+from .terminal import terminal
 from .vault import Vault
 
-NEEDS = ("clients", "node", "ip")
+NEEDS = ("clients", "node", "ip", "tmux")
 
 DEPLOYS = "When is the deploy window for the ledger service?"
 # Each text has one word that no client's own prompt has, so that it can be looked for.
@@ -92,11 +94,15 @@ def hears_of_revocation(agent: Agent) -> None:
     assert "marmalade" in fresh and not re.search("Shrovetide|Ledger deploys", fresh)
 
 
-def accept_notes(vault: Vault) -> None:
-    vault.run("ingest", "--all")
-    drafts, word = vault.home / "drafts", ("--reviewer", "chair", "--share", "internal")
-    vault.run("page", "--uncited", "--each", *word, "--out", drafts)
-    vault.sign("--from", drafts)
+def accept_in_triage(vault: Vault, key: Path, notes: int) -> None:
+    vault.env |= {"HOME": str(vault.home), "LC_ALL": "C.UTF-8"}
+    with terminal(vault) as window:
+        screen = window.start_triage(f"ZIGGURAT_KEY_FILE={shlex.quote(str(key))}")
+        while "That was the last one" not in screen:
+            # The unsigned page waits too, and must stay unsigned.
+            screen = window.press("y" if "The staging" in screen else "s")
+        window.press("q", until=f"{notes} pages to sign")
+        window.press("y", until="exit=0")
 
 
 def main() -> None:
@@ -131,11 +137,10 @@ def main() -> None:
             turn = agent.ask("Remember that.", Call("submit_note", note))
             assert "awaiting-review" in turn.results[0], turn.results
         assert words[0] not in agents[1].ask(f"What is the staging {topics[0]} named?").received
-        clone.key = reviewer.key
-        accept_notes(clone)
+        accept_in_triage(clone, reviewer.key, len(agents))
         for agent, word, topic in zip(agents[1:] + agents[:1], words, topics, strict=True):
             assert word in agent.ask(f"What is the staging {topic} named?").received, agent.name
-        say("each model's note was signed, and reached the next client's model")
+        say("each model's note was accepted in triage, and reached the next client's model")
 
 
 if __name__ == "__main__":

@@ -71,6 +71,8 @@ fn each_failure_has_its_code_and_never_the_servers_words() {
         (400, json!({"error": {"type": "exceed_context_size_error"}}), "context_overflow"),
         (500, json!({"error": "PLANTED exceeds the context length"}), "context_overflow"),
         (200, json!({"error": "Context size has been exceeded"}), "context_overflow"),
+        (413, json!({"error": "PLANTED"}), "context_overflow"),
+        (400, json!({"error": "PLANTED is over the context window"}), "context_overflow"),
         (200, json!("PLANTED"), "malformed_envelope"),
         (200, json!({"choices": []}), "malformed_envelope"),
         (200, choice(json!({"content": null}), "stop"), "malformed_envelope"),
