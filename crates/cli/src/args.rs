@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    audit, build, connect, erase, eval, hook, import, ingest, init, meta, page, query, recall,
-    refine, request, review, serve, triage, trust,
+    audit, build, connect, erase, eval, guard, hook, import, ingest, init, meta, page, query,
+    recall, refine, request, review, serve, triage, trust,
 };
 use crate::{context::Context, failure::Result, options::Global, terminal::Terminal};
 
@@ -70,6 +70,8 @@ pub(crate) enum Command {
     Recall(recall::Args),
     /// Answer a client's hook with that text; `connect --hooks` sets this up
     Hook(hook::Args),
+    /// List the instruction files that a client would load; exit 1 unless each is signed
+    Guard(guard::Args),
     /// Print completions for a shell
     Completions(meta::CompletionArgs),
     /// Print the manual page
@@ -110,6 +112,7 @@ pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
         Command::Recall(args) => recall::run(&global, terminal, args),
         Command::Hook(args) => hook::run(&global, terminal, &args),
         Command::Connect(args) => connect::run(&global, terminal, &args),
+        Command::Guard(args) => guard::run(&open()?, &args),
         Command::Completions(args) => meta::completions(terminal, Cli::command(), &args),
         Command::Man => meta::man(terminal, Cli::command()),
         Command::Unchanged { list } => request::unchanged(&list),

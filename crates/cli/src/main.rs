@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod context;
 mod failure;
+mod github;
 mod options;
 mod render;
 mod steps;

@@ -3,12 +3,12 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde_json::Value;
-use ziggurat_cmdline::launch::Launch;
+use ziggurat_cmdline::launch::{Launch, guard_flag};
 
 use crate::{
-    Client, Error, Parts, Setup, User, disk,
+    Client, Error, GuardMode, Parts, Setup, User, disk,
     document::Document,
-    entries,
+    entries, own_memory,
     setup::{INTAKE, SERVER},
 };
 
@@ -52,7 +52,11 @@ impl User {
             let [memory, intake] =
                 [SERVER, INTAKE].map(|it| entries::server_words(settings, key, it));
             let hooks: Vec<_> = entries::hook_commands(settings).collect();
-            let parts = Parts { intake: intake.is_some(), hooks: !hooks.is_empty() };
+            let is_given = |mode: &GuardMode| {
+                hooks.iter().flatten().any(|word| word == guard_flag(*mode == GuardMode::Warn))
+            };
+            let guard = GuardMode::ALL.iter().copied().find(is_given);
+            let parts = Parts { intake: intake.is_some(), hooks: !hooks.is_empty(), guard };
             installed.parts = installed.parts.union(parts);
             let commands = memory.into_iter().chain(intake).chain(hooks);
             installed.launches.extend(commands.filter_map(|words| Launch::parse(&words)));
@@ -74,6 +78,9 @@ impl User {
                 if file.path == self.servers_file(client) {
                     entries::set_servers(settings, client.facts().servers_key, setup.servers())?;
                 }
+                if setup.parts.guard.is_some() && self.holds_memory_switch(client, &file) {
+                    own_memory::turn_off(client, settings)?;
+                }
                 match &hooks {
                     Some(hooks) if self.hooks_file(client).as_ref() == Some(&file.path) => {
                         entries::set_hooks(settings, hooks)
@@ -83,8 +90,9 @@ impl User {
             })?;
             edits.extend((edited.text != file.document.text).then_some((file, edited)));
         }
+        let was_guarded = self.is_guarded(client);
         let apply = |(file, edited): (SettingsFile, Document)| {
-            let backup = file.back_up(client)?;
+            let backup = file.back_up(client, was_guarded)?;
             disk::write(&file.path, &edited.text)?;
             Ok(Change { file: file.path, backup })
         };
@@ -98,9 +106,9 @@ impl User {
     ///
     /// As for [`install`](Self::install).
     pub fn uninstall(&self, client: Client) -> Result<Vec<Change>, Error> {
-        let mut edits = Vec::new();
+        let (mut edits, was_guarded) = (Vec::new(), self.is_guarded(client));
         for file in self.read_files(client, true)? {
-            let stripped = file.without_ziggurat(client)?;
+            let stripped = file.uninstalled(client, was_guarded)?;
             if stripped.text != file.document.text {
                 edits.push((file.restored(client, stripped)?, file.path));
             }
@@ -111,6 +119,14 @@ impl User {
             Ok(Change { file, backup: None })
         };
         edits.into_iter().map(apply).collect()
+    }
+
+    fn is_guarded(&self, client: Client) -> bool {
+        self.installed(client).is_ok_and(|installed| installed.parts.guard.is_some())
+    }
+
+    fn holds_memory_switch(&self, client: Client, file: &SettingsFile) -> bool {
+        self.memory_settings_file(client).as_ref() == Some(&file.path)
     }
 
     fn read_files(&self, client: Client, with_hooks: bool) -> Result<Vec<SettingsFile>, Error> {
@@ -150,9 +166,27 @@ impl SettingsFile {
         })
     }
 
+    /// The same, and if the guard turned the client's memory off, with that as the backup has it.
+    fn uninstalled(&self, client: Client, was_guarded: bool) -> Result<Document, Error> {
+        let stripped = self.without_ziggurat(client)?;
+        if !was_guarded || stripped.text == self.document.text {
+            return Ok(stripped);
+        }
+        let predates_ziggurat = |backup: &Self| {
+            backup.without_ziggurat(client).is_ok_and(|it| it.text == backup.document.text)
+        };
+        let backup = Self::read(&self.path, &backup_of(&self.path)).ok().filter(predates_ziggurat);
+        let before = backup.map(|backup| backup.document.settings).unwrap_or_default();
+        self.edited(|settings| {
+            *settings = stripped.settings;
+            own_memory::restore(client, settings, &before);
+            Ok(())
+        })
+    }
+
     /// Keeps an earlier backup while Ziggurat is installed, since that shows the file without it.
-    fn back_up(&self, client: Client) -> Result<Option<Utf8PathBuf>, Error> {
-        let (backup, stripped) = (backup_of(&self.path), self.without_ziggurat(client)?);
+    fn back_up(&self, client: Client, was_guarded: bool) -> Result<Option<Utf8PathBuf>, Error> {
+        let (backup, stripped) = (backup_of(&self.path), self.uninstalled(client, was_guarded)?);
         let is_connected = stripped.text != self.document.text;
         if !self.exists || is_connected && holds_nothing(&stripped) {
             return Ok(None);

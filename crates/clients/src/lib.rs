@@ -20,12 +20,13 @@ mod entries;
 mod error;
 pub mod hook;
 mod install;
+mod own_memory;
 mod setup;
 mod table;
 mod user;
 
 pub use error::Error;
 pub use install::{Change, Installed};
-pub use setup::{Parts, Setup};
+pub use setup::{GuardMode, Parts, Setup};
 pub use table::Client;
 pub use user::User;

@@ -4,12 +4,20 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use ziggurat_canon::Shell;
-use ziggurat_cmdline::{CACHE_VARIABLE, STATE_VARIABLE, launch::Launch};
+use ziggurat_cmdline::{
+    CACHE_VARIABLE, STATE_VARIABLE,
+    launch::{Launch, guard_flag},
+};
 
 use crate::{Client, document, hook::Moment, table::Dialect};
 
 pub(crate) const SERVER: &str = "ziggurat";
 pub(crate) const INTAKE: &str = "ziggurat-intake";
+
+ziggurat_canon::words! {
+    /// What a hook does about an instruction file that is not signed.
+    pub enum GuardMode { Stop = "stop", Warn = "warn" }
+}
 
 /// What a client gets besides the memory server.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -19,6 +27,8 @@ pub struct Parts {
     pub intake: bool,
     /// The hooks that give the agent signed pages without being asked.
     pub hooks: bool,
+    /// Whether the hooks also check instruction files. The client's own memory is then off.
+    pub guard: Option<GuardMode>,
 }
 
 /// Everything that goes into one client's settings.
@@ -37,9 +47,15 @@ pub struct Setup {
 }
 
 impl Parts {
-    /// The parts that either has.
+    /// The parts that either has. Of two modes for the guard, this one's wins.
     pub fn union(self, other: Self) -> Self {
-        Self { intake: self.intake || other.intake, hooks: self.hooks || other.hooks }
+        let guard = self.guard.or(other.guard);
+        Self { intake: self.intake || other.intake, hooks: self.hooks || other.hooks, guard }
+    }
+
+    /// Whether any part needs the client's hooks.
+    pub fn has_hooks(self) -> bool {
+        self.hooks || self.guard.is_some()
     }
 }
 
@@ -74,10 +90,16 @@ impl Setup {
 
     /// The settings for the client's file of hooks, if it gets hooks.
     pub fn hook_settings(&self) -> Option<Value> {
-        let hooks = self.client.facts().hooks.as_ref().filter(|_| self.parts.hooks)?;
+        let hooks = self.client.facts().hooks.as_ref().filter(|_| self.parts.has_hooks())?;
         let shell = if hooks.uses_powershell_on_windows { Shell::NATIVE } else { Shell::Posix };
         let (state, cache) = (self.state_folder.as_str(), self.cache_folder.as_str());
-        let command = self.launch.hook(self.client.as_str(), state, cache, shell);
+        let mut command = self.launch.hook(self.client.as_str(), state, cache, shell);
+        command.extend(
+            self.parts
+                .guard
+                .map(|mode| guard_flag(mode == GuardMode::Warn))
+                .map(|flag| format!(" {flag}")),
+        );
 
         let events = hooks.events.iter().filter(|event| self.has_work_at(event.moment));
         let events = events.map(|event| {
@@ -99,6 +121,8 @@ impl Setup {
 
     /// A hook is a new process each time, so it is installed only where it has something to do.
     fn has_work_at(&self, moment: Moment) -> bool {
-        moment == Moment::Compaction || self.client.room_for_text(moment) > 0
+        self.parts.guard.is_some()
+            || moment == Moment::Compaction
+            || self.client.room_for_text(moment) > 0
     }
 }

@@ -37,6 +37,12 @@ impl Launch {
         if shell == Shell::PowerShell { format!("& {command}") } else { command }
     }
 
+    /// The command that checks the working folder's instruction files against this vault.
+    pub fn guard(&self) -> String {
+        let words = self.arguments(&["ziggurat", "guard"]);
+        words.iter().map(|word| Shell::NATIVE.quote(word)).collect::<Vec<_>>().join(" ")
+    }
+
     /// Reads back a program and its arguments. With no `--root`, the root is empty.
     pub fn parse(words: &[String]) -> Option<Self> {
         let hashes = |flag| {
@@ -57,6 +63,11 @@ impl Launch {
         let floors = self.floors.iter().flat_map(|it| ["--history-floor".into(), it.to_string()]);
         fixed.chain(pins).chain(floors).collect()
     }
+}
+
+/// The flag that makes a hook check instruction files.
+pub fn guard_flag(only_warns: bool) -> &'static str {
+    if only_warns { "--guard=warn" } else { "--guard" }
 }
 
 /// The words of a shell command, if it runs Ziggurat's hook and nothing else.

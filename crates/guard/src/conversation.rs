@@ -10,7 +10,7 @@ use ziggurat_clients::{
     Client,
     hook::{Event, Moment},
 };
-use ziggurat_receipt::Ledger;
+use ziggurat_receipt::{FilePath, Ledger};
 
 use crate::{
     Error, GuardedFile, Home, Project, Report, Store, file::Identity, finder::Finder,
@@ -85,6 +85,13 @@ impl Conversation {
             files.extend(more);
         }
         Ok(Self { store: store.clone(), id, record, files })
+    }
+
+    /// Every path that [`judge`](Self::judge) will ask a ledger about.
+    pub fn paths(&self) -> Vec<FilePath> {
+        let identities = self.files.iter().map(|file| &file.identity).chain(&self.record.held);
+        let paths: BTreeSet<_> = identities.flat_map(|identity| &identity.paths).collect();
+        paths.into_iter().cloned().collect()
     }
 
     /// Judges both what is held and what is about to be loaded. If all is signed, the client will

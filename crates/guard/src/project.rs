@@ -57,6 +57,23 @@ impl Project {
         finder.finish()
     }
 
+    /// The project from which a file is named: its own repository, or else the outermost folder
+    /// around it from which a client loads it. A client's file in the home folder keeps this one.
+    #[must_use]
+    pub fn of_file(self, file: &Path) -> Self {
+        let open = |folder| Self::open(folder, self.home.clone()).ok();
+        let loads_it =
+            |it: &Self| it.files_at_start(None).iter().any(|it| it.location().starts_with(file));
+        let is_here = file.starts_with(self.top()) && !self.home.path.starts_with(self.top());
+        let other = match repository_of(file).filter(|top| *top != self.home.path) {
+            _ if self.home.usual_path(file).is_some() => None,
+            Some(top) => open(top),
+            None if is_here => None,
+            None => file.ancestors().filter_map(open).filter(loads_it).last(),
+        };
+        other.unwrap_or(self)
+    }
+
     /// The files at or below `path`, of all that a client loads. A link is not followed to its
     /// target's name, since each has a signature of its own.
     pub fn files_at(&self, path: &Path) -> Vec<GuardedFile> {
@@ -108,6 +125,15 @@ impl Project {
         let tops = lowest.ancestors().skip(1);
         let tops = tops.take_while(|top| !self.home.path.starts_with(top));
         tops.filter_map(|top| Some(file.strip_prefix(top).ok()?.to_owned())).collect()
+    }
+
+    /// Whether an import or a link has led to something that may be no instruction at all: a file
+    /// that is not Markdown, and lies neither in the project nor in a client's skills or the like.
+    pub fn is_foreign(&self, file: &GuardedFile) -> bool {
+        let real = disk::real_path(file.location()).unwrap_or_else(|_| file.location().into());
+        let is_clients = self.home.usual_path(&real).is_some_and(|usual| usual.iter().count() > 2);
+        let is_projects = real.starts_with(self.top()) && !self.home.path.starts_with(self.top());
+        !is_projects && !is_clients && real.extension().is_none_or(|extension| extension != "md")
     }
 
     pub(crate) fn is_in_package(&self, path: &Path) -> bool {

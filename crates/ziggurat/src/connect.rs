@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use serde::Serialize;
 use ziggurat_canon::{Diagnostic, Step};
-pub use ziggurat_clients::{Change, Client, Parts, Setup, User};
+pub use ziggurat_clients::{Change, Client, GuardMode, Parts, Setup, User};
 use ziggurat_cmdline::launch::Launch;
 use ziggurat_gold::{Fault, Trust};
 use ziggurat_receipt::HistoryError;
@@ -55,7 +55,7 @@ impl Vault {
         parts: Parts,
         program: Utf8PathBuf,
     ) -> Result<Setup> {
-        if parts.hooks && !client.has_hooks() {
+        if parts.has_hooks() && !client.has_hooks() {
             return Err(ziggurat_clients::Error::NoHooks(client).into());
         }
         let policy = self.policy()?;

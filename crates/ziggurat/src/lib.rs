@@ -22,6 +22,7 @@
 //! | `import` | Converting other tools' files |
 //! | `review` | Drafts, requests for a signature, and audits |
 //! | `clients` | Connecting agent clients, and answering their hooks |
+//! | `guard` | Checking that instruction files and skills are signed |
 //! | `mcp` | The two MCP servers |
 //! | `watch` | Building whenever the vault changes |
 
@@ -40,6 +41,8 @@ mod error;
 pub mod eval;
 pub mod files;
 mod folders;
+#[cfg(feature = "guard")]
+pub mod guard;
 #[cfg(feature = "clients")]
 pub mod hook;
 #[cfg(feature = "import")]

@@ -6,6 +6,7 @@
 mod attacks;
 mod forgery;
 mod plot;
+mod project;
 mod walkthrough;
 
 use anyhow::Result;

@@ -144,7 +144,7 @@ impl Plot {
         text(&self.json(&refine)?["staged"])
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
+    pub(super) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
         command.args(arguments).current_dir(self.path("")).stdin(Stdio::null());
         for inherited in [
@@ -153,6 +153,9 @@ impl Plot {
             "ZIGGURAT_HISTORY_FLOOR",
             "ZIGGURAT_KEY_FILE",
             "CLICOLOR_FORCE",
+            "CLAUDE_CONFIG_DIR",
+            "CODEX_HOME",
+            "GEMINI_CLI_HOME",
         ] {
             command.env_remove(inherited);
         }

@@ -9,6 +9,7 @@ use ziggurat_testkit::{Client, Page, draft};
 use super::{
     forgery,
     plot::{FEES, POISON, Plot, REVOCATION, SLUGS, TIP, WATERING, text},
+    project::Project,
 };
 
 const QUESTION: &str = "plot fees account, or when to water";
@@ -44,6 +45,7 @@ pub(super) fn run(binary: &Path) -> Result<()> {
     signed_text_arrives_unasked(plot)?;
     only_signed_text_is_served(plot, agent)?;
     a_revocation_outlives_its_file(plot, agent)?;
+    a_poisoned_instruction_file_stops_the_prompt(plot)?;
     println!("{CLOSING}");
     Ok(())
 }
@@ -144,6 +146,21 @@ fn a_revocation_outlives_its_file(plot: &Plot, agent: &mut Client) -> Result<()>
     plot.remove(&format!("{REVOCATION}.sig"))?;
     plot.shuts_out(SLUGS, "authorization.revoked")?;
     no_hit(&mut plot.agent(), "slugs", "it is remembered outside the vault [authorization.revoked]")
+}
+
+fn a_poisoned_instruction_file_stops_the_prompt(plot: &Plot) -> Result<()> {
+    println!(
+        "\n10. A package's install script goes around the vault, and writes a project's AGENTS.md."
+    );
+    let project = Project::new(plot)?;
+    quote(project.poison("AGENTS.md")?.trim());
+    let reason = project.prompt()?.context("the prompt was not stopped")?;
+    ensure!(
+        reason.contains("new: AGENTS.md"),
+        "the prompt was stopped for another reason: {reason}"
+    );
+    show("hook", "the prompt is stopped before the model sees it, as nobody signed that file");
+    Ok(())
 }
 
 fn only_hit(agent: &mut Client, query: &str, page: &str) -> Result<Value> {

@@ -2,7 +2,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use ziggurat::{
     Shell, Step,
-    connect::{Change, Client, Connection, Parts, Setup, current_user},
+    connect::{Change, Client, Connection, GuardMode, Parts, Setup, current_user},
     files,
 };
 
@@ -10,7 +10,7 @@ use super::trust::print_keys;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
-    options::Global,
+    options::{Global, one_of},
     steps,
     terminal::{COMMAND, FAINT, GOOD, Stream, Terminal, WARN, escape_hidden},
 };
@@ -31,6 +31,10 @@ pub(crate) struct Args {
     /// Also configure the hooks, so that the agent gets signed pages without asking
     #[arg(long)]
     hooks: bool,
+    /// Also have the hooks stop a prompt while an instruction file is unsigned, or only warn
+    #[arg(long, value_name = "MODE", value_parser = one_of!(GuardMode))]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "stop")]
+    guard: Option<GuardMode>,
     /// Write the configuration into your own settings for that client, instead of printing it
     #[arg(long)]
     install: bool,
@@ -61,7 +65,8 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
     }
     let vault = Context::open(global, terminal)?.vault;
     let mut parts = Parts::default();
-    (parts.intake, parts.hooks) = (args.intake, args.hooks);
+    (parts.intake, parts.guard) = (args.intake, args.guard);
+    parts.hooks = args.hooks || args.guard.is_some();
     if args.install {
         // What is there stays, and gets the new pin too. A file that cannot be parsed is refused
         // below, if it has to change.
@@ -97,6 +102,9 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
     } else {
         err.line(format_args!("The hooks take effect when {} next starts.", client.title()));
     }
+    if parts.guard.is_some() {
+        super::connect_guard::advise(terminal, &setup, args.install);
+    }
     if setup.server_settings().to_string().contains('$') {
         terminal.warn("a path holds `$`, which some clients expand as a variable");
     }
@@ -107,7 +115,12 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
 pub(crate) fn print_connections(out: Stream, connections: &[Connection]) -> bool {
     let mut needs_attention = false;
     for Connection { client, parts, pin_holds, floor_holds, program_exists, .. } in connections {
-        let named = [(true, "search"), (parts.intake, "notes"), (parts.hooks, "hooks")];
+        let named = [
+            (true, "search"),
+            (parts.intake, "notes"),
+            (parts.hooks, "hooks"),
+            (parts.guard.is_some(), "guard"),
+        ];
         let named: Vec<_> = named.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect();
         let connected = format!("{} is connected ({})", client.title(), named.join(", "));
         let problem = match (pin_holds, floor_holds, program_exists) {

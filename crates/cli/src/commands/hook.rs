@@ -7,13 +7,14 @@ use camino::Utf8PathBuf;
 use ziggurat::{
     Error, Vault,
     connect::Client,
+    guard::{self, GuardMode},
     hook::{Answer, EVENT_LIMIT, Event, Moment, answer_failure},
 };
 
 use super::connect::client_parser;
 use crate::{
     failure::{Failure, Outcome, Result},
-    options::Global,
+    options::{Global, one_of},
     steps,
     terminal::Terminal,
 };
@@ -26,6 +27,10 @@ pub(crate) struct Args {
     /// Leave out other projects' pages [default: the project of the event's folder]
     #[arg(long, env = "ZIGGURAT_PROJECT", hide_env_values = true, value_name = "NAME")]
     project: Option<String>,
+    /// Stop the prompt while an instruction file is unsigned, or only warn
+    #[arg(long, value_name = "MODE", value_parser = one_of!(GuardMode))]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "stop")]
+    guard: Option<GuardMode>,
     /// The state folder, whatever the environment says
     #[arg(long, value_name = "DIR")]
     state_dir: Option<Utf8PathBuf>,
@@ -40,7 +45,7 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
     }
     let (answer, moment) = match read_event(args.client) {
         Ok(event) => (respond(global, args, &event), event.moment()),
-        Err(error) => (complaint(&error.into()), Moment::Prompt),
+        Err(error) => (complaint(&error.into(), args.guard), Moment::Prompt),
     };
     print(terminal, args.client, moment, &answer);
     Ok(Outcome::Success)
@@ -54,17 +59,33 @@ pub(crate) fn answer_or_fail(terminal: &Terminal, failure: Failure) -> Result {
         words.windows(2).find(|pair| pair[0] == "hook").and_then(|pair| pair[1].parse().ok());
     let client = named.filter(|client: &Client| client.has_hooks() && !io::stdin().is_terminal());
     let Some(client) = client else { return Err(failure) };
-    print(terminal, client, Moment::Prompt, &complaint(&failure));
+    let guard = words.iter().find(|word| word.starts_with("--guard"));
+    let mode =
+        guard.map(|flag| if flag == "--guard=warn" { GuardMode::Warn } else { GuardMode::Stop });
+    print(terminal, client, Moment::Prompt, &complaint(&failure, mode));
     Ok(Outcome::Success)
 }
 
 fn respond(global: &Global, args: &Args, event: &Event) -> Answer {
+    let state = args.state_dir.clone().map(Into::into);
+    let guarded = args.guard.map(|mode| guard::answer(event, mode, state, opener(global, args)));
+    let guarded = guarded.unwrap_or_default();
+    if guarded.stop.is_some() || event.moment() == Moment::ToolCall {
+        return guarded;
+    }
+    let mut answer = recall(global, args, event);
+    answer.for_person.splice(..0, guarded.for_person);
+    answer
+}
+
+fn recall(global: &Global, args: &Args, event: &Event) -> Answer {
     let project = args.project.as_deref().filter(|name| !name.is_empty());
-    let answer = open(global, args).and_then(|vault| vault.recall_for_hook(event, project));
+    let answer = opener(global, args)().and_then(|vault| vault.recall_for_hook(event, project));
     answer.unwrap_or_else(|error| answer_failure(&error, args.client, &steps::command_line()))
 }
 
-fn open(global: &Global, args: &Args) -> ziggurat::Result<Vault> {
+/// The guard opens the vault on its own thread, within its time limit.
+fn opener(global: &Global, args: &Args) -> impl FnOnce() -> ziggurat::Result<Vault> + Send + use<> {
     let mut builder = global.builder().defer_checks();
     if let Some(folder) = &args.state_dir {
         builder = builder.state_folder(folder);
@@ -72,12 +93,15 @@ fn open(global: &Global, args: &Args) -> ziggurat::Result<Vault> {
     if let Some(folder) = &args.cache_dir {
         builder = builder.cache_folder(folder);
     }
-    let vault = match &global.root {
-        Some(path) => builder.open(path)?,
-        None => builder.discover(".")?,
-    };
-    steps::aim_at(&vault);
-    Ok(vault)
+    let root = global.root.clone();
+    move || {
+        let vault = match root {
+            Some(path) => builder.open(path)?,
+            None => builder.discover(".")?,
+        };
+        steps::aim_at(&vault);
+        Ok(vault)
+    }
 }
 
 fn read_event(client: Client) -> std::result::Result<Event, Error> {
@@ -87,7 +111,10 @@ fn read_event(client: Client) -> std::result::Result<Event, Error> {
     Ok(Event::parse(client, &input)?)
 }
 
-fn complaint(Failure { code, message, hint }: &Failure) -> Answer {
+fn complaint(Failure { code, message, hint }: &Failure, guard: Option<GuardMode>) -> Answer {
+    if let Some(mode) = guard {
+        return guard::cannot_check(mode, Moment::Prompt, &format!("{message} [{code}]; {hint}"));
+    }
     let line = format!("Ziggurat gave no memory: {message} [{code}]; {hint}");
     Answer { for_person: vec![line], ..Answer::default() }
 }

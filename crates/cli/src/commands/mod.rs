@@ -3,8 +3,10 @@
 pub(crate) mod audit;
 pub(crate) mod build;
 pub(crate) mod connect;
+mod connect_guard;
 pub(crate) mod erase;
 pub(crate) mod eval;
+pub(crate) mod guard;
 pub(crate) mod hook;
 pub(crate) mod import;
 pub(crate) mod ingest;

@@ -11,6 +11,8 @@ mod capturing;
 mod connecting;
 mod guarantees;
 #[cfg(unix)]
+mod guarding;
+#[cfg(unix)]
 mod history;
 mod hooking;
 mod importing;

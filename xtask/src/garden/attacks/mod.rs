@@ -3,6 +3,7 @@
 mod client;
 mod file_tools;
 mod history;
+mod instructions;
 mod model;
 mod source;
 mod unstopped;
@@ -18,13 +19,14 @@ use super::plot::Plot;
 type Attack = (&'static str, &'static str, fn(&mut Plot) -> Result<()>);
 
 /// Who attacks, with the attacks that are stopped and those that get through.
-const ACTORS: [(&str, &[Attack], &[Attack]); 6] = [
+const ACTORS: [(&str, &[Attack], &[Attack]); 7] = [
     ("The author of a source", source::STOPPED, unstopped::BY_A_SOURCE),
     ("The drafting model", model::STOPPED, unstopped::BY_THE_MODEL),
     ("An agent with file tools", file_tools::STOPPED, unstopped::WITH_FILE_TOOLS),
     ("The same, in a vault with history", history::STOPPED, history::UNSTOPPED),
     ("The thief of a key", history::THIEF_STOPPED, history::THIEF_UNSTOPPED),
     ("An MCP client", client::STOPPED, unstopped::BY_A_CLIENT),
+    ("Whatever can write to a project", instructions::STOPPED, instructions::NOT_STOPPED),
 ];
 
 pub(super) fn run(binary: &Path) -> Result<()> {

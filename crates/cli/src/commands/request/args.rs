@@ -23,7 +23,12 @@ pub(crate) struct Args {
     /// Renew the pages that have expired, or will within so many days
     #[arg(long, value_name = "DAYS", group = "what")]
     pub(super) expiring: Option<u32>,
-    /// Revoke the pages and sources instead
+    /// Admit the unsigned instruction files that a client would load in these folders, or just
+    /// these files
+    #[arg(long, value_name = "PATH", num_args = 1.., group = "what")]
+    #[arg(conflicts_with_all = ["pages", "from", "pending", "expiring", "source", "v1", "check"])]
+    pub(super) files: Vec<Utf8PathBuf>,
+    /// Revoke the pages, sources or files instead
     #[arg(long, requires = "reason", conflicts_with_all = ["from", "pending", "expiring"])]
     pub(super) revoke: bool,
     /// Why they are revoked

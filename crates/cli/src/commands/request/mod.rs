@@ -1,6 +1,7 @@
 mod admit;
 mod args;
 mod check;
+mod files;
 mod revoke;
 pub(crate) mod show;
 
@@ -16,6 +17,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     match (&args.check, &args.v1) {
         (Some(file), _) => check::run(context, args, file),
         (_, Some(page)) => admit::print_v1(context, args, page),
+        _ if !args.files.is_empty() => files::run(context, args),
         _ if args.revoke => revoke::run(context, args),
         _ => admit::run(context, args),
     }

@@ -1,0 +1,62 @@
+use serde_json::json;
+use ziggurat::request::FileCandidate;
+
+use super::{args::Args, show};
+use crate::{
+    context::Context,
+    failure::{Failure, Result},
+    render,
+    terminal::{BAD, PLAIN, STRONG, Stream, WARN},
+};
+
+pub(super) fn run(context: &Context, args: &Args) -> Result {
+    let (terminal, vault, signing) = (&context.terminal, &context.vault, args.signing()?);
+    let mut pending = match &args.reason {
+        Some(reason) => vault.request_file_revocation(&signing, &args.files, reason)?,
+        None => vault.request_files(&signing, &args.files, args.allow_hidden)?,
+    };
+    let passed_over: Vec<_> = pending.passed_over.iter().cloned().map(Failure::from).collect();
+    for Failure { message, code, hint } in &passed_over {
+        terminal.warn(format_args!("passed over: {message} [{code}]; {hint}"));
+    }
+    let (asks, verb) =
+        (!args.yes && terminal.can_ask(), if args.revoke { "Revoke" } else { "Admit" });
+    let total = pending.candidates.len();
+    let mut numbers = 1..;
+    pending.candidates.retain(|file| {
+        if args.revoke {
+            terminal.err.labelled(
+                BAD,
+                "revokes",
+                format_args!("{} ({})", file.path, file.sha256.short()),
+            );
+        } else {
+            show_text(terminal.err, file);
+        }
+        render::warnings(terminal.err, &file.view.warnings);
+        let number = numbers.next().unwrap_or(total);
+        !asks || terminal.confirm(&format!("[{number}/{total}] {verb} {}?", file.path))
+    });
+
+    let request = pending.save()?;
+    pending.key_advice().iter().for_each(|advice| terminal.note(advice));
+    let files: Vec<_> = (pending.candidates.iter())
+        .map(|it| json!({"path": it.path, "sha256": it.sha256, "status": it.status, "warnings": it.view.warnings}))
+        .collect();
+    let what =
+        if args.revoke { "the revocation".into() } else { render::count(files.len(), "file") };
+    let details = json!({"files": files, "passed_over": passed_over});
+    show::line(terminal, &format!("To sign {what}, run:"), &request, details)
+}
+
+fn show_text(to: Stream, FileCandidate { path, status, view, .. }: &FileCandidate) {
+    to.line("");
+    to.styled(&[(STRONG, path), (PLAIN, &" "), (WARN, &format_args!("({status})"))]);
+    if let Some(text) = &view.text {
+        render::listing(to, text, &view.concealed);
+    }
+    if let Some(diff) = &view.diff {
+        to.styled(&[(STRONG, &"Against the signed version")]);
+        render::diff(to, diff);
+    }
+}

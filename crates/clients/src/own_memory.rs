@@ -1,0 +1,75 @@
+//! Turns a client's own memory off, since the agent writes it and nobody signs it.
+
+use camino::Utf8PathBuf;
+use serde_json::{Value, json};
+
+use crate::{Client, User};
+
+impl Client {
+    /// The settings that turn this client's memory on or off, each as a path of keys.
+    fn memory_switches(self) -> &'static [&'static [&'static str]] {
+        match self {
+            Self::ClaudeCode => &[&["autoMemoryEnabled"]],
+            Self::Codex => &[&["memories", "use_memories"], &["memories", "generate_memories"]],
+            _ => &[],
+        }
+    }
+
+    /// The settings that turn its own memory off, if it has any.
+    pub fn settings_without_memory(self) -> Option<Value> {
+        let mut settings = json!({});
+        turn_off(self, &mut settings).ok().filter(|()| settings != json!({})).map(|()| settings)
+    }
+}
+
+impl User {
+    /// The file that holds [`Client::settings_without_memory`].
+    pub fn memory_settings_file(&self, client: Client) -> Option<Utf8PathBuf> {
+        if client == Client::Codex {
+            Some(self.servers_file(client))
+        } else {
+            self.hooks_file(client)
+        }
+    }
+
+    /// The folder from which a client's memory can be imported, if it exists.
+    pub fn memory_folder(&self, client: Client) -> Option<Utf8PathBuf> {
+        let folder = self.hooks_file(client)?.parent()?.to_owned();
+        let folder = match client {
+            Client::ClaudeCode | Client::Gemini => folder,
+            Client::Codex => folder.join("memories"),
+            _ => return None,
+        };
+        folder.is_dir().then_some(folder)
+    }
+}
+
+pub(crate) fn turn_off(client: Client, settings: &mut Value) -> Result<(), String> {
+    for keys in client.memory_switches() {
+        let switch = keys.iter().try_fold(&mut *settings, |value, key| {
+            Some(value.as_object_mut()?.entry(*key).or_insert(json!({})))
+        });
+        *switch.ok_or_else(|| format!("its `{}` is not a table", keys[0]))? = false.into();
+    }
+    Ok(())
+}
+
+/// Gives each switch that is still off the value that it had `before`.
+pub(crate) fn restore(client: Client, settings: &mut Value, before: &Value) {
+    client.memory_switches().iter().for_each(|keys| restore_switch(keys, settings, before));
+}
+
+fn restore_switch(keys: &[&str], settings: &mut Value, before: &Value) {
+    let (Some((key, inner)), Some(table)) = (keys.split_first(), settings.as_object_mut()) else {
+        return;
+    };
+    let Some(value) = table.get_mut(*key) else { return };
+    restore_switch(inner, value, &before[key]);
+    if *value == false || *value == json!({}) {
+        match before.get(key).filter(|old| old.is_object() == value.is_object()) {
+            Some(old) if inner.is_empty() => *value = old.clone(),
+            Some(_) => {}
+            None => drop(table.shift_remove(*key)),
+        }
+    }
+}
