@@ -8,7 +8,7 @@ mod scene;
 
 use std::{fs, thread, time::Instant};
 
-use ziggurat_state::Memory;
+use ziggurat_state::SeenDecisions;
 use ziggurat_testkit::{Output, Vault, revoke, seconds_ago};
 
 use self::scene::{COMMANDS, Scene};
@@ -85,9 +85,9 @@ fn a_running_process_notices_that_the_memory_which_it_began_was_forgotten() {
     let policy = site.vault().policy(&[]).unwrap();
     let verified = ziggurat_receipt::v2::verify(&receipt, &signature, &policy).unwrap();
 
-    let mut memory = Memory::open(&site, id).unwrap();
+    let mut memory = SeenDecisions::open(&site, id).unwrap();
     assert!(memory.record(&site, verified.revocations()).unwrap());
-    Memory::forget_all(&site, id).unwrap();
+    SeenDecisions::forget_all(&site, id).unwrap();
     assert!(memory.refresh(&site).unwrap());
     assert_eq!(memory.decisions().count(), 0);
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use ziggurat_gold::{Evidence, Survey};
+use ziggurat_gold::{VaultSnapshot, Survey};
 use ziggurat_index::{IndexFile, Profile};
 use ziggurat_testkit::{Key, Output, Vault, draft, revoke, seconds_ago};
 
@@ -112,7 +112,7 @@ impl<'a> Scene<'a> {
             }
         }
         let site = open(self.vault).1.without_caches();
-        let survey = Survey::take(Evidence::gather(&site).unwrap(), now());
+        let survey = Survey::take(VaultSnapshot::take(&site).unwrap(), now());
         assert_eq!(survey.findings, [], "{command}");
         let revoked = survey.verdict(&"knowledge/revoked.md".parse().unwrap()).unwrap();
         assert!(revoked.unwrap_err().reasons.has_code("authorization.revoked"), "{command}");

@@ -62,7 +62,7 @@ impl World<'_> {
         let answer = draft(operation, &text.path, &self.fresh("a model")).to_string();
         let (draft, writer) = (read_answer(&answer).unwrap(), self.root.proposal_writer());
         let staged =
-            ziggurat_silver::stage(draft, &job.reference, (site.vault(), &writer), self.now());
+            ziggurat_silver::stage_draft(draft, &job.reference, site.vault(), &writer, self.now());
         let id = staged.unwrap().proposal_id.to_string();
         let contradicts = contradicts.then_some(text.path);
         self.note(&format!("{PROPOSALS}/{id}.json"), Meaning::Proposal { id, contradicts });
