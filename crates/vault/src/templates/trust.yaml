@@ -1,5 +1,5 @@
 # Whose signatures admit a page. With no reviewer, nothing is served.
-# Add one: ziggurat trust entry --reviewer NAME KEY.pub >> config/trust.yaml
+# To add one, paste below what this prints: ziggurat trust entry --reviewer NAME KEY.pub
 trust:
   vault_id: VAULT_ID
   reviewers:

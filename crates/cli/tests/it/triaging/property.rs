@@ -110,7 +110,10 @@ fn press(team: &Team, triage: &mut Triage<'_>, key: char) {
                 );
                 triage.finish_edit(edit).map(drop)
             }),
-        '/' => return _ = triage.look_up(&target),
+        '/' => {
+            triage.look_up(&target);
+            return;
+        }
         'j' => return triage.go_to(triage.cursor() + 3),
         _ => return triage.go_to(triage.cursor().saturating_sub(1)),
     };
