@@ -112,7 +112,9 @@ fn a_sync_tools_copies_and_finders_icon_do_no_harm() {
             vault.write(&format!("{stem}{mark}{extension}"), bytes);
         }
     }
-    ["Icon\r", "knowledge/Icon\r", "authorizations/decisions/Icon\r"].iter().for_each(|it| vault.write(it, ""));
+    ["Icon\r", "knowledge/Icon\r", "authorizations/decisions/Icon\r"]
+        .iter()
+        .for_each(|it| vault.write(it, ""));
     assert_eq!(ziggurat.query("sunrise"), [&*page.path]);
     assert_eq!(ziggurat.json(&["review"])["total_count"], 1);
     ziggurat.json(&["check"]);

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use ziggurat_gold::{VaultSnapshot, Survey};
+use ziggurat_gold::{Survey, VaultSnapshot};
 use ziggurat_index::{IndexFile, Profile};
 use ziggurat_testkit::{Key, Output, Vault, draft, revoke, seconds_ago};
 
