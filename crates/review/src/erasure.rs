@@ -57,8 +57,8 @@ pub struct Erasure {
     pub sources: BTreeSet<Sha256>,
     /// The removed pages, to revoke.
     pub pages: BTreeSet<PagePath>,
-    /// What each secret in the record looks like, such as "a GitHub token".
-    pub secrets: Vec<&'static str>,
+    /// What the secrets in the record look like, such as "a GitHub token".
+    pub secrets: BTreeSet<&'static str>,
     /// A file that has any of these holds the record or cites it.
     #[serde(skip)]
     marks: Vec<String>,

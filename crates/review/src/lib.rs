@@ -17,6 +17,7 @@ mod drafter;
 mod erasure;
 mod error;
 mod frontmatter;
+mod item;
 mod likeness;
 mod listing;
 mod neighbours;
@@ -38,12 +39,13 @@ pub use drafter::{Approval, Drafter};
 pub use erasure::{Erasure, Holder, HolderKind};
 pub use error::Error;
 pub use frontmatter::notable_fields;
+pub use item::Item;
 pub use listing::{NoteEntry, Order, ProposalEntry, QueuePage};
 pub use neighbours::{Known, Neighbour, NoteGroup};
 pub use note::{Claims, Note};
 pub use offers::Offer;
 pub use page_file::PageFile;
-pub use queue::{Item, Queue};
+pub use queue::Queue;
 pub use view::{ContradictionView, NoteView, NumberedLine, ProposalView, QuoteView};
 pub use ziggurat_inspect::{
     Change, Concealed, ConcealedKind, DiffLine, Warning, WarningKind, concealed, diff,

@@ -4,11 +4,10 @@ use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
 use ziggurat_gold::{CheckedProposal, PageText, Survey};
 use ziggurat_guard::Submission;
-use ziggurat_silver::Operation;
 use ziggurat_state::Dismissals;
 
 use crate::{
-    Error, NoteEntry, Order, ProposalEntry, QueuePage,
+    Error, Item, NoteEntry, Order, ProposalEntry, QueuePage,
     listing::{Paging, note_position, position},
     note::submission,
     past::{Loss, LostCitations, is_settled, page_at},
@@ -20,15 +19,8 @@ pub struct Queue<'a> {
     survey: &'a Survey,
     dismissals: Dismissals,
     lost_citations: OnceLock<LostCitations>,
-}
-
-/// Something that a reviewer can name.
-#[derive(Clone, Copy, Debug)]
-pub enum Item<'a> {
-    /// A model's draft.
-    Proposal(&'a CheckedProposal),
-    /// A record.
-    Note(&'a Record),
+    /// The bodies that served pages rest on.
+    served_sources: OnceLock<HashSet<Sha256>>,
 }
 
 impl<'a> Queue<'a> {
@@ -39,7 +31,12 @@ impl<'a> Queue<'a> {
     /// Fails if the dismissals cannot be read from the state folder.
     pub fn new(survey: &'a Survey) -> Result<Self, Error> {
         let dismissals = Dismissals::load(survey.evidence.site())?;
-        Ok(Self { survey, dismissals, lost_citations: OnceLock::new() })
+        Ok(Self {
+            survey,
+            dismissals,
+            lost_citations: OnceLock::new(),
+            served_sources: OnceLock::new(),
+        })
     }
 
     /// The proposals that wait, in order.
@@ -226,6 +223,13 @@ impl<'a> Queue<'a> {
 
     /// The page that was made from this record and is now lost, and how it was lost.
     pub(crate) fn lost_page_of(&self, record: &Record) -> Option<(PagePath, Loss)> {
+        let lineages = self.survey.gold.iter().flat_map(|gold| gold.lineage());
+        let served =
+            self.served_sources.get_or_init(|| lineages.map(|it| it.body_sha256).collect());
+        // After a rename or a merge the old page is gone, but nobody has said no to its text.
+        if served.contains(&record.sha256()) {
+            return None;
+        }
         let page = self.page_made_from(record)?.parse().ok()?;
         Loss::of(&page, self.survey).map(|loss| (page, loss))
     }
@@ -241,28 +245,5 @@ impl<'a> Queue<'a> {
         let (mut records, mut bodies) = (self.survey.catalog.matching(typed), HashSet::new());
         records.retain(|record| bodies.insert(record.sha256()));
         records
-    }
-}
-
-impl Item<'_> {
-    /// A proposal's ID, or the hash of a record's body.
-    pub fn id(&self) -> String {
-        match self {
-            Self::Proposal(proposal) => proposal.summary.id.to_string(),
-            Self::Note(record) => record.sha256().to_string(),
-        }
-    }
-
-    /// What a signed rejection names: the hash of a record's body, or of a proposal's file.
-    pub fn sha256(&self) -> Sha256 {
-        match self {
-            Self::Proposal(proposal) => proposal.summary.content_sha256,
-            Self::Note(record) => record.sha256(),
-        }
-    }
-
-    /// Whether it is a proposal that keeps its page offline.
-    pub fn is_contradiction(&self) -> bool {
-        matches!(self, Self::Proposal(it) if it.summary.operation == Operation::Contradict)
     }
 }

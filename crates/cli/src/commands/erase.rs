@@ -47,12 +47,10 @@ fn print(to: Stream, erasure: &Erasure, root: &Utf8Path) {
     render::heading(to, "What stays");
     erasure.staying.iter().for_each(list);
     to.line("Git's history keeps whatever was committed, and receipts keep titles and file names.");
-    let found =
-        if erasure.secrets.is_empty() { "a key".into() } else { erasure.secrets.join(" and ") };
+    let kinds: String =
+        erasure.secrets.iter().map(|kind| format!(" It seems to hold {kind}.")).collect();
     render::warnings(
         to,
-        &[format!(
-            "Erasing does not take back a leak: {found} that was in this record must be replaced."
-        )],
+        &[format!("Erasing does not undo a leak: any key in this record must be replaced.{kinds}")],
     );
 }

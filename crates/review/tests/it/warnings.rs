@@ -73,3 +73,21 @@ fn a_label_of_personal_data_on_any_record_with_the_same_body_gives_a_warning() {
     );
     assert_eq!(kinds(&vault, &unlabelled), [PersonalData]);
 }
+
+#[test]
+fn a_renamed_page_does_not_count_as_deleted() {
+    let vault = Vault::new();
+    let source = agent_note(&vault, 0, NODE);
+    for name in ["old", "new"] {
+        let page = Page::new(name, NODE, &[&source]);
+        vault.put(&page);
+        vault.decide(&vault.chair, &seconds_ago(9), &[vault.admit(&page)]);
+    }
+    for name in ["old", "new"] {
+        let (path, text) =
+            (format!("knowledge/{name}.md"), vault.read(&format!("knowledge/{name}.md")));
+        vault.remove(&path);
+        assert_eq!(kinds(&vault, &agent_note(&vault, 1, NODE)), [Duplicate]);
+        vault.write(&path, text);
+    }
+}
