@@ -8,6 +8,9 @@ use crate::{
     terminal::{FAINT, PLAIN, STRONG, Stream, Terminal, WARN},
 };
 
+/// Nothing is signed from here, and nobody reads a longer diff.
+const MAX_DIFF_LINES: usize = 10_000;
+
 pub(super) fn print(terminal: &Terminal, shown: &Shown<'_>) {
     terminal.result(shown, |out| match &shown.view {
         View::Proposal(view) => print_proposal(out, view, &shown.warnings),
@@ -53,7 +56,14 @@ fn print_proposal(out: Stream, view: &ProposalView<'_>, warnings: &[Warning]) {
     render::listing(out, &view.candidate.body, &view.concealed);
     if let Some(diff) = &view.diff {
         render::heading(out, "Against the live page");
-        render::diff(out, diff);
+        let (shown, rest) = diff.split_at(diff.len().min(MAX_DIFF_LINES));
+        render::diff(out, shown);
+        if !rest.is_empty() {
+            render::warnings(
+                out,
+                &[format!("{} more lines of the diff are not shown.", rest.len())],
+            );
+        }
     }
     render::heading(out, "Evidence");
     view.evidence.iter().for_each(|quote| print_quote(out, quote));
