@@ -8,7 +8,7 @@ use ziggurat_vault::{ConfigError, Vault, layout};
 
 use crate::{
     drift::Drift,
-    history::{forks, gone_withdrawals, undone_revocations},
+    history::{forks, gone_withdrawals, late_withdrawals, undone_revocations},
     private_keys,
 };
 
@@ -34,7 +34,13 @@ pub fn check_with(site: &Site, commands: &CommandLine, now: Timestamp) -> Vec<Fi
             }
             let history = survey.evidence.history();
             findings.extend(
-                [forks(history), gone_withdrawals(history), undone_revocations(&survey)].concat(),
+                [
+                    forks(history),
+                    gone_withdrawals(history),
+                    late_withdrawals(history),
+                    undone_revocations(&survey),
+                ]
+                .concat(),
             );
             findings.extend(survey.findings);
         }

@@ -2,7 +2,7 @@
 
 use ziggurat_canon::{Finding, PagePath};
 use ziggurat_gold::{Rejection, Survey};
-use ziggurat_receipt::{History, Ledger, RefusalKind};
+use ziggurat_receipt::{History, Ledger, RefusalKind, VerifiedReceipt};
 use ziggurat_vault::layout;
 
 pub(crate) fn forks(history: &History) -> Vec<Finding> {
@@ -28,6 +28,22 @@ pub(crate) fn gone_withdrawals(history: &History) -> Vec<Finding> {
         Finding::new(&it.origin.file, "history.withdrawal-gone", detail)
     });
     gone.collect()
+}
+
+/// Withdrawals that a key signed after its planned retirement, as from a clone that had not pulled.
+/// A stolen key's are expected, and are not reported.
+pub(crate) fn late_withdrawals(history: &History) -> Vec<Finding> {
+    let is_late = |it: &&VerifiedReceipt| {
+        let key = history.policy().key(&it.origin.reviewer_id, &it.origin.key_id);
+        let is_in_vain = !it.counts && it.receipt.is_withdrawal() && !it.receipt.changes_policy();
+        is_in_vain
+            && !it.origin.is_remembered_only
+            && key.is_some_and(|key| key.is_retired_by_change() && !key.is_stolen())
+    };
+    let detail = "the retirement of its key does not list this withdrawal, so it has no effect. If it is the \
+                  reviewer's own, sign it again with a key in use; then delete this one";
+    let late = history.receipts().filter(is_late);
+    late.map(|it| Finding::new(&it.origin.file, RefusalKind::KeyRetired.as_str(), detail)).collect()
 }
 
 pub(crate) fn undone_revocations(survey: &Survey) -> Vec<Finding> {

@@ -63,6 +63,12 @@ pub fn objects<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     Ok(Vec::deserialize(from)?.into_iter().map(|Item(item)| item).collect())
 }
 
+/// The error for a `Deserialize` impl to return when a value breaks a rule. The rule is repeated to
+/// the user, so it must not quote the input.
+pub fn broken_rule<E: serde::de::Error>(rule: impl std::fmt::Display) -> E {
+    E::custom(format_args!("{}{rule}", crate::parse_error::OWN_MESSAGE))
+}
+
 struct ObjectOnly<D>(D);
 
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for ObjectOnly<D> {

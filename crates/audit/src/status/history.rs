@@ -10,7 +10,9 @@ use ziggurat_request::{WaitingTexts, restoring};
 use ziggurat_vault::layout;
 
 use super::{Attention, Item, Topic};
-use crate::history::{forks, gone_withdrawals, newer_text_seen, undone_revocations};
+use crate::history::{
+    forks, gone_withdrawals, late_withdrawals, newer_text_seen, undone_revocations,
+};
 
 pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
     let (snapshot, mut items) = (&survey.evidence, Vec::new());
@@ -19,6 +21,7 @@ pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
         items.push(Item { topic, path: path.to_string(), detail: Some(detail) });
     };
     for (topic, findings) in [
+        (Topic::Faults, late_withdrawals(history)),
         (Topic::PolicyFork, forks(history)),
         (Topic::WithdrawalGone, gone_withdrawals(history)),
         (Topic::UndoneRevocation, undone_revocations(survey)),

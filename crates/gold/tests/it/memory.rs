@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 use ziggurat_canon::Diagnostic;
 use ziggurat_gold::{Monitor, VaultSnapshot};
-use ziggurat_state::Memory;
+use ziggurat_state::SeenDecisions;
 use ziggurat_testkit::{Key, Page, Vault, revoke, revoke_source};
 
 use crate::support::*;
@@ -33,7 +33,7 @@ fn g9_a_deleted_revocation_holds_until_the_operator_forgets_it() {
     let vault = Vault::new();
     let page = revoked_and_deleted(&vault, &vault.chair);
     assert_eq!(codes(&vault, &page), ["lineage.revoked", "authorization.revoked"]);
-    Memory::forget_all(&site(&vault), vault.id.parse().ok()).unwrap();
+    SeenDecisions::forget_all(&site(&vault), vault.id.parse().ok()).unwrap();
     assert_eq!(codes(&vault, &page), ADMITTED);
 }
 

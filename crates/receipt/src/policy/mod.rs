@@ -5,7 +5,7 @@ mod written;
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use uuid::Uuid;
 use ziggurat_canon::{Sha256, json};
 
@@ -20,8 +20,8 @@ const DOMAIN: &str = "ziggurat-trust-policy-v1";
 /// The contents of `config/trust.yaml`: whose signatures count, and how.
 ///
 /// With serde it has the form that a version 3 receipt gives it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "written::InReceipt", into = "written::InReceipt")]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "written::InReceipt")]
 pub struct Policy {
     pub(crate) keys: Vec<TrustedKey>,
     pub(crate) vault_id: Option<Uuid>,
@@ -207,5 +207,11 @@ impl Policy {
         }
         self.keys.push(TrustedKey { party: entry, ..new });
         Ok(())
+    }
+}
+
+impl<'de> Deserialize<'de> for Policy {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        written::InReceipt::deserialize(from)?.try_into().map_err(json::broken_rule)
     }
 }

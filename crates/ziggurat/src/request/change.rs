@@ -145,11 +145,15 @@ impl Vault {
         signer: Signer,
     ) -> PendingChange<'_> {
         let (history, new) = (snapshot.history(), change.new_policy());
+        let mut differences = history.policy().differences(new);
+        let kept = change.kept_receipts().len();
+        differences
+            .extend((kept > 0).then(|| format!("keeps {kept} of the receipts signed so far")));
         PendingChange {
             vault: self,
             snapshot: snapshot.clone(),
             fingerprint: new.fingerprint(),
-            differences: history.policy().differences(new),
+            differences,
             effect: snapshot.effect_of(&change, self.now()),
             signed_by: history.approvers(&change),
             completes: history.is_completed_by(&change, &signer.key),

@@ -127,3 +127,14 @@ fn without_history_an_undone_revocation_is_pointed_out_and_the_upgrade_is_offere
         "history.off"
     );
 }
+
+#[test]
+fn a_revocation_that_arrives_after_its_keys_planned_retirement_is_reported() {
+    let team = Team::of_two();
+    let late = team.request("clerk", &["--revoke", "--reason", "Wrong.", &team.page.path]);
+    let key = team.ziggurat.json(&["trust", "show"])["reviewers"][1]["key_id"].take();
+    team.change("chair", &["retire", key.as_str().unwrap()]);
+    team.run(&late);
+    assert!(team.served().is_some());
+    assert_eq!(finding_codes(&team.ziggurat), ["authorization.key-retired"]);
+}

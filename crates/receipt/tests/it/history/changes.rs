@@ -213,5 +213,6 @@ fn a_co_signature_follows_the_first_signature_even_if_that_key_is_the_one_to_ret
         done.descends_from(&hash(&team().fingerprint()))
             && !empty.descends_from(&done.policy().fingerprint())
     );
+    assert_eq!(done.lineage().count(), 2);
     assert!(named(&own).receipt.approved_policies().eq([done.policy().fingerprint()]));
 }
