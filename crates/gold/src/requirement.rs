@@ -1,6 +1,6 @@
 //! What a page must meet, and the reason codes for each way to fail.
 //!
-//! A new admission rule gets its line here, and its check in `rules.rs`.
+//! A new admission rule gets its line here, and its check in `rules.rs`, which `admit.rs` calls.
 
 macro_rules! requirements {
     ($($requirement:ident = $words:literal { $($rule:ident = $code:literal),* $(,)? })+) => {

@@ -1,5 +1,4 @@
-//! The admission rules, in the order that the docs list them. Each records every way in
-//! which the page fails it.
+//! The admission rules. Each records every way in which the page fails it.
 
 use ziggurat_bronze::{FaultKind, Record};
 use ziggurat_canon::{BronzePath, Egress, PageTime, Pii, Sensitivity, Status, Timestamp};

@@ -131,7 +131,7 @@ pub enum SkipReason {
         "line {line} holds a NUL character; remove it or, if the file is UTF-16, save it as UTF-8"
     )]
     Nul { line: usize },
-    #[error("line {line} is not {charset} text, as the page declares; save the page as UTF-8")]
+    #[error("the page says that it is {charset} text, but line {line} is not; save it as UTF-8")]
     NotDeclaredCharset { line: usize, charset: String },
     #[error("its style rules would take too long to apply; save its text as a file")]
     TooManyStyles,

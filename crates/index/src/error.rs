@@ -58,7 +58,8 @@ impl Diagnostic for Error {
     fn hint(&self) -> String {
         match self {
             Self::Vault(fault) => return fault.hint(),
-            Self::Missing(_) | Self::Corrupt(_) | Self::Search(_) => "build the indexes",
+            Self::Missing(_) | Self::Corrupt(_) => "build the indexes",
+            Self::Search(_) => "build the indexes again; if that fails too, report a bug",
             Self::PolicyChanged(_) => "if a person meant to change it, build the indexes again",
             Self::QueryTooLong | Self::SearchTooLong => "ask in fewer words",
             Self::UnknownCitation => "search again, and use a `citation_id` from the result",

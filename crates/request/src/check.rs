@@ -47,7 +47,7 @@ impl Checked {
 /// Compares a receipt that someone else prepared with this clone of the vault.
 #[derive(Clone, Copy, Debug)]
 pub struct ReceiptCheck<'a> {
-    /// The vault.
+    /// What was read from this clone of the vault.
     pub survey: &'a Survey,
     /// Pages to compare with instead of the vault's pages of the same name.
     pub drafts: &'a [PageText],

@@ -23,9 +23,9 @@ pub struct Draft {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message states its case")]
 pub enum Objection {
-    #[error("its page was revoked")]
+    #[error("a page of that name was revoked")]
     Revoked,
-    #[error("its page was deleted")]
+    #[error("a page of that name was deleted")]
     Deleted,
     #[error("its page has a newer signed version")]
     Outdated,

@@ -14,7 +14,7 @@ pub enum Error {
     #[error("another process is writing the search cache")]
     Busy,
     /// The documents could not be indexed.
-    #[error("cannot index the documents: {0}")]
+    #[error("cannot build the search index: {0}")]
     Indexing(String),
     /// The [`Embedder`](crate::Embedder) failed.
     #[error("cannot embed: {0}")]

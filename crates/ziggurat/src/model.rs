@@ -120,7 +120,7 @@ fn read_checked(folder: &Utf8Path) -> Result<ModelFiles> {
     read(folder).map_err(|error| crate::Error::from(error).about(folder).with_step(Step::AddModel))
 }
 
-/// Links are followed, since the hub's own client fills a folder with them.
+/// Links are followed, since Hugging Face's client stores a model's files as links.
 fn read(folder: &Utf8Path) -> Result<ModelFiles, ziggurat_model::Error> {
     ModelFiles::read(|name| match fs::metadata(folder.join(name))?.is_file() {
         true => File::open(folder.join(name)),

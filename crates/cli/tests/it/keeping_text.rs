@@ -94,7 +94,7 @@ fn a_folder_of_old_drafts_brings_back_no_deleted_page_and_no_earlier_text() {
     desk.vault.write("../drafts/edited.md", edited.text());
     let refused = desk.ziggurat.run(&FROM_FOLDER);
     assert_eq!(refused.code, Some(1));
-    for cause in ["its page was deleted", "its page has a newer signed version"] {
+    for cause in ["a page of that name was deleted", "its page has a newer signed version"] {
         assert!(refused.stderr.contains(cause), "{refused:?}");
     }
 }

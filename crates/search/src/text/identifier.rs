@@ -46,7 +46,8 @@ pub(crate) fn humps(word: &str) -> Vec<&str> {
     }
     let (mut humps, mut start) = (Vec::new(), 0);
     for (before, (at, c)) in word.chars().zip(word.char_indices().skip(1)) {
-        // Two letters must follow, or `APIs` would end in a hump.
+        // A capital after a capital starts a part only if two lower-case letters follow it.
+        // So `APIs` stays whole.
         let begins_word =
             || word[at..].chars().skip(1).take(2).filter(|c| c.is_lowercase()).count() == 2;
         if c.is_uppercase() && (before.is_lowercase() || begins_word()) {

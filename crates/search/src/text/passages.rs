@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Where to cut, best first: the text to look for, and how much of it ends the passage.
+/// Where to cut, best first: the text to find, and how many of its bytes stay before the cut.
 const BREAKS: [(&str, usize); 9] = [
     ("\n#", 1),
     ("\n\n", 2),
