@@ -14,13 +14,19 @@ pub struct Split<'a> {
 }
 
 impl Split<'_> {
-    /// Parses the YAML. An error's line counts from the top of the file.
+    /// Parses the YAML.
+    ///
+    /// # Errors
+    /// Fails if it is not valid, or does not fit `T`. The line counts from the top of the file.
     pub fn fields<T: DeserializeOwned>(&self) -> Result<T, ParseError> {
         yaml::parse(self.yaml, Limit::FRONTMATTER).map_err(|error| error.lines_down(1))
     }
 }
 
 /// Finds the frontmatter of a text whose CRLF were already read as LF.
+///
+/// # Errors
+/// Fails if the opening or the closing `---` line is missing.
 pub fn split(text: &str) -> Result<Split<'_>, ParseError> {
     let missing = |cause| ParseError::new(ParseErrorKind::MissingFrontmatter, cause).on_line(1);
     let mut lines = text.split_inclusive('\n');

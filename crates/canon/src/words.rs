@@ -10,6 +10,9 @@ use crate::parse_error::OWN_MESSAGE;
 pub struct UnknownWord(pub &'static [&'static str]);
 
 /// Deserializes a string by its `FromStr`, whose error must quote nothing.
+///
+/// # Errors
+/// Fails if the value is no string, or does not parse.
 pub fn deserialize_parsed<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,

@@ -53,7 +53,8 @@ fn keys_that_no_signature_covers_are_shown_before_a_draft_drops_them() {
 
 #[test]
 fn the_line_moves_nothing_if_a_file_changes_after_it_was_printed() {
-    let changes: [(bool, fn(&Desk)); 4] = [
+    type Change = fn(&Desk);
+    let changes: [(bool, Change); 4] = [
         (false, |desk| desk.vault.write("knowledge/bed-0.md", "Written since.\n")),
         (true, |desk| desk.vault.tamper("knowledge/bed-0.md", "Old", "Edited")),
         (true, |desk| desk.vault.tamper("../drafts/bed-0.md", "New", "Swapped")),
