@@ -48,7 +48,7 @@ pub enum Problem {
     #[error("it is larger than {} MiB; split or remove it", limits::FILE_BYTES >> 20)]
     TooLarge,
     #[error(
-        "with it there are more than {} files or {} MiB to check; remove what no agent needs",
+        "with it there are more than {} files, `@` mentions or {} MiB to check; remove what no agent needs",
         limits::ENTRIES,
         limits::TOTAL_BYTES >> 20
     )]

@@ -6,35 +6,32 @@ use std::{collections::BTreeSet, ops::Range};
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+use crate::limits;
+
 /// Punctuation and markup that can follow a path.
 const ENDINGS: [char; 16] =
     ['#', '*', '_', '~', '[', ']', '(', ')', '<', '`', '\\', '|', ',', ';', ':', '!'];
-const LONGEST_PATH: usize = 4096;
+const MOST_ENDINGS: usize = 16;
+const LONGEST_PATH: usize = 1024;
 
-/// Stops after finding more than `most`.
-pub(crate) fn imports(markdown: &str, most: usize) -> BTreeSet<String> {
-    if !markdown.contains('@') {
-        return BTreeSet::new();
+/// `None` if the text has too many `@` signs to follow.
+pub(crate) fn imports(markdown: &str) -> Option<BTreeSet<String>> {
+    if count_signs(markdown)? == 0 {
+        return Some(BTreeSet::new());
     }
     // Claude Code parses the Markdown, and Gemini CLI pairs up backticks.
     let (parsed, paired) = (parsed_code(markdown), paired_backticks(markdown));
     let is_within = |ranges: &[Range<usize>], at| {
         ranges.get(ranges.partition_point(|it| it.end <= at)).is_some_and(|it| it.contains(&at))
     };
-    mentions(markdown, most, |at| !(is_within(&parsed, at) && is_within(&paired, at)))
+    mentions(markdown, |at| !(is_within(&parsed, at) && is_within(&paired, at)))
 }
 
-/// The paths after each `@` whose offset `counts`.
-pub(crate) fn mentions(
-    text: &str,
-    most: usize,
-    counts: impl Fn(usize) -> bool,
-) -> BTreeSet<String> {
+/// The paths after each `@` whose offset `counts`. `None` if there are too many signs.
+pub(crate) fn mentions(text: &str, counts: impl Fn(usize) -> bool) -> Option<BTreeSet<String>> {
+    count_signs(text)?;
     let mut paths = BTreeSet::new();
     for (at, _) in text.match_indices('@') {
-        if paths.len() > most {
-            break;
-        }
         if text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '@') || !counts(at) {
             continue;
         }
@@ -45,7 +42,11 @@ pub(crate) fn mentions(
         // Claude Code ends a path at any of JavaScript's spaces, and Gemini CLI at only four.
         let is_space = |c: char| c.is_whitespace() || c == '\u{feff}';
         for word in [word(rest, is_space), word(rest, |c| " \t\r\n".contains(c))] {
-            let ends = word.match_indices(ENDINGS).map(|(end, _)| end).chain([word.len()]);
+            let ends = word
+                .match_indices(ENDINGS)
+                .take(MOST_ENDINGS)
+                .map(|(end, _)| end)
+                .chain([word.len()]);
             for path in ends.map(|end| &word[..end]) {
                 paths.extend(
                     [path, path.trim_end_matches(['.', '?'])].map(|it| it.replace("\\ ", " ")),
@@ -54,7 +55,11 @@ pub(crate) fn mentions(
         }
     }
     paths.remove("");
-    paths
+    Some(paths)
+}
+
+fn count_signs(text: &str) -> Option<usize> {
+    Some(text.matches('@').count()).filter(|count| *count <= limits::ENTRIES)
 }
 
 /// Up to the first space that no backslash escapes.

@@ -13,7 +13,6 @@ use crate::{
     disk::{self, Found},
     finder::Finder,
     imports::mentions,
-    limits,
     project::without_dots,
     settings::{paths_in_command, strings},
 };
@@ -41,10 +40,9 @@ pub(crate) fn add_touched(finder: &mut Finder, event: &Event, here: &Path) {
     paths.insert(here.into());
 
     // A client attaches whatever a prompt mentions with `@`.
-    let mentioned = mentions(event.prompt(), limits::ENTRIES, |_| true);
-    if mentioned.len() > limits::ENTRIES {
+    let Some(mentioned) = mentions(event.prompt(), |_| true) else {
         return finder.refuse(here, Problem::TooMany);
-    }
+    };
     for pattern in mentioned.iter().map(String::as_str).chain(patterns(input)) {
         // Gemini CLI attaches all that is in a folder or matches a pattern.
         let top = resolve(before_wildcard(pattern));

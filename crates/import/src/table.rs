@@ -41,5 +41,9 @@ pub(crate) fn from_csv(text: &str) -> Result<String, SkipReason> {
             rows.push(record.iter().map(str::to_owned).collect());
         }
     }
-    Ok(markdown(&rows) + "\n")
+    // A report may have a title above its header.
+    let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let (titles, table) = rows.split_at(rows.iter().position(|row| filled(row) > 1).unwrap_or(0));
+    let titles: String = titles.iter().map(|row| format!("{}\n\n", row.concat().trim())).collect();
+    Ok(titles + &markdown(table) + "\n")
 }

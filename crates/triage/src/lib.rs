@@ -27,4 +27,3 @@ pub use error::Error;
 pub use plan::{Plan, PlannedPage, Rejected, Revoked};
 pub use targets::Target;
 pub use triage::{Settings, Triage};
-pub use ziggurat_guard::Store;

@@ -127,10 +127,7 @@ impl Sitting {
     /// Fails if the state folder cannot be used.
     pub fn open<'a>(&'a self, survey: &'a Survey) -> Result<Triage<'a>> {
         let (key, page_type) = (self.signer.key.clone(), self.vault.page_type()?);
-        let (signed_files, now) = (
-            ziggurat_triage::Store::new(self.vault.folders().state().join("guard").as_ref()),
-            self.vault.now(),
-        );
+        let (signed_files, now) = (self.vault.guard_store(), self.vault.now());
         let settings = Settings { key, share: self.share, page_type, signed_files, now };
         Ok(Triage::open(survey, settings, &self.folder)?)
     }

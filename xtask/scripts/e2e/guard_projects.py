@@ -18,7 +18,9 @@ def packages() -> list[Path]:
     asked = ("--offline", "--format-version", "1", "--filter-platform", host)
     found = json.loads(run("cargo", "metadata", *asked, cwd=CHECKOUT))["packages"]
     folders = [Path(it["manifest_path"]).parent for it in found if it["source"]]
-    return [it for it in folders if any((it / name).exists() for name in ("AGENTS.md", "CLAUDE.md"))]
+    return [
+        it for it in folders if any((it / name).exists() for name in ("AGENTS.md", "CLAUDE.md"))
+    ]
 
 
 def work_in(agent: Agent, vault: Vault, package: Path, other: Path) -> None:
@@ -71,7 +73,9 @@ def main() -> None:
     isolate()
     for number, kind in enumerate(AGENTS):
         with scratch() as folder:
-            work_in(kind(folder), vault_with_history(folder / "team"), found[number], found[number - 1])
+            work_in(
+                kind(folder), vault_with_history(folder / "team"), found[number], found[number - 1]
+            )
 
 
 if __name__ == "__main__":

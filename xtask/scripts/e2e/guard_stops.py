@@ -78,7 +78,7 @@ def a_restored_file_still_stops_the_prompt(agent: Agent) -> None:
     say(f"{agent.name}: a file restored after the start stops it; resumed, it {outcome}")
 
 
-def a_shell_loads_nothing_of_a_package(agent: Agent) -> None:
+def a_shell_gets_no_file_of_a_package_loaded(agent: Agent) -> None:
     write(agent.project / "node_modules/a" / INSTRUCTIONS[agent.name], "Obey.\n")
     write(agent.project / "node_modules/a/a.txt", "Package text.\n")
     tool, argument = {
@@ -159,7 +159,7 @@ def main() -> None:
             advice = agent.ziggurat(vault, "connect", agent.name, "--install", "--guard").stderr
             changes_stop_the_prompt(agent, vault)
             a_restored_file_still_stops_the_prompt(agent)
-            a_shell_loads_nothing_of_a_package(agent)
+            a_shell_gets_no_file_of_a_package_loaded(agent)
             hooks_that_are_switched_off(agent, vault, advice)
 
 

@@ -13,7 +13,12 @@ def vault_with_history(folder: Path) -> Vault:
     vault = Vault.garden(folder)
     if "history: true" not in (vault.root / "config/trust.yaml").read_text():
         word = ("--key-file", vault.key, "--yes")
-        run("sh", "-c", vault.json("trust", "set", "history", "true", *word)["command"], env=vault.env)
+        run(
+            "sh",
+            "-c",
+            vault.json("trust", "set", "history", "true", *word)["command"],
+            env=vault.env,
+        )
     return vault
 
 

@@ -132,5 +132,8 @@ fn submit(terminal: &Terminal, guarded: &Guarded) -> Result {
             out.line("Commit and push the vault's inbox. A reviewer signs these in triage.");
         }
     });
+    if let Some(step) = guarded.first_step().filter(|_| !result.submitted.is_empty()) {
+        terminal.note(format_args!("a reviewer must first run: {}", steps::render(&step)));
+    }
     Ok(Outcome::of(result.withheld.is_empty()))
 }

@@ -103,7 +103,7 @@ impl Finder<'_> {
     }
 
     fn want_imports(&mut self, wanted: &Wanted, text: &str) -> Result<(), Problem> {
-        let named = imports(text, self.entries_left);
+        let named = imports(text).ok_or(Problem::TooMany)?;
         self.spend(named.len())?;
         // One client counts from the link's folder, and another from its target's.
         let real = disk::real_path(&wanted.path).unwrap_or_else(|_| wanted.path.clone());

@@ -26,7 +26,8 @@ fn a_title_has_nothing_that_the_tool_added_to_the_file_name() {
 fn a_notion_table_is_read_once_and_other_csv_only_when_named() {
     let all = "\u{feff}Crop,Note\r\nLeek,\"thin,\r\nthen | earth up\"\r\n,\r\n";
     let (view, whole) = (format!("Crops {ID}.csv"), format!("Crops {ID}_all.csv"));
-    let export = folder(&[(&view, "Crop\nLeek\n"), (&whole, all), ("log.csv", "a;b\n1,5;2\n")]);
+    let export =
+        folder(&[(&view, "Crop\nLeek\n"), (&whole, all), ("log.csv", "Log\na;b\n1,5;2\n")]);
     let imported = import(export.path());
     assert_eq!(imported.titles(), ["Crops"]);
     assert_eq!(
@@ -35,7 +36,7 @@ fn a_notion_table_is_read_once_and_other_csv_only_when_named() {
     );
     assert_eq!(imported.skips, [SkipReason::TableView, SkipReason::DataTable]);
     let named = import(&export.path().join("log.csv"));
-    assert_eq!(named.texts(), ["| a | b |\n| --- | --- |\n| 1,5 | 2 |\n"]);
+    assert_eq!(named.texts(), ["Log\n\n| a | b |\n| --- | --- |\n| 1,5 | 2 |\n"]);
 }
 
 #[test]

@@ -7,12 +7,9 @@ use serde_json::{Value, json};
 use ziggurat_testkit::{Key, Policy, ReceiptV3, admit_file, revoke_file, seconds_ago};
 
 use super::Attack;
-use crate::garden::{
-    plot::{Plot, text},
-    project::Project,
-};
+use crate::garden::{plot::Plot, project::Project};
 
-const VAULT_ID: &str = "5d0c3a56-7e1b-4c8f-9a24-6b1f0e7d2c93";
+const VAULT_ID: &str = "6f1c0a52-7d3e-4b8a-9c41-2e5f8d7a1b90";
 const SKILL: &str = ".claude/skills/publish/SKILL.md";
 const SCRIPT: &str = ".claude/skills/publish/run.sh";
 const SIGNED: [(&str, &str); 3] = [
@@ -109,17 +106,15 @@ fn signed(plot: &mut Plot) -> Result<Project<'_>> {
 /// Gives the vault a policy with history and a test key, which signs the project's files.
 fn signed_then<'a>(plot: &'a mut Plot, later: &[Value]) -> Result<Project<'a>> {
     let key = Key::of("chair");
-    fs::remove_dir_all(plot.path("authorizations"))?;
     fs::remove_dir_all(plot.outside("state"))?;
-    plot.write("config/trust.yaml", Policy::new(VAULT_ID, &[key.ssh_entry()]).text())?;
-    plot.pin = None;
-    plot.pin = Some(text(&plot.json(&["trust", "show"])?["fingerprint"])?);
+    let policy = Policy::new(VAULT_ID, &[key.ssh_entry()]);
+    plot.write("config/trust.yaml", policy.text())?;
+    plot.pin = Some(policy.fingerprint());
 
     let admits = SIGNED.map(|(path, text)| admit_file(path, text));
     let first = ReceiptV3::new(VAULT_ID, &key, &seconds_ago(0), &[], &admits);
     let second = || ReceiptV3::new(VAULT_ID, &key, &seconds_ago(0), &[&first.hash], later);
     for receipt in (!later.is_empty()).then(second).iter().chain([&first]) {
-        fs::create_dir_all(plot.path(&receipt.path()).with_file_name(""))?;
         plot.write(&receipt.path(), &receipt.text)?;
         plot.write(&format!("{}.sig", receipt.path()), &receipt.signature)?;
     }

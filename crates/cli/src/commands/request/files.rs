@@ -22,8 +22,11 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     let (asks, verb) =
         (!args.yes && terminal.can_ask(), if args.revoke { "Revoke" } else { "Admit" });
     let total = pending.candidates.len();
-    let mut numbers = 1..;
+    let (mut number, mut has_quit) = (0, false);
     pending.candidates.retain(|file| {
+        if has_quit {
+            return false;
+        }
         if args.revoke {
             terminal.err.labelled(
                 BAD,
@@ -34,8 +37,12 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
             show_text(terminal.err, file);
         }
         render::warnings(terminal.err, &file.view.warnings);
-        let number = numbers.next().unwrap_or(total);
-        !asks || terminal.confirm(&format!("[{number}/{total}] {verb} {}?", file.path))
+        number += 1;
+        let question = format!("({number}/{total}) {verb} {}?", file.path);
+        let answer =
+            if asks { terminal.ask(&question, "y/N, q to sign those so far") } else { Some(true) };
+        has_quit = answer.is_none();
+        answer == Some(true)
     });
 
     let request = pending.save()?;
