@@ -70,6 +70,13 @@ const fn event(name: &'static str, moment: Moment) -> HookEvent {
     HookEvent { name, moment, matcher: None }
 }
 
+/// Claude Code's events, which Codex shares.
+const CLAUDE_EVENTS: &[HookEvent] = &[
+    event("SessionStart", Moment::Start),
+    event("UserPromptSubmit", Moment::Prompt),
+    event("PreToolUse", Moment::ToolCall),
+];
+
 const CLAUDE_CODE: Facts = Facts {
     title: "Claude Code",
     servers_file: Place::Movable {
@@ -88,11 +95,7 @@ const CLAUDE_CODE: Facts = Facts {
             usual: ".claude/settings.json",
         },
         dialect: Dialect::Claude,
-        events: &[
-            event("SessionStart", Moment::Start),
-            event("UserPromptSubmit", Moment::Prompt),
-            event("PreToolUse", Moment::ToolCall),
-        ],
+        events: CLAUDE_EVENTS,
         stop_word: "block",
         resume_keeps_text: true,
         // It takes 10,000 UTF-16 units, which 6,000 characters in this many bytes cannot exceed.
@@ -119,11 +122,7 @@ const CODEX: Facts = Facts {
             usual: ".codex/hooks.json",
         },
         dialect: Dialect::Claude,
-        events: &[
-            event("SessionStart", Moment::Start),
-            event("UserPromptSubmit", Moment::Prompt),
-            event("PreToolUse", Moment::ToolCall),
-        ],
+        events: CLAUDE_EVENTS,
         stop_word: "block",
         resume_keeps_text: true,
         // It takes 2,500 tokens, and counts four bytes as one.

@@ -100,7 +100,10 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
     } else if client == Client::Codex {
         err.line("Codex runs a hook only once you have trusted it: start it, and type /hooks.");
     } else {
-        err.line(format_args!("The hooks take effect when {} next starts.", client.title()));
+        err.line(format_args!(
+            "Once installed, the hooks run from {}'s next start.",
+            client.title()
+        ));
     }
     if parts.guard.is_some() {
         super::connect_guard::advise(terminal, &setup, args.install);
