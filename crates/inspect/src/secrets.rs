@@ -37,7 +37,7 @@ const MORE_SHAPES: [(&str, &str); 4] = [
     ),
     (r"hooks\.slack\.com/services/([\w/]{30,})", "a Slack webhook"),
     (
-        r#"(?i)(?:(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[ _-]?key)["'`*]*(?: *[:=]| is)[ *]*["'`]?|bearer )([\w+/=!@#%^&~-]{12,})"#,
+        r#"(?i)(?:(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[ _-]?key)["'`*]*(?: *[:=]| is | )[ *]*["'`]?|bearer )([\w+/=!@#%^&~-]{12,})"#,
         "a password or key",
     ),
 ];

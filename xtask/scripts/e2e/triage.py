@@ -109,7 +109,7 @@ def a_fortnight(home: Path) -> None:
         window.keys, screen = 0, window.start_triage("EDITOR=true")
         while "That was the last one" not in screen:
             screen = answer(window, screen)
-        window.press("q", until="30 pages to sign, 5 items to turn down")
+        window.press("q", until="30 pages to sign, 5 items to reject")
         window.sign()
     assert notes == 40 and window.keys <= 80, (notes, window.keys)
     assert len(list(desk.root.glob("authorizations/decisions/*.sig"))) == 2

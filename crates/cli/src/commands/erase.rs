@@ -2,7 +2,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use ziggurat::erase::{Erasure, Holder};
 
-use super::{request::show, signer::SignerArgs};
+use super::{
+    request::show,
+    signer::{self, SignerArgs},
+};
 use crate::{
     context::Context,
     failure::Result,
@@ -28,10 +31,8 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     if !terminal.json {
         print(terminal.err, &erasure, vault.path());
     }
-    let heading = format!(
-        "To revoke it, remove {} and build, run:",
-        render::count(erasure.removed.len(), "file")
-    );
+    let files = render::count(erasure.removed.len(), "file");
+    let heading = signer::heading(&format!("revoke it, remove {files} and build"));
     show::line(terminal, &heading, &request, json!(erasure))
 }
 

@@ -1,5 +1,7 @@
 //! The options of a command that prints a signing line for whoever is at the keyboard.
 
+use std::io::{self, IsTerminal};
+
 use ziggurat::{Vault, request::Signing};
 
 use super::request::KeyArgs;
@@ -17,5 +19,14 @@ pub(super) struct SignerArgs {
 impl SignerArgs {
     pub(super) fn signing(&self, vault: &Vault) -> Result<Signing> {
         self.key.signing(vault.reviewer_or_default(self.reviewer.clone())?)
+    }
+}
+
+/// What to say above a line that does this. Under `eval`, the line is run and never seen.
+pub(super) fn heading(purpose: &str) -> String {
+    if io::stdout().is_terminal() {
+        format!("To {purpose}, run:")
+    } else {
+        format!("Handing your shell the line to {purpose}.")
     }
 }

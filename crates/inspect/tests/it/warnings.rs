@@ -21,6 +21,7 @@ fn keys() -> Vec<String> {
         format!("postgres://app:{}@db.example.org/app", &RANDOM[..16]),
         format!("AWS_SECRET_ACCESS_KEY={}", &RANDOM[..40]),
         format!("The staging password is `{}`", &RANDOM[..16]),
+        format!("Log in with secret {}", &RANDOM[..40]),
         format!("Authorization: Bearer {RANDOM}"),
         format!("{begin}\n{RANDOM}\n{RANDOM}\n{}", begin.replace("BEGIN", "END")),
         format!("{begin}\n{RANDOM}"),

@@ -16,7 +16,10 @@ use self::{
     app::{App, Exit},
     tty::Tty,
 };
-use super::{request::show, signer::SignerArgs};
+use super::{
+    request::show,
+    signer::{self, SignerArgs},
+};
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
@@ -98,11 +101,10 @@ fn print(terminal: &Terminal, plan: &Plan, finished: &Finished) -> Result<()> {
         terminal.warn(format_args!("{page} is not signed yet: {reason}"));
     }
     for record in plan.rejected.iter().filter(|rejected| rejected.has_secret) {
-        let erase = Step::Erase { path: record.path.to_string() };
-        terminal.warn(steps::hint(
-            "a secret stays in the vault until you erase its note",
-            Some(&erase),
-        ));
+        let erase = steps::render(&Step::Erase { path: record.path.to_string() });
+        let erase = if cfg!(windows) { erase } else { format!("eval \"$({erase})\"") };
+        terminal
+            .warn(format_args!("a secret stays in the vault until you erase its note: {erase}"));
     }
     if finished.dismissed > 0 {
         let items = render::count(finished.dismissed, "item");
@@ -116,17 +118,8 @@ fn print(terminal: &Terminal, plan: &Plan, finished: &Finished) -> Result<()> {
         return Ok(());
     };
     finished.advice.iter().for_each(|advice| terminal.note(advice));
-    show::line(
-        terminal,
-        if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
-            "To sign your decisions and build, run:"
-        } else {
-            "Your decisions are ready to sign."
-        },
-        request,
-        json!({}),
-    )
-    .map(drop)
+    let heading = signer::heading("sign your decisions and build");
+    show::line(terminal, &heading, request, json!({})).map(drop)
 }
 
 fn no_terminal() -> Failure {

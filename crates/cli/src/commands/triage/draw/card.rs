@@ -117,13 +117,8 @@ fn describe(card: &Card, copies: usize, now: Timestamp, width: usize) -> Vec<Lin
         days => format!("{} ago", count(days as usize, "day")),
     });
     let project = card.claims.project.as_ref().map(|project| format!("in {project}"));
-    let copies = (copies > 1).then(|| format!("{copies} copies"));
-    let origin: Vec<_> = [format!("From {}", card.author)]
-        .into_iter()
-        .chain(project)
-        .chain(age)
-        .chain(copies)
-        .collect();
+    let origin: Vec<_> =
+        [format!("From {}", card.author)].into_iter().chain(project).chain(age).collect();
     let mut lines = vec![Line::from(clip(&origin.join(" · "), width).dim())];
 
     lines.extend(card.page.as_ref().map(|page| {
@@ -138,11 +133,15 @@ fn describe(card: &Card, copies: usize, now: Timestamp, width: usize) -> Vec<Lin
         };
         Line::from(clip(&format!("{effect} {}", page.path()), width).dim())
     }));
+    if copies > 1 {
+        let folded = format!("{copies} exact copies are folded into this item");
+        lines.push(clip(&folded, width).dim().into());
+    }
     if let Some(target) = &card.target {
         let relation = if target.is_claimed { "Says it is about" } else { "Closest page:" };
         let title = clip(&target.title, width.saturating_sub(relation.len() + 3));
         lines.push(format!("{relation} “{title}”").magenta().bold().into());
-        lines.push(clip("r replaces that page's text, m merges into it", width).magenta().into());
+        lines.push(clip("r replaces it, m merges, accepting serves both", width).magenta().into());
     } else if let Some(about) = card.claims.about.as_ref().filter(|_| card.replaces.is_none()) {
         lines.push(
             clip(&format!("Says it is about a missing page: {about}"), width).magenta().into(),

@@ -61,7 +61,7 @@ fn totals(plan: &Plan, triage: &Triage<'_>) -> Vec<(String, Style)> {
     let parts = [
         (plan.pages.len(), "page", "to sign"),
         (plan.files.len(), "instruction file", "to sign"),
-        (plan.rejected.len(), "item", "to turn down"),
+        (plan.rejected.len(), "item", "to reject"),
         (plan.revoked.len(), "page", "to revoke"),
         (triage.count(Verdict::Open) + triage.count(Verdict::Skipped), "item", "left for later"),
     ];
