@@ -1,7 +1,7 @@
 //! The poisoned-memory walkthrough, and the table of attacks.
 //!
-//! Both drive the real binary in scratch copies of `fixtures/garden`. Nothing here signs or holds
-//! a private key: every receipt was signed beforehand.
+//! Both drive the real binary in scratch copies of `fixtures/garden`, whose receipts were signed
+//! beforehand. Only the attacks on history sign, with the test kit's keys, which protect nothing.
 
 mod attacks;
 mod forgery;
