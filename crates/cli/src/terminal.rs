@@ -146,13 +146,13 @@ impl Terminal {
 
     /// Asks until the answer is yes or no. No answer is no.
     pub(crate) fn confirm(&self, question: &str) -> bool {
-        self.ask(question, "y/N").unwrap_or(false)
+        self.ask(question).unwrap_or(false)
     }
 
     /// Like [`confirm`](Self::confirm), and gives nothing if the person quits or the input ends.
-    pub(crate) fn ask(&self, question: &str, choices: &str) -> Option<bool> {
+    pub(crate) fn ask(&self, question: &str) -> Option<bool> {
         loop {
-            let _ = write!(io::stderr(), "{} [{choices}] ", hidden::reveal_line(question));
+            let _ = write!(io::stderr(), "{} [y/N] ", hidden::reveal_line(question));
             match io::stdin().lines().next()?.ok()?.trim().to_lowercase().as_str() {
                 "y" | "yes" => return Some(true),
                 "" | "n" | "no" => return Some(false),

@@ -34,6 +34,9 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         !asks || terminal.confirm(&format!("Renew {}?", render::count(routine.len(), "page")))
     };
     let (total, mut number, mut has_quit) = (admission.candidates.len() - routine.len(), 0, false);
+    if asks && total > 1 {
+        terminal.note("answer q to stop asking, and sign the pages admitted so far");
+    }
     admission.candidates.retain(|candidate| {
         if is_routine(candidate) {
             return renews;
@@ -45,8 +48,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         show::candidate(terminal.err, candidate, unusual.as_deref());
         number += 1;
         let question = format!("({number}/{total}) Admit {}?", candidate.path());
-        let answer =
-            if asks { terminal.ask(&question, "y/N, q to sign those so far") } else { Some(true) };
+        let answer = if asks { terminal.ask(&question) } else { Some(true) };
         has_quit = answer.is_none();
         answer == Some(true)
     });

@@ -39,8 +39,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         render::warnings(terminal.err, &file.view.warnings);
         number += 1;
         let question = format!("({number}/{total}) {verb} {}?", file.path);
-        let answer =
-            if asks { terminal.ask(&question, "y/N, q to sign those so far") } else { Some(true) };
+        let answer = if asks { terminal.ask(&question) } else { Some(true) };
         has_quit = answer.is_none();
         answer == Some(true)
     });
