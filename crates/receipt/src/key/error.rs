@@ -7,21 +7,22 @@ use ziggurat_canon::Diagnostic;
 pub enum KeyError {
     #[error("this is a private key, which Ziggurat must never hold")]
     Private,
-    #[error("this key is neither Ed25519 nor, in OpenSSH form, ECDSA P-256")]
+    #[error(
+        "this key is neither Ed25519 nor, in OpenSSH form, ECDSA P-256; ssh-rsa, ssh-dss, other \
+         curves and certificates are not accepted"
+    )]
     Algorithm,
     #[error("this is a weak (small-order) key, under which anyone can forge a signature")]
     Weak,
     #[error("this is not one OpenSSH or PEM public key")]
     Malformed,
-    #[error("this key's type is {0}; only Ed25519 and ECDSA P-256 keys are accepted")]
-    OtherType(&'static str),
 }
 
 impl Diagnostic for KeyError {
     fn code(&self) -> &'static str {
         match self {
             Self::Private => "trust.private-key",
-            Self::Algorithm | Self::OtherType(_) => "trust.key-algorithm",
+            Self::Algorithm => "trust.key-algorithm",
             Self::Weak => "trust.weak-key",
             Self::Malformed => "trust.key-malformed",
         }
@@ -32,9 +33,7 @@ impl Diagnostic for KeyError {
             Self::Private | Self::Malformed => {
                 "give the public half: the `.pub` file, or the output of `openssl pkey -pubout`"
             }
-            Self::Algorithm | Self::OtherType(_) | Self::Weak => {
-                "make a key with `ssh-keygen -t ed25519`"
-            }
+            Self::Algorithm | Self::Weak => "make a key with `ssh-keygen -t ed25519`",
         }
         .into()
     }

@@ -86,11 +86,9 @@ impl PublicKey {
     }
 
     fn from_ssh(text: &str) -> Result<Self, KeyError> {
-        if let Some(name) = OTHER_TYPES.into_iter().find(|name| text.starts_with(name)) {
-            return Err(KeyError::OtherType(name));
-        }
-        if text.split(' ').next().is_some_and(|name| name.ends_with("-cert-v01@openssh.com")) {
-            return Err(KeyError::OtherType("an OpenSSH certificate"));
+        let name = text.split(' ').next().unwrap_or_default();
+        if OTHER_TYPES.contains(&name) || name.ends_with("-cert-v01@openssh.com") {
+            return Err(KeyError::Algorithm);
         }
         let ed25519 = |key: &Ed25519PublicKey| {
             ed25519_dalek::VerifyingKey::from_bytes(&key.0).ok().map(Point::Ed25519)
