@@ -124,7 +124,9 @@ impl Live {
     ) -> Result<Freshness, Error> {
         let times = FolderTimes::of(self.site.vault());
         // A build that leaves the index as it is still saves a new outlook.
-        let saved = Outlook::load(&self.site, view.table.header.corpus);
+        let is_behind = self.outlook.as_ref().is_none_or(|held| held.is_behind(&times));
+        let saved =
+            is_behind.then(|| Outlook::load(&self.site, view.table.header.corpus)).flatten();
         let mut known = [saved, self.outlook.take()].into_iter().flatten();
         let outlook = match known.find(|outlook| outlook.is_current(&times, view.now)) {
             Some(outlook) => outlook,

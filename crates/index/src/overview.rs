@@ -123,6 +123,11 @@ impl Outlook {
         Self { times, was_behind, groups: counts.into_iter().map(group).collect() }
     }
 
+    /// Whether anything may have changed since it was made.
+    pub(crate) fn is_behind(&self, times: &FolderTimes) -> bool {
+        self.was_behind || self.times != *times
+    }
+
     /// Whether the counts still hold. A receipt that came later may have renewed a page.
     pub(crate) fn is_current(&self, times: &FolderTimes, now: Timestamp) -> bool {
         let soon = now.plus_days(SOON_DAYS);
