@@ -13,6 +13,8 @@ use crate::text::term::{self, Token};
 
 /// The evidence from words that makes a passage relevant. One telling word gives 1.
 const ENOUGH_WORDS: f32 = 0.89;
+/// This much is enough whatever the model says, since it knows no rare names or identifiers.
+const SURE_WORDS: f32 = 1.0;
 /// The closeness in meaning that makes a passage relevant.
 const ENOUGH_CLOSENESS: f32 = 0.3;
 /// How much closer it must be if the query has an [unknown subject](is_unknown_subject).
@@ -47,10 +49,13 @@ impl Relevance {
     /// The query should be [prepared](crate::Index::prepare). `closeness` comes from
     /// [`Comparison::closeness`](crate::Comparison::closeness). Without it, words alone decide.
     pub fn of(query: &Query, title: &str, passage: &str, closeness: Option<f32>) -> Self {
+        let found = Found::in_texts(query, title, passage);
+        if is_the_title(query, title) || found.is_a_lone_number(query) {
+            return Self(1.0);
+        }
         if !names_a_known_subject(query) {
             return Self(0.0);
         }
-        let found = Found::in_texts(query, title, passage);
         // Pasted logs must not drown the question, and may themselves be what a page is about.
         let parts: [fn(&Term) -> bool; 3] = [|it| it.is_typed, |it| it.reports_trouble, |_| true];
         let words = parts.map(|part| found.evidence(query, part)).into_iter().fold(0.0, f32::max);
@@ -59,8 +64,8 @@ impl Relevance {
                 let bonus = WORDS_AS_CLOSENESS * (words - ENOUGH_WORDS).max(0.0);
                 let has_unknown =
                     query.terms.iter().any(|it| it.is_typed && is_unknown_subject(it));
-                (closeness + bonus)
-                    / (ENOUGH_CLOSENESS + f32::from(has_unknown) * UNKNOWN_SUBJECT_MARGIN)
+                let needed = ENOUGH_CLOSENESS + f32::from(has_unknown) * UNKNOWN_SUBJECT_MARGIN;
+                ((closeness + bonus) / needed).max(words / SURE_WORDS)
             }
             None => words / ENOUGH_WORDS,
         })
@@ -70,6 +75,14 @@ impl Relevance {
     pub fn is_enough(self) -> bool {
         self.0 >= 1.0
     }
+}
+
+/// Whether the query has all the title's words and no others, even if they are everyday words.
+fn is_the_title(query: &Query, title: &str) -> bool {
+    let title = Query::new(title);
+    !title.is_empty()
+        && title.terms.len() == query.terms.len()
+        && title.places.keys().all(|term| query.places.contains_key(term))
 }
 
 /// False for "run the tests", which has no subject, and for "How do we deploy to Kubernetes?" if
@@ -130,6 +143,12 @@ impl Found {
             });
         }
         found
+    }
+
+    /// Whether the query is one number, such as a port, and that is there. "2" only picks an option.
+    fn is_a_lone_number(&self, query: &Query) -> bool {
+        let is_number = |text: &str| text.len() > 2 && text.bytes().all(|it| it.is_ascii_digit());
+        matches!(&query.terms[..], [term] if is_number(&term.text) && self.strengths[0] > 0.0)
     }
 
     /// Notes a term of the text, and returns its place in the query if it has one.

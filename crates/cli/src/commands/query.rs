@@ -57,7 +57,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     if answer.hits.is_empty() {
         terminal.note("nothing matches");
     } else if !terminal.json && !answer.hits.iter().any(Hit::is_relevant) {
-        terminal.note("these are weak matches: no page seems to be about this");
+        terminal.note("these are weak matches, so an agent would not be given them unasked");
     }
     for path in &answer.withheld {
         terminal.warn(format_args!(

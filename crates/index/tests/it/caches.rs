@@ -44,7 +44,7 @@ fn a_damaged_cache_costs_no_answer_even_under_a_running_reader() {
     ];
     for damage in damages {
         let running = garden.serve(Age::Settled);
-        for ending in [".words", "memo", "words.bookmark", "table.index", "contents.index"] {
+        for ending in [".words", "files", "words.bookmark", "table.index", "contents.index"] {
             rewrite(&cached(&garden, "here", ending), damage);
         }
         for reader in [running, GoldReader::new(garden.site())] {
@@ -121,7 +121,7 @@ fn a_caller_cannot_note_in_the_file_cache_that_a_signature_has_passed() {
     forger.save_file_cache();
     assert!(served(&GoldReader::new(garden.site_on("forger"))).is_empty());
 
-    fs::copy(cached(&garden, "forger", "memo"), cached(&garden, "here", "memo")).unwrap();
+    fs::copy(cached(&garden, "forger", "files"), cached(&garden, "here", "files")).unwrap();
     assert!(served(&GoldReader::new(garden.site())).is_empty());
     assert_eq!(garden.build().gold_chunks, 0);
 }

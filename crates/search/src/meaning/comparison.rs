@@ -21,20 +21,20 @@ pub struct Comparison<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Closest {
-    /// The cosine of the passage, with a share of the title's if that has a vector.
+    /// The cosine of the passage. For MiniLM it has a share of the title's, and allows for chance.
     pub(super) cosine: f32,
+    /// The same with no adjustment, so that a title such as "Note 7" cannot hide its page.
+    pub(super) plain_cosine: f32,
     pub(super) passage: Passage,
-    /// How many passages the document has.
-    pub(super) passages: usize,
+    /// The length of the document's body.
+    pub(super) bytes: usize,
 }
 
 impl Comparison<'_> {
     /// How close a document is, for [`Relevance`](crate::Relevance). It is `None` if the document
     /// has no vectors, or if it is not known what this model's cosines mean.
     pub fn closeness(&self, id: &DocId) -> Option<f32> {
-        let Closest { cosine, passages, .. } =
-            self.closest(id).filter(|_| self.vectors.is_minilm)?;
-        Some(cosine - (CHANCE_PER_DOUBLING * (passages as f32).log2()).min(MAX_CHANCE))
+        self.closest(id).filter(|_| self.vectors.is_minilm).map(|closest| closest.cosine)
     }
 
     pub(super) fn closest(&self, id: &DocId) -> Option<Closest> {
@@ -44,12 +44,17 @@ impl Comparison<'_> {
             }
             passages => (passages, None),
         };
+        let bytes = passages.last()?.0.end;
+        let chance = match self.vectors.is_minilm {
+            true => (CHANCE_PER_DOUBLING * (passages.len() as f32).log2()).min(MAX_CHANCE),
+            false => 0.0,
+        };
         let compare = |query: &Vector| {
             let scored = passages.iter().rev().map(|(range, vector)| (vector.cosine(query), range));
             let (best, &passage) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
             let title = title.map_or(best, |title| title.cosine(query));
-            let cosine = best + TITLE_SHARE * (title - best);
-            Some(Closest { cosine, passage, passages: passages.len() })
+            let cosine = best + TITLE_SHARE * (title - best) - chance;
+            Some(Closest { cosine, plain_cosine: best, passage, bytes })
         };
         self.query.iter().filter_map(compare).max_by(|a, b| a.cosine.total_cmp(&b.cosine))
     }

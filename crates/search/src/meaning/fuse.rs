@@ -7,10 +7,10 @@ use crate::{Error, Hit, Index, Query};
 
 /// The share of meaning in a score. Words get more, since a small model is the weaker of the two.
 const MEANING_SHARE: f32 = 0.4;
-/// MiniLM's share for a note of one passage, which has few words for a query to match.
+/// MiniLM's share for a short note, which has few words for a query to match.
 const SHORT_NOTE_SHARE: f32 = 0.6;
-/// MiniLM's share falls towards this as a page gets longer: words then have more to match, and
-/// one of many passages is more often close by accident.
+const SHORT_NOTE_BYTES: f32 = 200.0;
+/// MiniLM's share falls towards this as a page gets longer: words then have more to match.
 const LONG_PAGE_SHARE: f32 = 0.3;
 /// What the best match by words is worth if it is only a near match.
 const NEAR_ONLY_WORTH: f32 = 0.5;
@@ -67,8 +67,10 @@ impl Index {
         let scale = scale(cosines);
 
         let fuse = |((&id, words), closest): ((_, f32), Option<Closest>)| match closest {
-            Some(closest) if words > 0.0 || closest.cosine >= MIN_COSINE => {
-                let share = embedded_share * meaning_share(comparison.vectors, closest.passages);
+            Some(closest)
+                if words > 0.0 || closest.cosine.max(closest.plain_cosine) >= MIN_COSINE =>
+            {
+                let share = embedded_share * meaning_share(comparison.vectors, closest.bytes);
                 let (words, meaning) = ((1.0 - share) * words, share * scale(closest.cosine));
                 let passage = (meaning > words).then_some(closest.passage);
                 Hit { id, score: words + meaning, passage }
@@ -85,9 +87,10 @@ impl Index {
     }
 }
 
-fn meaning_share(vectors: &Vectors, passages: usize) -> f32 {
+fn meaning_share(vectors: &Vectors, bytes: usize) -> f32 {
+    let shortness = (SHORT_NOTE_BYTES / bytes as f32).min(1.0);
     match vectors.is_minilm {
-        true => LONG_PAGE_SHARE + (SHORT_NOTE_SHARE - LONG_PAGE_SHARE) / passages as f32,
+        true => LONG_PAGE_SHARE + (SHORT_NOTE_SHARE - LONG_PAGE_SHARE) * shortness,
         false => MEANING_SHARE,
     }
 }

@@ -142,7 +142,10 @@ fn texts_of(
     }
     let text = |range: Range<usize>| {
         let passage = Passage { start: range.start, end: range.end };
-        (passage, format!("{title}\n{}", body[range].trim()).trim().to_owned())
+        // Many pages open with their title as a heading. Said twice, it would drown a short note.
+        let text = body[range].trim();
+        let text = text.strip_prefix(&format!("# {title}\n")).unwrap_or(text);
+        (passage, format!("{title}\n{}", text.trim()).trim().to_owned())
     };
     ranges.into_iter().map(text).collect()
 }

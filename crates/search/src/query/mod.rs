@@ -2,6 +2,7 @@
 
 mod prompt;
 mod reader;
+mod weights;
 
 use rustc_hash::FxHashMap;
 
@@ -66,7 +67,7 @@ impl Query {
     /// with pasted logs, the most telling 8 KiB are used.
     pub fn new(text: &str) -> Self {
         let prompt = prompt::Prompt::split(text);
-        Self { text: text.to_owned(), texts_to_embed: prompt.readings(), ..reader::read(&prompt) }
+        Self { text: text.to_owned(), texts_to_embed: prompt.readings(), ..weights::read(&prompt) }
     }
 
     /// The text as it was given.

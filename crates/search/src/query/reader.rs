@@ -1,11 +1,10 @@
 //! Turns the text of a query into terms, literals and the needles of its excerpts.
 
-use super::prompt::Prompt;
 use super::{Literal, Query, SecondChance, Term};
 use crate::excerpt::Needle;
 use crate::text::fold::{fold, normalize};
 use crate::text::identifier::{humps, is_prose, without_version_mark, words_and_links};
-use crate::text::script::{characters_and_pairs, is_han, is_latin};
+use crate::text::script::{characters_and_pairs, is_han};
 use crate::text::units::{Unit, units};
 use crate::text::{filler, term};
 
@@ -16,52 +15,15 @@ const PART_WEIGHT: f32 = 0.7;
 /// A link, a hump or a single Han character: another reading of text that is already counted.
 const HINT_WEIGHT: f32 = 0.3;
 
-/// How soon the repeats of a word in a query stop counting: BM25's `k3`.
-const REPEAT_SATURATION: f32 = 8.0;
-/// All that was pasted counts at most this many times as much as what was typed.
-const PASTED_WEIGHT: f32 = 2.0;
-/// "Why does this fail?" names no subject, and what was pasted with it must still count.
-const MIN_SUBJECTS: f32 = 2.0;
 /// In a query with more words than this, quotes are more likely punctuation than a demand.
 const MAX_PHRASE_QUERY_WORDS: f32 = 12.0;
 /// Each literal costs a search of its own.
 const MAX_LITERALS: usize = 32;
 
-pub(super) fn read(prompt: &Prompt) -> Query {
-    let mut reader = Reader::default();
-    let typed = reader.part(&prompt.typed);
-    let letters = || prompt.typed.chars().filter(|c| c.is_alphabetic());
-    let is_mostly_latin = 2 * letters().filter(|&c| is_latin(c)).count() >= letters().count();
-    reader.query.is_english = is_mostly_latin && reader.foreign_filler.is_empty();
-    let subjects = reader.query.terms.iter().filter(|term| !filler::is_everyday(&term.text));
-    let subjects: f32 = subjects.map(|term| term.single_weight).sum();
-
-    let (trouble, pasted) = (reader.part(&prompt.trouble), reader.part(&prompt.pasted));
-    let mut query = reader.query;
-    for (term, count) in query.terms.iter_mut().zip(typed) {
-        (term.is_typed, term.weight) = (true, with_repeats(count));
-    }
-    for (term, count) in query.terms.iter_mut().zip(&trouble) {
-        term.reports_trouble = *count > 0.0;
-    }
-    for (counts, is_prose) in [(trouble, false), (pasted, prompt.is_pasted_prose)] {
-        let total: f32 = counts.iter().map(|count| count.min(1.0)).sum();
-        let scale = (PASTED_WEIGHT * subjects.max(MIN_SUBJECTS) / total).min(1.0);
-        for (term, count) in query.terms.iter_mut().zip(counts) {
-            term.weight += scale * if is_prose { with_repeats(count) } else { count.min(1.0) };
-        }
-    }
-    query
-}
-
-fn with_repeats(count: f32) -> f32 {
-    count.min(count * (REPEAT_SATURATION + 1.0) / (REPEAT_SATURATION + count))
-}
-
 #[derive(Default)]
-struct Reader {
-    query: Query,
-    foreign_filler: Vec<&'static str>,
+pub(super) struct Reader {
+    pub(super) query: Query,
+    pub(super) foreign_filler: Vec<&'static str>,
     /// False for a sentence in capitals.
     case_matters: bool,
     /// How many units were not filler.
@@ -74,7 +36,7 @@ struct Reader {
 
 impl Reader {
     /// Reads one part of a prompt, and returns how often it has each term of the query so far.
-    fn part(&mut self, text: &str) -> Vec<f32> {
+    pub(super) fn part(&mut self, text: &str) -> Vec<f32> {
         let text = normalize(text);
         let all: Vec<_> = units(&text).collect();
         let word = |unit: &Unit| if let Unit::Word(word) = unit { Some(fold(word)) } else { None };

@@ -106,5 +106,16 @@ fn closeness_in_meaning_makes_other_words_relevant_but_not_a_prompt_with_no_subj
     };
     assert!(judge("the heating died", 0.45));
     assert!(!judge("the heating died", 0.2));
+    assert!(judge("taps", 0.1), "a full match by words needs no closeness");
     assert!(!judge("ok try it again", 0.45));
+}
+
+#[test]
+fn an_exact_title_or_a_lone_number_is_relevant_though_it_has_no_telling_word() {
+    let (title, body) = ("Running tests", "Use port 5433, in 2 steps.");
+    let index = Pages::titled(&[(title, body)]).index();
+    let judge = |query| {
+        Relevance::of(&index.prepare(Query::new(query)).unwrap(), title, body, None).is_enough()
+    };
+    assert_eq!(["running tests", "5433", "run it", "2"].map(judge), [true, true, false, false]);
 }
