@@ -37,7 +37,7 @@ def downloaded() -> None:
         assert vault.found("猫") == [], "an English model must not rank other scripts"
         assert vault.json("query", "--relevant", "how do we deploy to the cluster") == []
         logs = "".join(f"{n:05} INFO worker={n % 7} took {n}ms\n" for n in range(1900))
-        hits = vault.json("query", "--relevant", f"when should the plants be irrigated?\n{logs}")
+        hits = vault.json("query", "--relevant", f"what time of day do we hose the garden?\n{logs}")
         assert [hit["path"] for hit in hits] == [vault.page("beds")], hits
         say("other scripts go by words, and pasted logs do not hide the question")
 

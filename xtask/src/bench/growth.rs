@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use ziggurat_testkit::{Page, Program, Vault, settle};
 
 use super::{
+    Standard, hook,
     measure::{self, Figures},
     report::Report,
     workload::{Words, Workload},
@@ -12,10 +13,10 @@ use super::{
 /// Measures larger vaults, and returns the figures of each size for the plot.
 pub(super) fn run(
     binary: &Path,
-    base: Figures,
-    peer: Option<&Figures>,
+    standard: &Standard,
     report: &mut Report,
 ) -> Result<Vec<(usize, Figures)>> {
+    let (base, peer) = (standard.figures, standard.peer);
     let small = measure::serving(&Workload::standard(binary, 100))?;
 
     let workload = Workload::standard(binary, 10_000);
@@ -33,13 +34,13 @@ pub(super) fn run(
         "10,000 pages: `build` after one change, ms",
         rebuild(&workload)?,
         ("cold", Some(tenfold.build)),
-        0.25,
+        1.0 / 6.0,
     );
     report.figure("10,000 proposals: `status`, ms", measure::command(&workload, &["status"]));
     report.figure("10,000 proposals: `review`, ms", measure::command(&workload, &["review"]));
     let among_many = ingest_one(&workload)?;
     drop(workload);
-    let among_few = ingest_one(&Workload::standard(binary, 1_000))?;
+    let among_few = ingest_one(&standard.workload)?;
     report.at_most(
         "`ingest --file` at 50,000 records, ms",
         among_many,
@@ -53,7 +54,14 @@ pub(super) fn run(
         12.0,
     );
 
-    let large = measure::serving(&Workload::large(binary, 100_000))?;
+    let workload = Workload::large(binary, 100_000);
+    let large = measure::serving(&workload)?;
+    report.at_most(
+        "100,000 pages: `hook`, ms",
+        hook::time(&workload)?,
+        of_base(standard.hook),
+        5.0,
+    );
     report.figure("100,000 pages: cold `build`, ms", large.build);
     report.figure("100,000 pages: start to first answer, ms", large.first_answer);
     report.at_most(
@@ -101,7 +109,7 @@ fn ingest_one(workload: &Workload) -> Result<f64> {
 }
 
 fn ingest_all(binary: &Path, notes: usize) -> Result<f64> {
-    let (vault, mut words) = (Vault::new(), Words::new());
+    let (vault, mut words) = (Vault::new(), Words::new(0));
     (0..notes).for_each(|number| {
         vault.write(&format!("inbox/note-{number}.md"), format!("Note {number}\n{}", words.line()))
     });

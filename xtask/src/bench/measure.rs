@@ -24,7 +24,7 @@ pub(super) fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     (milliseconds(started.elapsed()), result)
 }
 
-fn milliseconds(time: Duration) -> f64 {
+pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
@@ -132,8 +132,8 @@ pub(super) fn command(workload: &Workload, arguments: &[&str]) -> f64 {
     quantile((0..5).map(|_| timed(|| workload.program.run(arguments).ok()).0).collect(), 0.5)
 }
 
-/// The peak resident memory of the server, which may be the child of a launcher. Linux only.
-fn peak_memory(process: u32) -> Result<f64> {
+/// The peak resident memory of a process, which may be the child of a launcher. Linux only.
+pub(super) fn peak_memory(process: u32) -> Result<f64> {
     let children =
         fs::read_to_string(format!("/proc/{process}/task/{process}/children")).unwrap_or_default();
     if let Some(child) = children.split_whitespace().next() {

@@ -2,12 +2,18 @@
 //!
 //! Machines are noisy, so each target is a ratio between two figures of one run.
 
+mod aged;
+mod baseline;
+mod collection;
 mod growth;
+mod hook;
 mod measure;
+mod model;
 mod peer;
 mod plot;
 mod quality;
 mod report;
+mod triage;
 mod workload;
 
 use std::path::{Path, PathBuf};
@@ -24,12 +30,14 @@ pub(crate) struct Args {
     /// Compare with this qmd launcher in the same run
     #[arg(long, value_name = "PATH")]
     qmd: Option<PathBuf>,
-    /// Also measure larger vaults, which takes minutes and 3 GB of disk
+    /// Also measure larger and older vaults, which takes minutes and 3 GB of disk
     #[arg(long)]
     growth: bool,
     /// Draw cost against size into this SVG file
     #[arg(long, value_name = "FILE", requires = "growth")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    model: model::Args,
     /// Measure this binary instead of building one
     #[arg(long, global = true, value_name = "PATH")]
     binary: Option<PathBuf>,
@@ -37,8 +45,16 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Quality {
-    /// Score search on a BEIR collection, each document a signed page
+    /// Score ranking and recall on collections of signed pages
     Quality(quality::Args),
+}
+
+/// The vault of 1,000 pages, with the figures that other rows are compared with.
+struct Standard {
+    workload: Workload,
+    figures: Figures,
+    peer: Option<Figures>,
+    hook: f64,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -47,35 +63,44 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .as_deref()
         .map_or_else(|| workspace::binary("release"), |path| Ok(std::path::absolute(path)?))?;
     if let Some(Quality::Quality(quality)) = &args.quality {
-        return quality::run(&binary, quality);
+        return quality::run(&binary, quality, &args.model);
     }
     let mut report = Report::default();
-    let (ours, peer) = standard(&binary, args.qmd.as_deref(), &mut report)?;
+    let standard = standard(&binary, args, &mut report)?;
     if args.growth {
-        let sizes = growth::run(&binary, ours, peer.as_ref(), &mut report)?;
+        let sizes = growth::run(&binary, &standard, &mut report)?;
+        aged::run(&binary, &mut report)?;
+        hook::guard(&binary, &mut report)?;
+        triage::run(&binary, &mut report)?;
         args.plot.iter().try_for_each(|file| std::fs::write(file, plot::svg(&sizes)))?;
     }
     report.finish()
 }
 
-fn standard(
-    binary: &Path,
-    qmd: Option<&Path>,
-    report: &mut Report,
-) -> Result<(Figures, Option<Figures>)> {
+fn standard(binary: &Path, args: &Args, report: &mut Report) -> Result<Standard> {
     let workload = Workload::standard(binary, 1_000);
     let ours = measure::serving(&workload)?;
-    let peer = qmd.map(|launcher| peer::measure(launcher, &workload)).transpose()?;
-    let theirs = |figure: fn(&Figures) -> f64| peer.as_ref().map(figure);
-    report.at_most("Cold `build`, ms", ours.build, ("qmd", theirs(|it| it.build)), 1.0 / 8.0);
-    report.at_most(
-        "Start to first answer, ms",
-        ours.first_answer,
-        ("qmd", theirs(|it| it.first_answer)),
-        0.1,
-    );
-    report.at_most("Search p95, ms", ours.search_p95, ("qmd", theirs(|it| it.search_p95)), 0.1);
-    report.at_most("Server's peak memory, MiB", ours.memory, ("qmd", theirs(|it| it.memory)), 0.25);
+    let hook = hook::time(&workload)?;
+    let peer =
+        args.qmd.as_deref().map(|launcher| peer::measure(launcher, &workload)).transpose()?;
+    let qmd = |figure: fn(&Figures) -> f64| ("qmd", peer.as_ref().map(figure));
+    let first_answer = qmd(|it| it.first_answer);
+    report.at_most("Cold `build`, ms", ours.build, qmd(|it| it.build), 1.0 / 10.0);
+    report.at_most("Start to first answer, ms", ours.first_answer, first_answer, 1.0 / 50.0);
+    report.at_most("Search p95, ms", ours.search_p95, qmd(|it| it.search_p95), 1.0 / 15.0);
+    report.at_most("Server's peak memory, MiB", ours.memory, qmd(|it| it.memory), 1.0 / 7.0);
+    report.at_most("`hook` by words, ms", hook, first_answer, 1.0 / 30.0);
+    if args.model.embed(&workload.vault, &workload.program, "standard")? {
+        report.at_most(
+            "`hook` with the model, ms",
+            hook::time(&workload)?,
+            first_answer,
+            1.0 / 5.0,
+        );
+        let memory = hook::memory(&workload)?;
+        report.at_most("`hook` with the model, MiB", memory, ("limit", Some(128.0)), 1.0);
+        workload.program.json(&["model", "remove"]);
+    }
     report.figure("`read_context` p95, ms", measure::read_p95(&workload)?);
     report.figure(
         "`query`, as a new process, ms",
@@ -83,5 +108,5 @@ fn standard(
     );
     report.figure("`status`, ms", measure::command(&workload, &["status"]));
     report.figure("`check`, ms", measure::command(&workload, &["check"]));
-    Ok((ours, peer))
+    Ok(Standard { workload, figures: ours, peer, hook })
 }

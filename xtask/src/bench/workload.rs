@@ -1,11 +1,13 @@
-use std::{collections::HashMap, path::Path};
+use std::{ops::Range, path::Path, thread};
 
 use fastrand::Rng;
-use serde_json::json;
+use serde_json::Value;
 use ziggurat_testkit::{Page, Program, Vault, seconds_ago, sha256};
 
 const VOCABULARY: usize = 50_000;
 const QUERIES: usize = 500;
+/// The pages are written by this many threads. It is fixed, so every machine gets the same text.
+const WRITERS: usize = 4;
 
 /// A vault of made-up words that follow Zipf's law.
 pub(super) struct Workload {
@@ -25,9 +27,9 @@ pub(super) struct Words {
 impl Workload {
     /// For each 4 KiB page: a v1 receipt, five records of 19 KiB, and a proposal.
     pub(super) fn standard(binary: &Path, pages: usize) -> Self {
-        let (vault, mut words) = (Vault::new(), Words::new());
+        let (vault, mut words) = (Vault::new(), Words::new(0));
         let pool: Vec<String> = (0..20_000).map(|_| words.line()).collect();
-        let written = (0..pages).map(|number| {
+        let write = |words: &mut Words, number| {
             let record = |part| {
                 let text = words.text(19_000, |words| pool[words.rng.usize(..pool.len())].clone());
                 vault.record(
@@ -47,59 +49,29 @@ impl Workload {
                 &words.text(1_000, Words::line),
             );
             words.query(&page)
-        });
-        let queries = written.collect();
+        };
+        let queries =
+            in_parallel(pages, |words, numbers| numbers.map(|it| write(words, it)).collect());
         Self::new(binary, vault, queries)
     }
 
     /// For each 4 KiB page one small record, and a v2 receipt for each hundred.
     pub(super) fn large(binary: &Path, pages: usize) -> Self {
-        let (vault, mut words, mut queries) = (Vault::new(), Words::new(), Vec::new());
-        for hundred in 0..pages / 100 {
-            let admits: Vec<_> = (hundred * 100..(hundred + 1) * 100)
-                .map(|number| {
-                    let evidence = format!("Record {number}\n{}", words.line());
-                    let source = vault.record(&format!("source-{number}"), &evidence);
-                    let page = Page::new(
-                        &format!("page-{number}"),
-                        &words.text(4_000, Words::line),
-                        &[&source],
-                    );
-                    vault.put(&page);
-                    queries.push(words.query(&page));
-                    page.admit(|_| sha256(&evidence))
-                })
-                .collect();
-            vault.decide(&vault.chair, &seconds_ago(60), &admits);
-        }
+        let vault = Vault::new();
+        let queries = in_parallel(pages / 100, |words, hundreds| {
+            let write_hundred = |hundred: usize| {
+                let numbers = hundred * 100..(hundred + 1) * 100;
+                let (admits, queries): (Vec<_>, Vec<_>) =
+                    numbers.map(|number| words.unsigned_page(&vault, number)).unzip();
+                vault.decide(&vault.chair, &seconds_ago(60), &admits);
+                queries
+            };
+            hundreds.flat_map(write_hundred).collect()
+        });
         Self::new(binary, vault, queries)
     }
 
-    /// BEIR documents, each a signed page named by its ID.
-    pub(super) fn of_documents(
-        binary: &Path,
-        documents: &[HashMap<String, serde_json::Value>],
-    ) -> Self {
-        let vault = Vault::new();
-        for document in documents {
-            let [id, title, text] = ["_id", "title", "text"]
-                .map(|key| document.get(key).and_then(|it| it.as_str()).unwrap_or(""));
-            let page = vault.page(&id.to_lowercase(), text);
-            vault.put_signed(&if title.is_empty() {
-                page
-            } else {
-                page.with("title", json!(title))
-            });
-        }
-        Self {
-            program: Program::new(binary, &vault),
-            vault,
-            pages: documents.len(),
-            queries: Vec::new(),
-        }
-    }
-
-    fn new(binary: &Path, vault: Vault, of_each_page: Vec<(String, String)>) -> Self {
+    pub(super) fn new(binary: &Path, vault: Vault, of_each_page: Vec<(String, String)>) -> Self {
         let (mut rng, pages) = (Rng::with_seed(2), of_each_page.len());
         let queries = (0..QUERIES).map(|_| of_each_page[rng.usize(..pages)].clone()).collect();
         // Writing the workload back to disk must not compete with what is measured.
@@ -109,8 +81,29 @@ impl Workload {
     }
 }
 
+/// Shares the numbers below `count` among the writers, and joins their results in order.
+fn in_parallel<T: Send>(
+    count: usize,
+    write: impl Fn(&mut Words, Range<usize>) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let (write, start) = (&write, |writer: usize| writer * count / WRITERS);
+    thread::scope(|scope| {
+        let spawn = |writer| {
+            scope.spawn(move || {
+                write(&mut Words::new(writer as u64 + 1), start(writer)..start(writer + 1))
+            })
+        };
+        let writers: Vec<_> = (0..WRITERS).map(spawn).collect();
+        writers
+            .into_iter()
+            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
 impl Words {
-    pub(super) fn new() -> Self {
+    /// All have the same vocabulary. The `seed` decides what they make of it.
+    pub(super) fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(1);
         let mut word = || {
             let syllables = 0..rng.usize(2..=4);
@@ -123,7 +116,11 @@ impl Words {
             *sum += 1.0 / rank as f64;
             Some(*sum)
         };
-        Self { rng, words, cumulative: (1..=VOCABULARY).scan(0.0, weigh).collect() }
+        Self {
+            rng: Rng::with_seed(seed + 3),
+            words,
+            cumulative: (1..=VOCABULARY).scan(0.0, weigh).collect(),
+        }
     }
 
     pub(super) fn line(&mut self) -> String {
@@ -132,6 +129,19 @@ impl Words {
             &*self.words[self.cumulative.partition_point(|sum| *sum < drawn)]
         };
         [(); 12].map(|()| word()).join(" ") + ".\n"
+    }
+
+    /// Writes a 4 KiB page with one small record. Returns the decision to admit it, and a query.
+    pub(super) fn unsigned_page(
+        &mut self,
+        vault: &Vault,
+        number: usize,
+    ) -> (Value, (String, String)) {
+        let evidence = format!("Record {number}\n{}", self.line());
+        let source = vault.record(&format!("source-{number}"), &evidence);
+        let page = Page::new(&format!("page-{number}"), &self.text(4_000, Self::line), &[&source]);
+        vault.put(&page);
+        (page.admit(|_| sha256(&evidence)), self.query(&page))
     }
 
     fn text(&mut self, size: usize, line: impl Fn(&mut Self) -> String) -> String {

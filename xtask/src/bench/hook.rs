@@ -1,0 +1,100 @@
+//! The hook, which is a new process for every prompt.
+
+use std::{
+    fs,
+    io::Write,
+    path::Path,
+    process::{Child, Stdio},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use ziggurat_testkit::{admit_file, settle};
+
+use super::{
+    aged::{History, Receipts},
+    measure,
+    report::Report,
+    workload::Workload,
+};
+
+const PROMPTS: usize = 31;
+
+/// The median time for a prompt with the guard on, in an empty project.
+pub(super) fn time(workload: &Workload) -> Result<f64> {
+    time_in(workload, &workload.vault.outside("project"))
+}
+
+/// The peak resident memory in MiB, read every millisecond until the hook exits.
+pub(super) fn memory(workload: &Workload) -> Result<f64> {
+    measure::median_of(3, |run| {
+        let project = workload.vault.outside("project");
+        let (mut hook, mut peak) = (start(workload, &project, &workload.queries[run].1)?, 0.0);
+        while hook.try_wait()?.is_none() {
+            peak = measure::peak_memory(hook.id()).unwrap_or(peak);
+            thread::sleep(Duration::from_millis(1));
+        }
+        Ok(peak)
+    })
+}
+
+/// Compares a project of 100,000 files with one of 100. Each has a signed `CLAUDE.md`.
+pub(super) fn guard(binary: &Path, report: &mut Report) -> Result<()> {
+    const INSTRUCTIONS: &str = "Run the tests before you commit.\n";
+    let mut history = History::aged(binary, Receipts::V3, 100, 1)?;
+    history.decide(&[admit_file("CLAUDE.md", INSTRUCTIONS)]);
+    let workload = &history.workload;
+    measure::build(workload)?;
+    let time_with = |files: usize| {
+        let project = workload.vault.outside(&format!("project-{files}"));
+        for file in 0..files {
+            let folder = project.join(format!("src/part-{}/module-{}", file / 1_000, file / 20));
+            if file % 20 == 0 {
+                fs::create_dir_all(&folder)?;
+            }
+            fs::write(folder.join(format!("file-{file}.rs")), "")?;
+        }
+        fs::write(project.join("CLAUDE.md"), INSTRUCTIONS)?;
+        time_in(workload, &project)
+    };
+    let (large, small) = (time_with(100_000)?, time_with(100)?);
+    report.at_most("`hook` in a project of 100,000 files, ms", large, ("of 100", Some(small)), 2.0);
+    Ok(())
+}
+
+fn time_in(workload: &Workload, project: &Path) -> Result<f64> {
+    settle();
+    let mut answered = 0;
+    let time = measure::median_of(PROMPTS, |run| {
+        let prompt = &workload.queries[run].1;
+        let (time, output) =
+            measure::timed(|| anyhow::Ok(start(workload, project, prompt)?.wait_with_output()?));
+        let answer = String::from_utf8(output?.stdout)?;
+        ensure!(
+            !answer.contains("\"decision\"") && !answer.contains("\"systemMessage\""),
+            "the hook complained: {answer}"
+        );
+        answered += usize::from(answer.contains("knowledge/page-"));
+        Ok(time)
+    })?;
+    // Many queries are only common words, for which no page is relevant.
+    ensure!(answered * 4 > PROMPTS, "only {answered} of {PROMPTS} prompts were given a page");
+    Ok(time)
+}
+
+/// Each prompt begins a conversation of its own, since none is given a passage twice.
+fn start(workload: &Workload, project: &Path, prompt: &str) -> Result<Child> {
+    static CONVERSATIONS: AtomicUsize = AtomicUsize::new(0);
+    fs::create_dir_all(project)?;
+    let event = json!({
+        "hook_event_name": "UserPromptSubmit", "cwd": project, "prompt": prompt,
+        "session_id": format!("conversation-{}", CONVERSATIONS.fetch_add(1, Relaxed)),
+    });
+    let mut command = workload.program.command(&["hook", "claude-code", "--guard"]);
+    let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    hook.stdin.take().context("the hook has no input")?.write_all(event.to_string().as_bytes())?;
+    Ok(hook)
+}
