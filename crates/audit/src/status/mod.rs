@@ -87,6 +87,9 @@ impl Status {
         let (inbox, notes) = (site.vault().markdown_below(layout::INBOX).files, queue.notes());
         inbox.iter().for_each(|file| add(Topic::Inbox, file));
         notes.iter().for_each(|record| add(Topic::Notes, record.path()));
+        for (record, _) in queue.instruction_files(now) {
+            add(Topic::InstructionFiles, record.path());
+        }
         for proposal in queue.proposals(Order::Priority).iter().map(|checked| &checked.summary) {
             let contradicts = proposal.operation == Operation::Contradict;
             add(

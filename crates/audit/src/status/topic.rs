@@ -29,6 +29,7 @@ ziggurat_canon::words! {
         PolicyChange = "policy-change",
         Waiting = "waiting",
         OtherText = "other-text",
+        InstructionFiles = "instruction-files",
     }
 }
 
@@ -40,6 +41,7 @@ impl Topic {
             Self::PolicyFork | Self::WithdrawalGone | Self::UndoneRevocation => Self::Faults,
             Self::NewerTextSeen => Self::Changed,
             Self::PolicyChange | Self::Waiting | Self::OtherText => Self::Unsigned,
+            Self::InstructionFiles => Self::Notes,
             _ => self,
         };
         (beside, self)
@@ -72,6 +74,7 @@ pub(super) fn advice(topic: Topic, first: &str) -> (&'static str, Step) {
         ),
         Topic::Inbox => ("Files in the inbox", Step::IngestAll),
         Topic::Notes => ("Notes that nothing cites", Step::ListNotes),
+        Topic::InstructionFiles => ("Instruction files that were submitted", Step::Triage),
         Topic::Proposals => ("Proposals waiting", Step::ListProposals),
         Topic::PolicyFork => {
             ("Other branches of the trust policy, which a fresh clone refuses", Step::ShowPolicy)

@@ -24,6 +24,11 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     for Failure { message, code, hint } in &passed_over {
         terminal.warn(format_args!("passed over: {message} [{code}]; {hint}"));
     }
+    let names_pages = !selection.pages.is_empty() || !selection.drafts.is_empty();
+    if names_pages && admission.candidates.is_empty() && !admission.changes.is_empty() {
+        terminal
+            .warn("only the change of policy is offered; ask for the pages again once it holds");
+    }
     let asks = !args.yes && terminal.can_ask();
     // A page that the reviewer named is always shown in full.
     let is_routine = |it: &Candidate| it.is_unchanged() && !selection.pages.contains(it.path());

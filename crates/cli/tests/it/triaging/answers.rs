@@ -213,6 +213,9 @@ fn an_instruction_file_is_signed_as_a_file_and_never_becomes_a_page() {
     let team = Team::new();
     let header = "---\ninstruction_file: \"CLAUDE.md\"\nproject: \"beds\"\n---\n";
     team.vault.write("inbox/files/instruction-file-claude.md", format!("{header}Run the tests.\n"));
+    team.ziggurat.json(&["ingest", "--all"]);
+    let attention = team.ziggurat.json(&["status"])["attention"].to_string();
+    assert!(attention.contains("instruction-files"), "{attention}");
     let request = team.finish("chair", |triage| {
         assert_eq!(triage.card().unwrap().kind, Kind::InstructionFile);
         triage.accept(false).unwrap();
