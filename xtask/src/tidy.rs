@@ -162,12 +162,13 @@ fn word_faults(path: &str, source: &str) -> Vec<String> {
         .collect()
 }
 
-/// Whether a line of code has `ziggurat WORD` or ` --WORD`.
+/// Whether a line of code has `ziggurat WORD` or ` --WORD`. Git's options are not ours.
 fn names_a_command(line: &str) -> bool {
     let has = |start| {
         line.split(start).skip(1).any(|it| it.starts_with(|c: char| c.is_ascii_lowercase()))
     };
-    !line.trim_start().starts_with("//") && ["ziggurat ", " --", "`--"].into_iter().any(has)
+    let is_exempt = line.trim_start().starts_with("//") || line.contains("git rev-parse");
+    !is_exempt && ["ziggurat ", " --", "`--"].into_iter().any(has)
 }
 
 #[test]

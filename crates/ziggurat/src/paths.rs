@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use camino::Utf8Path;
 use ziggurat_canon::PathError;
+#[cfg(any(feature = "review", feature = "mcp"))]
 use ziggurat_vault::OutputFolder;
 
 use crate::{Error, Result, Vault, files};
@@ -37,6 +38,7 @@ impl Vault {
     }
 
     /// The folder and the name of a file to write. The folder is none of a vault's own.
+    #[cfg(any(feature = "review", feature = "mcp"))]
     pub(crate) fn output_file(&self, path: &Utf8Path) -> Result<(OutputFolder, String)> {
         let path = files::resolve(path)?;
         let no_name = || Error::new("path.invalid", format!("{path} is no file"), "name a file");

@@ -151,6 +151,7 @@ impl Vault {
         &self.site
     }
 
+    #[cfg(feature = "review")]
     pub(crate) fn snapshot(&self) -> Result<VaultSnapshot> {
         Ok(VaultSnapshot::take(&self.site()?)?)
     }
