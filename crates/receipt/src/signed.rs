@@ -1,6 +1,8 @@
-use std::fmt;
+use std::{
+    fmt,
+    sync::{Mutex, PoisonError},
+};
 
-use parking_lot::Mutex;
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
 
 use crate::{
@@ -72,7 +74,7 @@ impl SignedReceipt {
                 key.to_openssh().as_bytes(),
             ]);
             let was_verified_before = memo.holds(inputs, &|| self.signer(policy).is_ok());
-            let mut checked = self.checked.lock();
+            let mut checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
             if was_verified_before && checked.is_empty() {
                 checked.reserve_exact(1);
                 checked.push((key.clone(), Ok(Presence::Unknown)));
@@ -162,7 +164,7 @@ impl SignedReceipt {
         policy: &'p Policy,
     ) -> Result<(&'p TrustedKey, Presence), Refusal> {
         let key = policy.key(self.reviewer_id(), self.key_id()).ok_or(RefusalKind::KeyUntrusted)?;
-        let mut checked = self.checked.lock();
+        let mut checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
         let known = checked.iter().find(|(public_key, _)| *public_key == key.public_key);
         let outcome = known.map(|(_, outcome)| outcome.clone()).unwrap_or_else(|| {
             let outcome = Detached::parse(&self.signature)

@@ -26,11 +26,9 @@ const CLOSING: &str = "
 The poison was kept, quoted, drafted, written up and indexed, and never served.
 
 This is the signing boundary, and the walkthrough has no key to cross it. A person would now run
-   ziggurat review                    read the proposal beside its evidence
-   ziggurat review dismiss ID         and turn this one down; or, for a good one,
-   ziggurat page --proposal ID        draft the page, and edit it
-   ziggurat request --reviewer NAME PAGE
-and sign with their own key, by the `ssh-keygen` line that `request` prints.
+   eval \"$(ziggurat triage)\"
+read each note and proposal beside its evidence, and accept or reject it with one key. Their own
+shell then signs, with their own key.
 
 `cargo xtask garden --all` runs more attacks, and marks those that nothing stops.";
 
