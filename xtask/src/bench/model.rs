@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use ziggurat_testkit::{Program, Vault};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(super) struct Args {
     /// Also measure with the embedded model in this folder, laid out as on the model hub
     #[arg(long, global = true, value_name = "DIR")]
