@@ -80,6 +80,6 @@ impl Inbox {
     /// If the state folder cannot be written. The documents are still in the inbox.
     pub fn finish(self, paths: Vec<String>, now: Timestamp) -> Result<(), StateError> {
         let written = self.written.into_inner().unwrap_or_else(PoisonError::into_inner);
-        if written.is_empty() { Ok(()) } else { Imports::record(&self.site, paths, written, now) }
+        Imports::record(&self.site, paths, written, now)
     }
 }

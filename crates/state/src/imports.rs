@@ -74,6 +74,11 @@ impl Imports {
         now: Timestamp,
     ) -> Result<(), StateError> {
         let path = site.own_path(FOLDER)?;
+        if body_sha256.is_empty() {
+            // Nothing is saved, but a run that was killed may have left a temporary file.
+            home::open(&path).iter().flatten().for_each(ziggurat_atomic::sweep);
+            return Ok(());
+        }
         let text =
             json::pretty(&Stored { schema_version: Version, paths, imported_at: now, body_sha256 });
         let name = format!("{}.json", Sha256::of(&text));
