@@ -35,7 +35,6 @@ struct Header {
     policy: String,
     /// Its fingerprint, and those of the policies that signed changes lead from.
     policies: Vec<Sha256>,
-    heads: Vec<Sha256>,
     common: Excerpt,
     /// The receipts that did not verify. One may have been half written, so all are looked at.
     unverified: Vec<(String, Stamp)>,
@@ -50,6 +49,12 @@ struct FileDecisions(Excerpt);
 struct Contradictions(Vec<Arc<Summary>>);
 #[derive(Serialize, Deserialize)]
 struct ReceiptStamp(Stamp);
+
+/// A receipt in the vault that counts. No receipt that it has seen is missing.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Counting {
+    pub(super) is_withdrawal: bool,
+}
 
 #[derive(Debug)]
 pub(super) struct Checkpoint {
@@ -91,13 +96,17 @@ impl Checkpoint {
             index,
             policy: ledger.policy().to_yaml(),
             policies: trust.history().lineage().collect(),
-            heads: trust.history().heads(),
             common: ledger.common_excerpt()?,
             unverified: unverified.collect::<Option<_>>()?,
         };
         facts.add("", &header)?;
         ledger.receipts().try_for_each(|file| trust.stamps.get(file).map(drop))?;
         trust.stamps.iter().try_for_each(|(file, stamp)| facts.add(file, &ReceiptStamp(stamp)))?;
+        let in_history = trust.history().receipts().filter(|_| ledger.policy().has_history());
+        for it in in_history.filter(|it| it.counts && !it.origin.is_remembered_only) {
+            let counting = Counting { is_withdrawal: it.receipt.is_withdrawal() };
+            facts.add(&it.origin.hash.to_string(), &counting)?;
+        }
         ledger
             .page_excerpts()
             .try_for_each(|(page, it)| facts.add(page.as_str(), &PageDecisions(it)))?;
@@ -137,8 +146,9 @@ impl Checkpoint {
         self.header.policies.contains(policy)
     }
 
-    pub(super) fn heads(&self) -> &[Sha256] {
-        &self.header.heads
+    /// Gives nothing for a receipt that was not in the vault or did not count, and after damage.
+    pub(super) fn counting(&self, receipt: &Sha256) -> Option<Counting> {
+        self.facts.get(&receipt.to_string()).ok()?
     }
 
     /// Whether it goes with this index, and each receipt that did not verify is still the same.

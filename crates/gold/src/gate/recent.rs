@@ -4,14 +4,17 @@
 //! checkpoint still holds for those, and only a request that meets one of the receipt's own pages
 //! has to weigh the whole history. Any other change makes the checkpoint out of date.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use ziggurat_canon::{PagePath, Sha256};
-use ziggurat_receipt::{History, Inputs, NamedReceipt, v3::Entry};
+use ziggurat_receipt::{History, Inputs, NamedReceipt, SignedReceipt, v3::Entry};
 use ziggurat_state::{SeenDecisions, SeenFiles, SeenHistory, Site};
 use ziggurat_vault::{FolderChanges, layout};
 
-use super::checkpoint::{Basis, Checkpoint};
+use super::checkpoint::{Basis, Checkpoint, Counting};
 use crate::trust::files;
 
 /// A checkpoint, and what has happened since it was saved.
@@ -23,22 +26,20 @@ pub(super) struct Followed {
     expected: Basis,
     /// Set if the kernel reports the changes to the receipts, in place of their folder's stamp.
     changes: Option<FolderChanges>,
-    /// The withdrawals that a new receipt may follow.
-    withdrawals: HashSet<Sha256>,
+    /// The newer receipts, by hash.
+    added: HashMap<Sha256, Counting>,
 }
 
 impl Followed {
     /// Opens the saved checkpoint, if it is up to date.
     pub(super) fn open(site: &Site, index: Option<Sha256>, follows_changes: bool) -> Option<Self> {
         let checkpoint = Arc::new(Checkpoint::open(site)?);
-        let (expected, withdrawals) =
-            (checkpoint.basis().clone(), checkpoint.heads().iter().copied().collect());
         let mut followed = Self {
+            expected: checkpoint.basis().clone(),
             checkpoint,
             changed_pages: Arc::default(),
-            expected,
             changes: None,
-            withdrawals,
+            added: HashMap::new(),
         };
         followed.catch_up(site, index)?;
         if follows_changes {
@@ -62,10 +63,21 @@ impl Followed {
         let names = names.iter().filter(|name| !layout::is_leftover(name));
         let receipts: HashSet<&str> =
             names.map(|name| name.strip_suffix(".sig").unwrap_or(name)).collect();
-        receipts.into_iter().try_for_each(|name| self.add(site, name))
+        let new = receipts.into_iter().map(|name| self.read_ordinary(site, name));
+        let new: Vec<NamedReceipt> = new.collect::<Option<_>>()?;
+
+        // Receipts that arrive together may follow one another.
+        for NamedReceipt { receipt, .. } in &new {
+            self.added.insert(receipt.hash(), Counting { is_withdrawal: receipt.is_withdrawal() });
+            Arc::make_mut(&mut self.changed_pages).extend(receipt.pages().cloned());
+        }
+        new.iter().all(|it| self.knows_all_followed_by(&it.receipt)).then_some(())?;
+        let withdrawals = Vec::from_iter(new.into_iter().filter(|it| it.receipt.is_withdrawal()));
+        if withdrawals.is_empty() { Some(()) } else { self.remember(site, withdrawals) }
     }
 
-    fn add(&mut self, site: &Site, name: &str) -> Option<()> {
+    /// A receipt with a new name, which a key in use signed and which decides only on single items.
+    fn read_ordinary(&self, site: &Site, name: &str) -> Option<NamedReceipt> {
         let (file, policy) = (format!("{}/{name}", layout::DECISIONS), self.checkpoint.policy());
         (name.ends_with(".json") && self.checkpoint.stamp(&file).ok()?.is_none()).then_some(())?;
         let receipt = files::read(site, &file, policy).ok()?.ok()?;
@@ -74,23 +86,24 @@ impl Followed {
         let is_ordinary = key.retired_at.is_none()
             && !key.is_retired_by_change()
             && receipt.version() == if policy.has_history() { 3 } else { 2 }
-            && receipt.follows().iter().all(|hash| self.withdrawals.contains(hash))
             && receipt.decisions().iter().all(is_about_one_item);
-        is_ordinary.then_some(())?;
-
-        Arc::make_mut(&mut self.changed_pages).extend(receipt.pages().cloned());
-        if receipt.is_withdrawal() {
-            self.withdrawals.insert(receipt.hash());
-            self.remember(site, NamedReceipt { file, receipt })?;
-        }
-        Some(())
+        is_ordinary.then_some(NamedReceipt { file, receipt })
     }
 
-    /// Saves a withdrawal in the state folder, so that deleting its receipt does not undo it.
-    fn remember(&mut self, site: &Site, withdrawal: NamedReceipt) -> Option<()> {
+    /// A withdrawal must be remembered with all that it has seen, and only other withdrawals are
+    /// sure to be remembered already.
+    fn knows_all_followed_by(&self, receipt: &SignedReceipt) -> bool {
+        receipt.follows().iter().all(|hash| {
+            let followed = self.added.get(hash).copied().or_else(|| self.checkpoint.counting(hash));
+            followed.is_some_and(|it| it.is_withdrawal || !receipt.is_withdrawal())
+        })
+    }
+
+    /// Saves withdrawals in the state folder, so that deleting their receipts does not undo them.
+    fn remember(&mut self, site: &Site, withdrawals: Vec<NamedReceipt>) -> Option<()> {
         let policy = self.checkpoint.policy();
         let mut inputs = Inputs::new(policy.clone());
-        inputs.receipts.push(withdrawal);
+        inputs.receipts = withdrawals;
         let (alone, id) = (History::weigh(inputs).ok()?, policy.vault_id());
         if policy.has_history() {
             let mut seen = SeenHistory::unread(site, id).ok()?;

@@ -29,6 +29,8 @@ const STEPS: usize = 25;
 enum Action {
     Renew,
     Revoke,
+    RenewFromOldClone,
+    RevokeFromOldClone,
     SignNewText,
     RemoveReceipt,
     RenameRevocationOverReceipt,
@@ -46,6 +48,8 @@ struct Machines {
     pages: Vec<Page>,
     /// The receipts that are not padding, oldest first.
     receipts: Vec<String>,
+    /// The hash of each version 3 receipt that was ever signed, whatever became of it.
+    signed: Vec<String>,
     /// The receipt that is not signed yet, with the signature that it will get.
     half_written: Option<(String, Vec<u8>)>,
     old_caches: BTreeMap<String, Vec<u8>>,
@@ -66,12 +70,13 @@ impl Machines {
         let pages = NAMES.iter().map(|name| vault.page(name, &format!("Sow {name}.\n"))).collect();
         let (padding, server) =
             (vault.page("padding", "Old.\n"), GoldReader::new(site(&vault, "server")));
-        let (receipts, half_written, old_caches) = Default::default();
+        let (receipts, signed, half_written, old_caches) = Default::default();
         let mut machines = Self {
             vault,
             has_history,
             pages,
             receipts,
+            signed,
             half_written,
             old_caches,
             server,
@@ -88,19 +93,30 @@ impl Machines {
 
     /// A receipt and its signature, by a reviewer who has seen all that the vault holds.
     fn sign(&mut self, decision: Value) -> (String, Vec<u8>) {
+        let trust = (self.has_history && !self.receipts.is_empty())
+            .then(|| Trust::load_despite_errors(&site(&self.vault, "plain")).unwrap().0);
+        let heads = trust.iter().flat_map(|it| it.history().heads());
+        self.sign_after(&heads.map(|it| it.to_string()).collect::<Vec<_>>(), decision)
+    }
+
+    fn sign_after(&mut self, follows: &[String], decision: Value) -> (String, Vec<u8>) {
         self.seconds_left -= 1;
         let (vault, at) = (&self.vault, seconds_ago(self.seconds_left));
         if !self.has_history {
             let text = vault.receipt(&vault.chair, &at, &[decision]);
             return (text.clone(), vault.chair.sign(text.as_bytes()));
         }
-        let trust = (!self.receipts.is_empty())
-            .then(|| Trust::load_despite_errors(&site(vault, "plain")).unwrap().0);
-        let heads: Vec<String> =
-            trust.iter().flat_map(|it| it.history().heads()).map(|it| it.to_string()).collect();
-        let heads: Vec<&str> = heads.iter().map(String::as_str).collect();
-        let receipt = ReceiptV3::new(&vault.id, &vault.chair, &at, &heads, &[decision]);
+        let follows: Vec<&str> = follows.iter().map(String::as_str).collect();
+        let receipt = ReceiptV3::new(&vault.id, &vault.chair, &at, &follows, &[decision]);
+        self.signed.push(receipt.hash);
         (receipt.text, receipt.signature)
+    }
+
+    /// Follows one of the last few receipts, which may be a plain one, unsigned or gone.
+    fn decide_in_old_clone(&mut self, decision: Value, pick: usize) {
+        let follows = Vec::from_iter(self.signed.iter().rev().nth(pick / 2).cloned());
+        let (text, signature) = self.sign_after(&follows, decision);
+        self.receipts.push(self.vault.put_receipt(&text, &signature));
     }
 
     fn decide(&mut self, decision: Value) {
@@ -117,6 +133,8 @@ impl Machines {
         match action {
             Action::Renew => self.decide(self.vault.admit(&page)),
             Action::Revoke => self.decide(revoke(&page.path)),
+            Action::RenewFromOldClone => self.decide_in_old_clone(self.vault.admit(&page), pick),
+            Action::RevokeFromOldClone => self.decide_in_old_clone(revoke(&page.path), pick),
             Action::SignNewText => {
                 let new = page
                     .with_body(&format!("Sow {} in row {}.\n", NAMES[number], self.seconds_left));
@@ -208,12 +226,14 @@ fn a_checkpoint_never_changes_what_a_running_or_a_new_process_serves() {
     let actions = [
         [Renew, Renew, Renew, Revoke, Revoke, SignNewText, RemoveReceipt, RemoveReceipt].as_slice(),
         &[RenameRevocationOverReceipt, FinishHalfWrittenRevocation, Contradict, RemoveProposals],
+        &[RenewFromOldClone, RenewFromOldClone, RevokeFromOldClone],
         &[RemoveProposals, DamageCaches, RestoreOldCaches, Build, Build],
     ];
     let histories = amount("ZIGGURAT_TEST_STEPS", 600).div_ceil(STEPS * 8) as u32;
     let run = |has_history: bool| {
-        let step =
-            (select(actions.concat()), 0..6_usize, select(&["sow", "beans", "leeks", "peas"][..]));
+        // A pull brings several changes at once.
+        let changes = prop::collection::vec((select(actions.concat()), 0..6_usize), 1..=2);
+        let step = (changes, select(&["sow", "beans", "leeks", "peas"][..]));
         let counts = parking_lot::Mutex::new([0; 3]);
         let config = Config {
             rng_seed: RngSeed::Fixed(has_history.into()),
@@ -222,8 +242,8 @@ fn a_checkpoint_never_changes_what_a_running_or_a_new_process_serves() {
         };
         let outcome = TestRunner::new(config).run(&prop::collection::vec(step, STEPS), |steps| {
             let mut machines = Machines::new(has_history);
-            for (action, pick, word) in steps {
-                machines.act(action, pick);
+            for (changes, word) in steps {
+                changes.into_iter().for_each(|(action, pick)| machines.act(action, pick));
                 machines.require_agreement(word);
                 // Once the files have settled, a checkpoint is saved for the next step to outdate.
                 settle();
@@ -262,6 +282,22 @@ fn a_revocation_that_a_running_server_saw_in_passing_holds_once_it_is_deleted() 
         machines.require_agreement("peas");
         machines.act(Action::RemoveReceipt, 0);
         assert!(!machines.require_agreement("beans").0);
+    }
+}
+
+#[test]
+fn a_revocation_that_follows_a_plain_receipt_holds_once_both_are_deleted() {
+    for arrive_together in [false, true] {
+        let mut machines = Machines::new(true);
+        settle();
+        (0..2).for_each(|_| _ = machines.require_agreement("peas"));
+        machines.act(Action::RenewFromOldClone, 1);
+        (!arrive_together).then(|| machines.require_agreement("peas"));
+        machines.act(Action::RevokeFromOldClone, 0);
+        machines.require_agreement("peas");
+        (0..2).for_each(|_| machines.act(Action::RemoveReceipt, 0));
+        assert!(!machines.require_agreement("beans").0);
+        assert!(machines.require_agreement("peas").0);
     }
 }
 
