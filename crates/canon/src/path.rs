@@ -1,4 +1,4 @@
-use std::{fmt, ops::Deref, str::FromStr};
+use std::{fmt, ops::Deref, str::FromStr, sync::Arc};
 
 use serde::Serialize;
 
@@ -29,7 +29,7 @@ pub enum PathError {
 
 /// A relative path that cannot name anything outside the vault.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct VaultPath(Box<str>);
+pub struct VaultPath(Arc<str>);
 
 impl VaultPath {
     /// The path, with `/` between its parts.
@@ -59,10 +59,13 @@ impl FromStr for VaultPath {
     fn from_str(path: &str) -> Result<Self, PathError> {
         let has_drive =
             matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        // A build parses several paths for each file, and bytes are much quicker to check than text.
+        let (bytes, is_bad) = (path.as_bytes(), |byte: &u8| matches!(byte, ..b' ' | b'\\' | 0x7F));
         let valid = path.len() <= MAX_PATH_BYTES
             && !has_drive
-            && !path.contains(|character: char| character == '\\' || character.is_control())
-            && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
+            && !bytes.iter().fold(false, |any, byte| any | is_bad(byte))
+            && (path.is_ascii() || !path.contains(char::is_control))
+            && bytes.split(|byte| *byte == b'/').all(|part| !matches!(part, b"" | b"." | b".."));
         valid.then(|| Self(path.into())).ok_or(PathError::NotInVault)
     }
 }

@@ -41,4 +41,6 @@ pub use reader::{Contents, Vault};
 pub use root::{Root, resolve};
 pub use stamp::Stamp;
 pub use watch::{Depth, Stamps, Watch};
-pub use writers::{BronzeWriter, InboxWriter, IndexWriter, ProposalWriter};
+pub use writers::{
+    BronzeWriter, InboxWriter, IndexStage, IndexWriter, ProposalWriter, StagedIndex,
+};

@@ -2,7 +2,7 @@ use std::{collections::HashMap, io::Read, sync::Arc};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cap_fs_ext::{FollowSymlinks, MetadataExt, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, OpenOptions};
+use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use parking_lot::RwLock;
 use ziggurat_canon::{Limit, VaultPath};
 
@@ -10,6 +10,7 @@ use crate::{Cause, FileError, OpenFiles, Stamp, Writers, folder, root};
 
 /// Bounds the descriptors that one handle keeps open.
 const MAX_OPEN_FOLDERS: usize = 32;
+const COMPARED_BYTES: usize = 64 << 10;
 
 /// The handle that reads a vault. It cannot write, and gives out nothing that can.
 ///
@@ -70,6 +71,19 @@ impl Vault {
         contents.map_err(|cause| FileError::new(path, cause))
     }
 
+    /// Whether a regular file holds just these bytes. It is read only up to the first difference.
+    pub fn has_bytes(&self, path: &VaultPath, bytes: &[u8]) -> bool {
+        let (folder, name) = path.folder_and_name();
+        let opened = self.folder(folder).and_then(|folder| open_regular(&folder, name));
+        let Ok((mut file, metadata)) = opened else { return false };
+        let mut buffer = vec![0; COMPARED_BYTES];
+        let is_next = |part: &[u8]| {
+            let found = &mut buffer[..part.len()];
+            file.read_exact(found).is_ok() && found == part
+        };
+        metadata.len() == bytes.len() as u64 && bytes.chunks(COMPARED_BYTES).all(is_next)
+    }
+
     /// The stamp of a file or folder, or nothing if it cannot be relied on.
     pub fn stamp(&self, path: &str) -> Option<Stamp> {
         match self.metadata(path) {
@@ -104,7 +118,7 @@ impl Vault {
         self.metadata(path.as_str()).map_or(Writers::Unknown, |file| open_files.writers(&file))
     }
 
-    pub(crate) fn metadata(&self, path: &str) -> Result<cap_std::fs::Metadata, Cause> {
+    pub(crate) fn metadata(&self, path: &str) -> Result<Metadata, Cause> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         Ok(self.folder(folder)?.symlink_metadata(name)?)
     }
@@ -126,21 +140,28 @@ impl Vault {
     }
 }
 
-pub(crate) fn read(folder: &Dir, name: &str, limit: Limit) -> Result<Contents, Cause> {
+fn open_regular(folder: &Dir, name: &str) -> Result<(File, Metadata), Cause> {
     let mut options = OpenOptions::new();
     options.read(true).follow(FollowSymlinks::No).nonblock(true);
     let file =
         folder.open_with(name, &options).map_err(|error| folder::explain(folder, name, error))?;
     let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Err(Cause::NotRegular);
-    }
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(Cause::NotRegular) }
+}
+
+pub(crate) fn read(folder: &Dir, name: &str, limit: Limit) -> Result<Contents, Cause> {
+    let (mut file, metadata) = open_regular(folder, name)?;
     if metadata.len() > limit.bytes() {
         return Err(Cause::TooLarge(limit));
     }
     let stamp = Stamp::of(&metadata);
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    file.take(limit.bytes() + 1).read_to_end(&mut bytes)?;
+    // Asking for one byte more than the file has finds its end in a single call.
+    let mut bytes = vec![0; metadata.len() as usize + 1];
+    let count = file.read(&mut bytes)?;
+    bytes.truncate(count);
+    if count as u64 != metadata.len() {
+        file.take(limit.bytes() + 1 - count as u64).read_to_end(&mut bytes)?;
+    }
     if !limit.allows(bytes.len()) {
         return Err(Cause::TooLarge(limit));
     }

@@ -27,10 +27,12 @@ impl Stamp {
         #[expect(clippy::disallowed_methods, reason = "compares with the file system's own clock")]
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).ok()?;
 
-        let identity = [metadata.dev(), metadata.ino(), metadata.len()].map(u64::to_le_bytes);
-        let times =
-            [metadata.mtime(), metadata.mtime_nsec(), seconds, nanoseconds].map(i64::to_le_bytes);
-        let hash = Sha256::of([identity.as_flattened(), times.as_flattened()].concat());
+        // With both fractions in one number, all of it fits in one block of the hash.
+        let fractions = metadata.mtime_nsec() << 32 | nanoseconds;
+        let [modified, seconds, fractions] =
+            [metadata.mtime(), seconds, fractions].map(i64::cast_unsigned);
+        let parts = [metadata.dev(), metadata.ino(), metadata.len(), modified, seconds, fractions];
+        let hash = Sha256::of(parts.map(u64::to_le_bytes).as_flattened());
         (now.checked_sub(changed)? > tick).then(|| Self(hash.first_half()))
     }
 

@@ -136,20 +136,27 @@ impl IndexWriter {
     /// Fails if one cannot be written. All are written before the first takes its place, so a
     /// full disk changes nothing.
     pub fn replace(&self, indexes: &[(&'static str, Vec<u8>)]) -> Result<(), FileError> {
-        let replace = || -> Result<(), Cause> {
-            let derived = folder::create(&self.0, layout::DERIVED)?;
-            sweep(&derived);
-            let mut staged = Vec::new();
-            for (profile, bytes) in indexes {
-                let path = Self::path(profile).ok_or(Cause::BadName)?;
-                if derived.symlink_metadata(path.name()).is_ok_and(|found| found.is_dir()) {
-                    return Err(Cause::Io(format!("{path} is a folder")));
-                }
-                staged.push((Staged::write(&derived, bytes)?, path));
-            }
-            staged.into_iter().try_for_each(|(file, path)| Ok(file.replace(path.name())?))
-        };
-        replace().map_err(|cause| FileError::new(layout::DERIVED, cause))
+        self.replace_staged(|stage| {
+            indexes.iter().map(|(profile, bytes)| stage.write(profile, bytes)).collect()
+        })
+    }
+
+    /// Like [`replace`](Self::replace), for indexes that `write` writes whenever each is ready.
+    /// They take their places in the order that it returns them in.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `write` does, and then changes nothing, or if an index cannot take its place.
+    pub fn replace_staged<E: From<FileError>>(
+        &self,
+        write: impl for<'a> FnOnce(&'a IndexStage) -> Result<Vec<StagedIndex<'a>>, E>,
+    ) -> Result<(), E> {
+        let stage = IndexStage(folder::create(&self.0, layout::DERIVED).map_err(not_written)?);
+        sweep(&stage.0);
+        for StagedIndex { file, path } in write(&stage)? {
+            file.replace(path.name()).map_err(not_written)?;
+        }
+        Ok(())
     }
 
     /// Where a profile's index is kept, if the profile's name can be part of a file's.
@@ -157,4 +164,34 @@ impl IndexWriter {
         let path = format!("{}/{profile}-index.json", layout::DERIVED);
         path.parse().ok().filter(|_| !profile.contains('/'))
     }
+}
+
+/// Where new indexes are written, before they take their places.
+#[derive(Debug)]
+pub struct IndexStage(Dir);
+
+/// An index that is written but not in place. Dropping it changes nothing.
+#[derive(Debug)]
+pub struct StagedIndex<'a> {
+    file: Staged<'a>,
+    path: VaultPath,
+}
+
+impl IndexStage {
+    /// Writes the new index of a profile.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the disk is full, or a folder has the index's name.
+    pub fn write(&self, profile: &str, bytes: &[u8]) -> Result<StagedIndex<'_>, FileError> {
+        let path = IndexWriter::path(profile).ok_or_else(|| not_written(Cause::BadName))?;
+        if self.0.symlink_metadata(path.name()).is_ok_and(|found| found.is_dir()) {
+            return Err(not_written(Cause::Io(format!("{path} is a folder"))));
+        }
+        Ok(StagedIndex { file: Staged::write(&self.0, bytes).map_err(not_written)?, path })
+    }
+}
+
+fn not_written(cause: impl Into<Cause>) -> FileError {
+    FileError::new(layout::DERIVED, cause)
 }

@@ -23,6 +23,14 @@ fn a_vault_path_is_relative_and_plain() {
 }
 
 #[test]
+fn only_control_characters_and_the_backslash_are_refused_within_a_name() {
+    for character in '\0'..='\u{200}' {
+        let is_refused = format!("aa{character}a").parse::<VaultPath>().is_err();
+        assert_eq!(is_refused, character.is_control() || character == '\\', "{character:?}");
+    }
+}
+
+#[test]
 fn a_page_has_a_name_that_every_system_can_hold() {
     for name in ["a", "0", "a.b_c-d", "console", "com10", "a.con"] {
         assert!(page(name).is_some(), "{name}");

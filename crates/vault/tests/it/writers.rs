@@ -4,9 +4,35 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use ziggurat_testkit::Vault;
-use ziggurat_vault::Cause;
+use ziggurat_vault::{Cause, FileError};
 
 use crate::{root, seeded};
+
+#[test]
+fn staged_indexes_take_their_places_together_or_not_at_all() {
+    let vault = Vault::new();
+    let writer = root(&vault).index_writer();
+    let replace = |bytes: &[u8], second: &str| {
+        writer.replace_staged(|stage| {
+            Ok::<_, FileError>(vec![stage.write("gold", bytes)?, stage.write(second, bytes)?])
+        })
+    };
+    replace(b"old", "review").unwrap();
+    let before = vault.files(".ziggurat");
+    assert_eq!(before[".ziggurat/review-index.json"], b"old");
+    assert_eq!(replace(b"new", "../review").unwrap_err().cause, Cause::BadName);
+    assert_eq!(vault.files(".ziggurat"), before);
+}
+
+#[test]
+fn a_file_has_bytes_only_if_it_has_all_of_them_and_no_more() {
+    let (vault, bytes) = (Vault::new(), vec![b'a'; 200_000]);
+    let has = |bytes: &[u8]| root(&vault).reader().has_bytes(&"a".parse().unwrap(), bytes);
+    assert!(!has(b""));
+    vault.write("a", &bytes);
+    assert!(has(&bytes) && !has(&bytes[1..]) && !has(&[&bytes[..], b"a"].concat()));
+    assert!(!has(&[&bytes[1..], b"b"].concat()));
+}
 
 proptest! {
     #![proptest_config(seeded(24))]
