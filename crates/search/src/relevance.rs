@@ -138,7 +138,10 @@ impl Found {
                 }
             };
             term::for_each_token(text, |_, token| match token {
-                Token::Word(word) => term::of_word(word).for_each(|term| add(&term)),
+                Token::Word(word) => {
+                    add(&term::stemmed(word));
+                    term::besides_stem(word).for_each(|term| add(&term));
+                }
                 Token::Term(term) => add(term),
             });
         }

@@ -13,7 +13,7 @@ const MAX_TERM_BYTES: usize = 128;
 
 /// A piece of a document's text.
 pub(crate) enum Token<'a> {
-    /// A word as written. [`of_word`] gives its terms.
+    /// A word as written. Its terms are [`stemmed`] and [`besides_stem`].
     Word(&'a str),
     /// A finished term.
     Term(&'a str),
@@ -51,11 +51,11 @@ pub(crate) fn for_each_token(text: &str, mut visit: impl FnMut(u32, Token)) -> u
     position
 }
 
-/// The terms of a word in a document: its stem, and for `camelCase` its spelling and its parts.
-pub(crate) fn of_word(word: &str) -> impl Iterator<Item = String> {
+/// The terms of a word in a document besides its stem: for `camelCase`, its spelling and its parts.
+pub(crate) fn besides_stem(word: &str) -> impl Iterator<Item = String> {
     let humps = humps(word);
     let exact = (!humps.is_empty() || filler::is_acronym(word)).then(|| exact(word));
-    [stemmed(word)].into_iter().chain(exact).chain(humps.into_iter().map(stemmed))
+    exact.into_iter().chain(humps.into_iter().map(stemmed))
 }
 
 /// The term shared by all forms of `word`.

@@ -13,9 +13,10 @@ use crate::text::term::{self, Token};
 #[derive(Default)]
 pub(super) struct Analyzer {
     pub(super) inverter: Inverter,
-    /// Each word's place in `known_terms`. Inline keys spare every word a cache miss.
-    known: FxHashMap<[u8; 16], Range<u32>>,
-    known_terms: Vec<TermId>,
+    /// Each word's stem, and the place of its few other terms in `other_terms`. Keeping the word
+    /// and its stem inline spares two cache misses.
+    known: FxHashMap<u128, (TermId, Range<u32>)>,
+    other_terms: Vec<TermId>,
 }
 
 impl Analyzer {
@@ -37,17 +38,18 @@ impl Analyzer {
     }
 
     fn add_word(&mut self, word: &str, place: Place) {
-        let mut key = [0; 16];
-        let Some(start) = key.get_mut(..word.len()) else {
-            return term::of_word(word).for_each(|term| self.add_term(&term, place));
-        };
-        start.copy_from_slice(word.as_bytes());
-        let terms = self.known.entry(key).or_insert_with(|| {
-            let start = self.known_terms.len() as u32;
-            self.known_terms.extend(term::of_word(word).map(|term| self.inverter.id_of(&term)));
-            start..self.known_terms.len() as u32
+        if word.len() > size_of::<u128>() {
+            self.add_term(&term::stemmed(word), place);
+            return term::besides_stem(word).for_each(|term| self.add_term(&term, place));
+        }
+        let key = word.bytes().fold(0, |key, byte| key << 8 | u128::from(byte));
+        let (stem, others) = self.known.entry(key).or_insert_with(|| {
+            let (stem, start) = (self.inverter.id_of(&term::stemmed(word)), self.other_terms.len());
+            self.other_terms.extend(term::besides_stem(word).map(|it| self.inverter.id_of(&it)));
+            (stem, start as u32..self.other_terms.len() as u32)
         });
-        terms.clone().for_each(|at| self.inverter.add(self.known_terms[at as usize], place));
+        self.inverter.add(*stem, place);
+        others.clone().for_each(|at| self.inverter.add(self.other_terms[at as usize], place));
     }
 
     fn add_term(&mut self, term: &str, place: Place) {

@@ -1,5 +1,7 @@
 //! Indexes documents into new segments, on all cores.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use pulldown_cmark::{Event, Parser, Tag};
 use rayon::prelude::*;
 
@@ -19,18 +21,25 @@ const MAX_OCCURRENCES: usize = 5_000_000;
 /// Stores a payload, and opens it.
 pub(super) type Store<'a> = &'a (dyn Fn(Vec<u8>) -> Result<Segment, Error> + Sync);
 
+/// Each thread takes the next document when it is free, so that all finish together.
 pub(super) fn build(ids: &[DocId], fetch: Fetch, store: Store) -> Result<Vec<Segment>, Error> {
+    let next = AtomicUsize::new(0);
+    let share = || std::iter::from_fn(|| ids.get(next.fetch_add(1, Relaxed)));
     if ids.len() <= MIN_SHARE {
-        return build_share(ids, fetch, store);
+        return build_share(share(), fetch, store);
     }
-    let threads = rayon::current_num_threads().min(MAX_SMALL_SEGMENTS);
-    let shares = ids.par_chunks(ids.len().div_ceil(threads).max(MIN_SHARE));
-    let built: Result<Vec<_>, _> = shares.map(|share| build_share(share, fetch, store)).collect();
+    let threads = rayon::current_num_threads().min(MAX_SMALL_SEGMENTS).min(ids.len() / MIN_SHARE);
+    let shares = (0..threads).into_par_iter().with_max_len(1);
+    let built: Result<Vec<_>, _> = shares.map(|_| build_share(share(), fetch, store)).collect();
     Ok(built?.into_iter().flatten().collect())
 }
 
-fn build_share(ids: &[DocId], fetch: Fetch, store: Store) -> Result<Vec<Segment>, Error> {
-    let mut documents = ids.iter().filter_map(|id| Some((*id, fetch(id)?))).peekable();
+fn build_share<'a>(
+    ids: impl Iterator<Item = &'a DocId>,
+    fetch: Fetch,
+    store: Store,
+) -> Result<Vec<Segment>, Error> {
+    let mut documents = ids.filter_map(|id| Some((*id, fetch(id)?))).peekable();
     let mut segments = Vec::new();
     while documents.peek().is_some() {
         segments.push(store(fill_segment(&mut documents)?)?);
