@@ -3,14 +3,19 @@ use std::collections::HashMap;
 use rayon::{iter::Either, prelude::*};
 use ziggurat_canon::{BronzePath, Sha256};
 use ziggurat_state::Site;
-use ziggurat_vault::layout;
+use ziggurat_vault::{Tree, layout};
 
 use crate::{Fault, FaultKind, Record, verify};
+
+/// Small tasks keep every core busy to the end.
+const FILES_PER_TASK: usize = 128;
 
 /// Every record in a vault, verified in one parallel pass that keeps no body.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     records: Vec<Record>,
+    /// The place of each record.
+    places: HashMap<BronzePath, usize>,
     rejected: Vec<Fault>,
     newest_imports: HashMap<Sha256, usize>,
     /// How many parts each imported document has now.
@@ -20,9 +25,13 @@ pub struct Catalog {
 impl Catalog {
     /// Verifies all of `bronze/`.
     pub fn scan(site: &Site) -> Self {
-        let tree = site.vault().markdown_below(layout::BRONZE);
+        Self::verify(site, site.vault().markdown_below(layout::BRONZE))
+    }
+
+    /// Like [`scan`](Self::scan), for a caller that has already listed the Markdown in `bronze/`.
+    pub fn verify(site: &Site, tree: Tree) -> Self {
         let (records, mut rejected): (Vec<Record>, Vec<Fault>) =
-            tree.files.par_iter().partition_map(|path| {
+            tree.files.par_iter().with_max_len(FILES_PER_TASK).partition_map(|path| {
                 let parsed = path
                     .as_str()
                     .parse()
@@ -42,7 +51,8 @@ impl Catalog {
             .filter(|(_, mark, _)| parts.get(&mark.document) >= Some(&mark.part))
             .map(|(_, mark, index)| (mark.identity, index))
             .collect();
-        Self { records, rejected, newest_imports, parts }
+        let places = records.iter().map(|record| record.path().clone()).zip(0..).collect();
+        Self { records, places, rejected, newest_imports, parts }
     }
 
     /// The records that verify, by path.
@@ -57,10 +67,7 @@ impl Catalog {
 
     /// The record at a path, if it verifies.
     pub fn get(&self, path: &BronzePath) -> Option<&Record> {
-        self.records
-            .binary_search_by(|record| record.path().cmp(path))
-            .ok()
-            .map(|at| &self.records[at])
+        self.places.get(path).map(|at| &self.records[*at])
     }
 
     /// The records that a person may mean by a path, or by the start of a hash or of a file name.

@@ -1,4 +1,3 @@
-use ziggurat_bronze::Record;
 use ziggurat_canon::Timestamp;
 use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_vault::Vault;
@@ -48,7 +47,7 @@ pub fn admit(page: Page, evidence: &VaultSnapshot, now: Timestamp) -> Verdict {
     let mut check = Check { page: &page, evidence, now, reasons: Reasons::default() };
     check.require_cleared_for_retrieval();
     check.require_reviewer_and_past_review();
-    let lineage: Vec<Source> = check.require_verified_sources().iter().map(source).collect();
+    let lineage = check.require_verified_sources();
     let authorized = check.authorization(&lineage);
     let stale_at = check
         .require_recent_verification(authorized.as_ref().ok().and_then(Authorization::renewed_at));
@@ -63,10 +62,6 @@ pub fn admit(page: Page, evidence: &VaultSnapshot, now: Timestamp) -> Verdict {
         }
         (authorization, _) => Err(Box::new(Rejection { page, reasons, lineage, authorization })),
     }
-}
-
-fn source(record: &Record) -> Source {
-    Source { path: record.path().clone(), body_sha256: record.sha256() }
 }
 
 impl GoldPage {

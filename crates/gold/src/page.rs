@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{
     Finding, Limit, PagePath, ParseError, ParseErrorKind, Sha256, frontmatter, json, text,
@@ -12,7 +14,7 @@ use crate::PageFields;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Page {
     path: PagePath,
-    facts: Facts,
+    facts: Arc<Facts>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +71,7 @@ impl PageText {
             file_sha256: Sha256::of(&*text::with_lf_only(&file)),
             fields,
         };
-        Ok(Self { page: Page { path, facts }, body: body.into_owned() })
+        Ok(Self { page: Page { path, facts: facts.into() }, body: body.into_owned() })
     }
 
     /// Reads a page of the vault.

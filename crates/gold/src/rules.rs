@@ -1,6 +1,6 @@
 //! The admission rules. Each records every way in which the page fails it.
 
-use ziggurat_bronze::{FaultKind, Record};
+use ziggurat_bronze::FaultKind;
 use ziggurat_canon::{BronzePath, Egress, PageTime, Pii, Sensitivity, Status, Timestamp};
 use ziggurat_receipt::{Authorization, RefusalKind, Source};
 
@@ -84,23 +84,23 @@ impl Check<'_> {
     }
 
     /// Returns the sources that verify.
-    pub(crate) fn require_verified_sources(&mut self) -> Vec<Record> {
+    pub(crate) fn require_verified_sources(&mut self) -> Vec<Source> {
         let (sources, field) = (&self.page.fields().sources, Some("sources"));
         if sources.is_empty() {
             self.fail(Rule::SourcesRequired, "sources", "the page names no source");
         }
         let mut lineage = Vec::with_capacity(sources.len());
         for (source, number) in sources.iter().zip(1..) {
-            match source.parse::<BronzePath>().map(|path| self.evidence.record(&path)) {
-                Ok(Ok(record)) => {
-                    if self.evidence.ledger().is_source_revoked(&record.sha256()) {
+            match source.parse::<BronzePath>().map(|path| self.evidence.source(path)) {
+                Ok(Ok(verified)) => {
+                    if self.evidence.ledger().is_source_revoked(&verified.body_sha256) {
                         self.reasons.add(
                             Rule::SourceRevoked,
                             (source, field),
                             "a reviewer revoked this source",
                         );
                     }
-                    lineage.push(record);
+                    lineage.push(verified);
                 }
                 Ok(Err(fault)) => self.reasons.add(fault.kind, (source, field), fault.detail),
                 Err(rule) => {

@@ -165,6 +165,15 @@ impl VaultSnapshot {
         known.cloned().map_or_else(|| ziggurat_bronze::verify(&self.site, path), Ok)
     }
 
+    /// Verifies a record, and gives only what a receipt says of it.
+    pub(crate) fn source(&self, path: BronzePath) -> Result<Source, ziggurat_bronze::Fault> {
+        let body_sha256 = match self.catalog.as_ref().and_then(|catalog| catalog.get(&path)) {
+            Some(record) => record.sha256(),
+            None => ziggurat_bronze::verify(&self.site, &path)?.sha256(),
+        };
+        Ok(Source { path, body_sha256 })
+    }
+
     /// The reviewers whose admits of this page count, whether or not they are enough.
     pub fn signers(&self, page: &Page, lineage: &[Source], now: Timestamp) -> Vec<Signer> {
         let subject = page.subject(lineage);
@@ -182,17 +191,24 @@ impl VaultSnapshot {
         page: &PagePath,
         subject: &Subject<'_>,
     ) -> Option<Result<v1::Verified, Vec<Refusal>>> {
-        let receipt = match self.site.vault().read(&page.receipt_v1(), Limit::RECEIPT_V1) {
-            Ok(contents) => v1::Receipt::parse(&contents.bytes),
+        let (cache, file) = (self.site.file_cache(), page.receipt_v1());
+        let parse = |bytes: &[u8]| v1::Receipt::parse(bytes).map(ParsedV1);
+        let receipt = match cache.get_or_derive(self.site.vault(), &file, Limit::RECEIPT_V1, parse)
+        {
+            Ok(parsed) => parsed.map(|ParsedV1(receipt)| receipt),
             Err(error) if error.is_missing() => return None,
             Err(error) => Err(Refusal::new(RefusalKind::ReceiptUnreadable, error.to_string())),
         };
         let verify = |receipt: v1::Receipt| {
-            receipt.verify(subject, self.ledger().policy(), &SeenSignatures(self.site.file_cache()))
+            receipt.verify(subject, self.ledger().policy(), &SeenSignatures(cache))
         };
         Some(receipt.map_err(|refusal| vec![refusal]).and_then(verify))
     }
 }
+
+/// A receipt in the file cache. The type is private, so no other crate can plant one.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct ParsedV1(v1::Receipt);
 
 /// The signatures that verified before. The type is private, so no caller can add one.
 pub(crate) struct SeenSignatures<'a>(pub(crate) &'a FileCache);

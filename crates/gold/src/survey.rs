@@ -1,13 +1,17 @@
-use std::sync::Arc;
+use std::{convert::Infallible, sync::Arc};
 
 use rayon::{iter::Either, prelude::*};
 use ziggurat_bronze::{Catalog, Record};
 use ziggurat_canon::{Finding, PagePath, Pii, Sha256, Timestamp};
 use ziggurat_receipt::{Authorization, RefusalKind, Source};
 use ziggurat_silver::Summary;
+use ziggurat_state::Site;
 use ziggurat_vault::layout;
 
 use crate::{GoldPage, Page, Rejection, Rule, VaultSnapshot, admit, misplaced};
+
+/// Small tasks keep every core busy to the end.
+const PAGES_PER_TASK: usize = 32;
 
 /// The verdict on everything in a vault, at one moment.
 #[derive(Debug)]
@@ -83,23 +87,43 @@ impl Survey {
     }
 
     /// Verifies every record, page and proposal. A bad file becomes a finding, and stops nothing.
-    pub fn take(mut evidence: VaultSnapshot, now: Timestamp) -> Self {
-        let site = &evidence.site().clone();
-        let scan = || {
-            // Checking quotes reads the cited records. Doing it first lets the scan reuse those reads.
-            evidence.proposals().par_iter().for_each(|summary| _ = summary.quotes_hold(site));
-            Arc::new(Catalog::scan(site))
+    pub fn take(evidence: VaultSnapshot, now: Timestamp) -> Self {
+        let site = evidence.site().clone();
+        let Ok(survey) = Self::take_with::<Infallible>(&site, || Ok(evidence), now);
+        survey
+    }
+
+    /// Like [`take`](Self::take), and starts on the pages while `snapshot` is still being taken.
+    /// That must be a snapshot of `site`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `snapshot` does.
+    pub fn take_with<E: Send>(
+        site: &Site,
+        snapshot: impl FnOnce() -> Result<VaultSnapshot, E> + Send,
+        now: Timestamp,
+    ) -> Result<Self, E> {
+        let snapshot = || {
+            // Checking quotes reads the cited records. Doing it first lets the catalog reuse those reads.
+            snapshot()
+                .inspect(|it| it.proposals().par_iter().for_each(|it| _ = it.quotes_hold(site)))
         };
-        let (catalog, (pages, mut findings)) = rayon::join(scan, || load_pages(&evidence));
+        let list = || (site.vault().markdown_below(layout::BRONZE), misplaced::find(site.vault()));
+        let ((evidence, (records, misplaced)), (pages, mut findings)) =
+            rayon::join(|| rayon::join(snapshot, list), || load_pages(site));
+        let (mut evidence, catalog) = (evidence?, Arc::new(Catalog::verify(site, records)));
         evidence.catalog = Some(catalog.clone());
 
-        let (gold, rejected) =
-            pages.into_par_iter().partition_map(|page| match admit(page, &evidence, now) {
-                Ok(gold) => Either::Left(gold),
-                Err(rejection) => Either::Right(*rejection),
-            });
+        let judge = |page| match admit(page, &evidence, now) {
+            Ok(gold) => Either::Left(gold),
+            Err(rejection) => Either::Right(*rejection),
+        };
         let check = |summary: &Arc<Summary>| CheckedProposal::new(summary.clone(), &evidence);
-        let proposals: Vec<_> = evidence.proposals().par_iter().map(check).collect();
+        let ((gold, rejected), proposals): (_, Vec<_>) = rayon::join(
+            || pages.into_par_iter().with_max_len(PAGES_PER_TASK).partition_map(judge),
+            || evidence.proposals().par_iter().map(check).collect(),
+        );
 
         findings.extend(catalog.rejected().iter().cloned().map(Finding::from));
         findings.extend(
@@ -112,9 +136,9 @@ impl Survey {
                 "this receipt is dated in the future. Its revocations apply now; its approvals apply from that date";
             Finding::new(file, RefusalKind::DecidedAtFuture.as_str(), detail)
         }));
-        findings.extend(misplaced::find(site.vault()));
+        findings.extend(misplaced);
         findings.sort();
-        Self { evidence, catalog, gold, rejected, proposals, findings }
+        Ok(Self { evidence, catalog, gold, rejected, proposals, findings })
     }
 
     /// Every page that parses, in or out, with its verified sources and its authorization.
@@ -143,15 +167,14 @@ impl Survey {
     }
 }
 
-fn load_pages(evidence: &VaultSnapshot) -> (Vec<Page>, Vec<Finding>) {
-    let tree = evidence.site().vault().markdown_below(layout::KNOWLEDGE);
-    let (pages, mut findings): (_, Vec<_>) = tree.files.par_iter().partition_map(|path| {
-        let parsed =
-            path.as_str().parse().map_err(|rule| Finding::new(path, "page.path-invalid", rule));
-        parsed
-            .and_then(|path| Page::load(evidence.site(), &path))
-            .map_or_else(Either::Right, Either::Left)
-    });
+fn load_pages(site: &Site) -> (Vec<Page>, Vec<Finding>) {
+    let tree = site.vault().markdown_below(layout::KNOWLEDGE);
+    let (pages, mut findings): (_, Vec<_>) =
+        tree.files.par_iter().with_max_len(PAGES_PER_TASK).partition_map(|path| {
+            let parsed =
+                path.as_str().parse().map_err(|rule| Finding::new(path, "page.path-invalid", rule));
+            parsed.and_then(|path| Page::load(site, &path)).map_or_else(Either::Right, Either::Left)
+        });
     findings.extend(tree.refused.into_iter().map(Finding::from));
     (pages, findings)
 }

@@ -5,7 +5,7 @@ use ziggurat_canon::{Sha256, Timestamp};
 use ziggurat_gold::{Gate, Gatekeeper, GoldPage, Survey};
 use ziggurat_search::{DocId, Document};
 use ziggurat_state::{Site, VerifiedTexts};
-use ziggurat_vault::{Depth, IndexWriter};
+use ziggurat_vault::{Depth, IndexStage, IndexWriter, StagedIndex};
 
 use crate::{
     Error, GoldReader, IndexFile, Profile, Ranking, chunks_of, file,
@@ -30,14 +30,6 @@ pub struct Built {
     pub corpus_fingerprint: Sha256,
     /// Why some passages could not be embedded, if search by meaning is on.
     pub notice: Option<String>,
-}
-
-/// One index, ready to be written.
-struct Prepared {
-    profile: Profile,
-    chunks: usize,
-    /// Nothing if the vault already has these very bytes.
-    new_bytes: Option<Vec<u8>>,
 }
 
 /// Runs [`build_indexes`], and then embeds new passages if the vault names an endpoint. Search by
@@ -66,43 +58,63 @@ pub fn build(
 pub fn build_indexes(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
     // Otherwise a slow build could replace the indexes of one that began after it.
     let _lock = site.lock("build");
-    let site = &site.reopen()?.with_whole_file_cache();
-    let (times, mut gatekeeper) = (FolderTimes::of(site.vault()), Gatekeeper::default());
-    let snapshot = gatekeeper.snapshot(site, Depth::Files)?;
-    snapshot.require_valid_proposals()?;
-    let policy = snapshot.policy_fingerprint();
-    let survey = Survey::take(snapshot, now);
-    let admits = survey.pages().filter_map(|(.., authorization)| authorization);
-    gatekeeper.remember(&Gate::from(survey.evidence.clone()), admits)?;
+    let site = &site.reopen()?.with_saved_file_cache();
+    // On one of the pool's threads, the others need not be woken again for each step.
+    let built = rayon::scope(|_| survey_and_write(site, writer, now))?;
+    site.remove_orphaned_caches();
+    Ok(built)
+}
 
+fn survey_and_write(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
+    let (times, mut gatekeeper) = (FolderTimes::of(site.vault()), Gatekeeper::default());
+    let snapshot = || {
+        let snapshot = gatekeeper.snapshot(site, Depth::Files)?;
+        snapshot.require_valid_proposals().map(|()| snapshot)
+    };
+    let survey = Survey::take_with(site, snapshot, now)?;
+    let policy = survey.evidence.policy_fingerprint();
     let index_of = |profile| IndexFile::new(profile, policy, chunks_of(&survey, profile));
     let gold = index_of(Profile::Gold);
     let corpus_fingerprint = gold.corpus_fingerprint;
-    let save_caches = || {
-        keep_verified_texts(site, &survey.gold);
-        site.save_file_cache();
-        gatekeeper.save_checkpoint(&survey.evidence, Some(corpus_fingerprint));
-        Outlook::of(&survey, times, false, now).save(site, corpus_fingerprint);
-        Contents::of(&survey, &gold.chunks).save(site, corpus_fingerprint);
-    };
-    let prepare_others = || {
-        rayon::join(
-            || prepare(site, &index_of(Profile::Evidence)),
-            || prepare(site, &index_of(Profile::Review)),
-        )
-    };
-    let ((words, gold_index), ((), (evidence_index, review_index))) = rayon::join(
-        || rayon::join(|| index_words(site, &survey.gold, &gold), || prepare(site, &gold)),
-        || rayon::join(save_caches, prepare_others),
-    );
-    words?;
 
-    // Gold is replaced last, since a running server watches that one.
-    let indexes = [evidence_index, review_index, gold_index];
-    let [evidence_chunks, review_chunks, gold_chunks] = indexes.each_ref().map(|it| it.chunks);
-    let changed = indexes.into_iter().filter_map(|it| Some((it.profile.as_str(), it.new_bytes?)));
-    writer.replace(&changed.collect::<Vec<_>>())?;
-    site.remove_orphaned_caches();
+    let (mut review_chunks, mut evidence_chunks) = (0, 0);
+    writer.replace_staged(|stage| {
+        let save_history = || {
+            let mut gatekeeper = gatekeeper;
+            let admits = survey.pages().filter_map(|(.., authorization)| authorization);
+            gatekeeper.remember(&Gate::from(survey.evidence.clone()), admits)?;
+            gatekeeper.save_checkpoint(&survey.evidence, Some(corpus_fingerprint));
+            Ok::<_, Error>(())
+        };
+        let save_caches = || {
+            keep_verified_texts(site, &survey.gold);
+            site.save_file_cache();
+            Outlook::of(&survey, times, false, now).save(site, corpus_fingerprint);
+            Contents::of(&survey, &gold.chunks).save(site, corpus_fingerprint);
+        };
+        let stage_other = |profile, count: &mut usize| {
+            let index = index_of(profile);
+            *count = index.chunks.len();
+            stage_if_changed(site, stage, &index)
+        };
+        let stage_indexes = || {
+            let (evidence, (review, gold)) = rayon::join(
+                || stage_other(Profile::Evidence, &mut evidence_chunks),
+                || {
+                    let review = || stage_other(Profile::Review, &mut review_chunks);
+                    rayon::join(review, || stage_if_changed(site, stage, &gold))
+                },
+            );
+            // Gold is replaced last, since a running server watches that one.
+            [evidence, review, gold].into_iter().filter_map(Result::transpose).collect()
+        };
+        let ((words, ()), (staged, history)) = rayon::join(
+            || rayon::join(|| index_words(site, &survey.gold, &gold), save_caches),
+            || rayon::join(stage_indexes, save_history),
+        );
+        history.and(words).and(staged)
+    })?;
+    let gold_chunks = gold.chunks.len();
     Ok(Built {
         survey,
         gold_chunks,
@@ -113,14 +125,18 @@ pub fn build_indexes(site: &Site, writer: &IndexWriter, now: Timestamp) -> Resul
     })
 }
 
-fn prepare(site: &Site, index: &IndexFile) -> Prepared {
+/// Gives nothing if the vault already has these very bytes.
+fn stage_if_changed<'a>(
+    site: &Site,
+    stage: &'a IndexStage,
+    index: &IndexFile,
+) -> Result<Option<StagedIndex<'a>>, Error> {
     let (profile, bytes) = (index.profile, index.to_bytes());
     if profile == Profile::Gold {
         Table::prepare(site, index, &bytes);
     }
-    let new_bytes =
-        (!file::read_bytes(site.vault(), profile).is_ok_and(|old| old == bytes)).then_some(bytes);
-    Prepared { profile, chunks: index.chunks.len(), new_bytes }
+    let is_same = file::has_bytes(site.vault(), profile, &bytes);
+    Ok((!is_same).then(|| stage.write(profile.as_str(), &bytes)).transpose()?)
 }
 
 /// `index` has one chunk for each of the `pages`, in the same order.

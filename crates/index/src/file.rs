@@ -70,6 +70,11 @@ pub(crate) fn read_bytes(vault: &Vault, profile: Profile) -> Result<Vec<u8>, Err
     }
 }
 
+/// Whether the profile's index file holds just these bytes.
+pub(crate) fn has_bytes(vault: &Vault, profile: Profile, bytes: &[u8]) -> bool {
+    IndexWriter::path(profile.as_str()).is_some_and(|path| vault.has_bytes(&path, bytes))
+}
+
 fn fingerprint(chunks: &[Chunk]) -> Sha256 {
     Sha256::of_parts(chunks.iter().map(|chunk| chunk.id))
 }

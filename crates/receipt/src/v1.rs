@@ -9,7 +9,7 @@ use crate::{Policy, Refusal, RefusalKind, Subject, TrustedKey};
 const DOMAIN: &str = "ziggurat-authorization-receipt-v1";
 
 /// A well-formed version 1 receipt, not yet verified.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Receipt {
     #[serde(rename = "schema_version")]
@@ -133,7 +133,8 @@ impl Receipt {
         ];
         let mut refusals: Vec<Refusal> =
             matches.into_iter().filter(|(holds, _)| !holds).map(|(_, kind)| kind.into()).collect();
-        match self.signer(policy, memo).and_then(|key| Ok((key, self.time()?))) {
+        let message = self.signed_text();
+        match self.signer_of(&message, policy, memo).and_then(|key| Ok((key, self.time()?))) {
             Ok((key, reviewed_at)) if refusals.is_empty() => {
                 let last_verified =
                     page.last_verified.and_then(|time| time.parse::<PageTime>().ok());
@@ -143,7 +144,7 @@ impl Receipt {
                     key: key.clone(),
                     digest: page.digest,
                     at,
-                    hash: self.hash(),
+                    hash: Sha256::of(message),
                 });
             }
             Ok(_) => {}
@@ -183,11 +184,20 @@ impl Receipt {
         policy: &'p Policy,
         memo: &dyn SignatureMemo,
     ) -> Result<&'p TrustedKey, Refusal> {
+        self.signer_of(&self.signed_text(), policy, memo)
+    }
+
+    /// `message` is the receipt's signed text.
+    fn signer_of<'p>(
+        &self,
+        message: &str,
+        policy: &'p Policy,
+        memo: &dyn SignatureMemo,
+    ) -> Result<&'p TrustedKey, Refusal> {
         let trusted =
             policy.key(&self.reviewer_id, &self.key_id).ok_or(RefusalKind::KeyUntrusted)?;
         let decoded = STANDARD.decode(&self.signature).ok().and_then(|bytes| bytes.try_into().ok());
         let signature: [u8; 64] = decoded.ok_or(RefusalKind::SignatureEncoding)?;
-        let message = self.signed_text();
 
         let key = &trusted.public_key;
         let check = Sha256::of_parts([key.bytes().as_ref(), message.as_bytes(), &signature]);

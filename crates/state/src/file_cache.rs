@@ -1,6 +1,6 @@
 //! What was learned from files that have not changed since.
 
-use std::collections::HashMap;
+use std::{cell::LazyCell, collections::HashMap};
 
 use parking_lot::RwLock;
 use serde::{Serialize, de::DeserializeOwned};
@@ -12,7 +12,11 @@ use crate::{
     sealed_table::{Key, SealedTable, key_of},
 };
 
-const NAME: &str = "files";
+/// Most facts are in the first table. What a few changes add goes in the second, so that a build
+/// after one change need not write them all again.
+const TABLES: [&str; 2] = ["files", "recent-files"];
+/// Both tables are merged once the changes come to more than one in this many facts.
+const FACTS_PER_CHANGE: usize = 16;
 
 /// Facts about files that have not changed, and checks that have passed.
 ///
@@ -23,17 +27,13 @@ const NAME: &str = "files";
 /// Failures are not kept, so whatever failed is looked at again.
 #[derive(Debug, Default)]
 pub struct FileCache {
-    saved: Option<SealedTable>,
+    saved: [Option<SealedTable>; 2],
     learned: RwLock<HashMap<Key, Box<[u8]>>>,
 }
 
 impl FileCache {
-    pub(crate) fn load(site: &Site, at_once: bool) -> Self {
-        let saved = SealedTable::open(site, NAME);
-        Self {
-            saved: saved.map(|it| if at_once { it.read_at_once() } else { it }),
-            learned: RwLock::default(),
-        }
+    pub(crate) fn load(site: &Site) -> Self {
+        Self { saved: TABLES.map(|name| SealedTable::open(site, name)), learned: RwLock::default() }
     }
 
     /// What `derive` makes of a file. The file is not read if its stamp is the same as last time.
@@ -59,7 +59,7 @@ impl FileCache {
 
     /// Whether the check `C` has passed before. `inputs` is a hash of all that it depends on.
     pub fn has_passed<C>(&self, inputs: Sha256) -> bool {
-        self.get::<()>(&key_of::<C>(inputs)).is_some()
+        self.find(&key_of::<C>(inputs), |()| true).is_some()
     }
 
     /// Notes that the check `C` passed on these inputs.
@@ -69,16 +69,21 @@ impl FileCache {
 
     pub(crate) fn save(&self, site: &Site) {
         let learned = self.learned.read();
-        if learned.is_empty() && self.saved.as_ref().is_some_and(SealedTable::is_all_used) {
+        let [(all, used), (all_recent, used_recent)] =
+            self.saved.each_ref().map(|it| it.as_ref().map(SealedTable::usage).unwrap_or_default());
+        let changes = all.saturating_sub(used) + used_recent + learned.len();
+        let merges = changes * FACTS_PER_CHANGE > all;
+        if !merges && learned.is_empty() && used_recent == all_recent {
             return;
         }
-        let used = self.saved.as_ref().map(SealedTable::used_entries).unwrap_or_default();
-        let kept = used
-            .iter()
-            .map(|(key, value)| (key, value))
-            .filter(|(key, _)| !learned.contains_key(*key));
-        let entries = kept.chain(learned.iter()).map(|(key, value)| (key, &**value));
-        let _ = SealedTable::save(site, NAME, entries.collect());
+        let first = usize::from(!merges);
+        // The newest fact about a file comes first, and is the one that is kept.
+        let mut entries: Vec<_> = learned.iter().map(|(key, value)| (key, &**value)).collect();
+        entries.extend(self.saved[first..].iter().rev().flatten().flat_map(|it| it.used_entries()));
+        let _ = SealedTable::save(site, TABLES[first], entries);
+        if merges {
+            SealedTable::unseal(site, TABLES[1]);
+        }
     }
 
     pub(crate) fn derive_at<T: Serialize + DeserializeOwned, E>(
@@ -89,9 +94,8 @@ impl FileCache {
         limit: Limit,
         derive: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<Result<T, E>, FileError> {
-        if let Some((then, fact)) = self.get::<(Stamp, T)>(&key)
-            && vault.stamp(path.as_str()) == Some(then)
-        {
+        let stamp = LazyCell::new(|| vault.stamp(path.as_str()));
+        if let Some((_, fact)) = self.find::<(Stamp, T)>(&key, |(then, _)| Some(*then) == *stamp) {
             return Ok(Ok(fact));
         }
         let contents = vault.read(path, limit)?;
@@ -104,11 +108,12 @@ impl FileCache {
         }
     }
 
-    fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        if let Some(bytes) = self.learned.read().get(key) {
-            return postcard::from_bytes(bytes).ok();
-        }
-        self.saved.as_ref()?.get(key, |bytes| postcard::from_bytes(bytes).ok()).ok()??
+    /// The entry with this key that still holds. An outdated one may be in another table.
+    fn find<T: DeserializeOwned>(&self, key: &Key, holds: impl Fn(&T) -> bool) -> Option<T> {
+        let parse = |bytes: &[u8]| postcard::from_bytes(bytes).ok();
+        let learned = self.learned.read().get(key).and_then(|bytes| parse(bytes));
+        let saved = self.saved.iter().flatten().filter_map(|it| it.get(key, parse).ok()??);
+        learned.into_iter().chain(saved).find(holds)
     }
 
     fn put(&self, key: Key, value: &impl Serialize) {

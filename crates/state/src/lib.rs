@@ -19,6 +19,7 @@
 //! ```
 
 mod batches;
+mod bucket;
 mod conversations;
 mod dismissals;
 mod error;

@@ -8,21 +8,29 @@ use std::{
     borrow::Cow,
     fs::File,
     io::Read,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    ops::Range,
+    sync::{
+        OnceLock,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
 };
 
-use rayon::prelude::*;
 use ziggurat_atomic::Staged;
 use ziggurat_canon::Sha256;
 
-use crate::{Site, home};
+pub(crate) use crate::bucket::Key;
+use crate::{
+    Site,
+    bucket::{self, entries},
+    home,
+};
 
 /// Part of the seal, so that one release never reuses what another derived.
-const FORMAT: &str = concat!("ziggurat-table-2-", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("ziggurat-table-3-", env!("CARGO_PKG_VERSION"));
 const ENTRIES_PER_BUCKET: usize = 8;
-
-/// The first half of a hash.
-pub(crate) type Key = [u8; 16];
+const BUCKETS_PER_BLOCK: usize = 128;
+/// Reading this many buckets one by one costs about as much as reading their whole block.
+const READS_PER_BLOCK: usize = 24;
 
 /// The first half of a bucket's hash, then the offset at which the bucket ends.
 type Row = [u8; 20];
@@ -34,11 +42,20 @@ pub struct Damaged;
 #[derive(Debug)]
 pub(crate) struct SealedTable {
     file: File,
+    /// How many entries it has.
+    length: usize,
     directory: Vec<u8>,
     /// For each bucket, a bit for each entry that was asked for.
     used: Vec<AtomicU64>,
-    /// All the buckets, once they have been read at once.
-    buckets: Option<Vec<u8>>,
+    blocks: Vec<Block>,
+}
+
+/// Neighbouring buckets, which are kept in memory once they have been asked for often.
+#[derive(Debug, Default)]
+struct Block {
+    reads: AtomicUsize,
+    /// Nothing if one of the buckets is damaged.
+    bytes: OnceLock<Option<Vec<u8>>>,
 }
 
 impl SealedTable {
@@ -47,16 +64,14 @@ impl SealedTable {
         let (length, seal): (usize, Sha256) = postcard::from_bytes(&sealed).ok()?;
         let file = site.open_cache_file(name, name)?;
         let mut directory = Vec::new();
-        directory.try_reserve_exact(length).ok()?;
-        (&file).take(length as u64).read_to_end(&mut directory).ok()?;
-        let used = (0..directory.len() / size_of::<Row>()).map(|_| AtomicU64::new(0)).collect();
-        (seal_of(&directory) == seal).then_some(Self { file, directory, used, buckets: None })
-    }
-
-    /// Reads the whole file now, for a task that will look up most of it.
-    pub(crate) fn read_at_once(mut self) -> Self {
-        self.buckets = self.rows().last().and_then(|last| self.read(0, end_of(last)));
-        self
+        let count = bucket_count(length);
+        let bytes = count.checked_mul(size_of::<Row>())?;
+        directory.try_reserve_exact(bytes).ok()?;
+        (&file).take(bytes as u64).read_to_end(&mut directory).ok()?;
+        (seal_of(&directory) == seal && directory.len() == bytes).then_some(())?;
+        let used = (0..count).map(|_| AtomicU64::new(0)).collect();
+        let blocks = (0..count.div_ceil(BUCKETS_PER_BLOCK)).map(|_| Block::default()).collect();
+        Some(Self { file, length, directory, used, blocks })
     }
 
     /// Gives `parse` the value of a key, if the table has one.
@@ -74,45 +89,40 @@ impl SealedTable {
         }))
     }
 
-    /// Whether every entry has been asked for.
-    pub(crate) fn is_all_used(&self) -> bool {
-        (0..self.used.len()).into_par_iter().all(|number| {
-            let count = self.unchecked_bucket(number).map(|bucket| entries(&bucket).count());
-            count == Some(self.used[number].load(Relaxed).count_ones() as usize)
+    /// How many entries it has, and how many of them were asked for.
+    pub(crate) fn usage(&self) -> (usize, usize) {
+        let used = self.used.iter().map(|bits| bits.load(Relaxed).count_ones() as usize).sum();
+        (self.length, used)
+    }
+
+    /// The entries that were asked for, but for those near a damaged one.
+    pub(crate) fn used_entries(&self) -> impl Iterator<Item = (&Key, &[u8])> {
+        self.used.iter().enumerate().flat_map(|(number, used)| {
+            let (bucket, used) = (self.kept_bucket(number).unwrap_or_default(), used.load(Relaxed));
+            let kept = entries(bucket).zip(0..).filter(move |(_, place)| used & bit(*place) != 0);
+            kept.map(|(entry, _)| entry)
         })
     }
 
-    /// The entries that were asked for.
-    pub(crate) fn used_entries(&self) -> Vec<(Key, Box<[u8]>)> {
-        let of_bucket = |number: usize| {
-            let (bucket, used) =
-                (self.bucket(number).unwrap_or_default(), self.used[number].load(Relaxed));
-            let kept = entries(&bucket).zip(0..).filter(|(_, place)| used & bit(*place) != 0);
-            kept.map(|((key, value), _)| (*key, value.into())).collect::<Vec<_>>()
-        };
-        (0..self.used.len()).into_par_iter().flat_map_iter(of_bucket).collect()
-    }
-
-    /// Replaces the table called `name`. Gives nothing if that failed.
+    /// Replaces the table called `name`. Of entries with the same key, the first is kept. Gives
+    /// nothing if it failed.
     pub(crate) fn save(site: &Site, name: &str, mut all: Vec<(&Key, &[u8])>) -> Option<()> {
-        let count = all.len() / ENTRIES_PER_BUCKET + 1;
-        all.par_sort_unstable_by_key(|(key, _)| u128::from_be_bytes(**key));
+        all.sort_by_key(|(key, _)| u128::from_be_bytes(**key));
+        all.dedup_by_key(|(key, _)| *key);
+        let (length, count) = (all.len(), bucket_count(all.len()));
         let start = count * size_of::<Row>();
-        let (mut bytes, mut waiting) = (vec![0; start], all.into_iter().peekable());
+        let mut bytes = vec![0; start];
+        let mut rest = all.as_slice();
         for number in 0..count {
             let first = bytes.len();
-            while let Some((key, value)) =
-                waiting.next_if(|(key, _)| bucket_of(key, count) == number)
-            {
-                let length = u32::try_from(value.len()).ok()?.to_be_bytes();
-                [&key[..], &length, value].iter().for_each(|part| bytes.extend_from_slice(part));
-            }
+            let own = rest.iter().take_while(|(key, _)| bucket_of(key, count) == number).count();
+            bucket::write(rest.split_off(..own)?, &mut bytes)?;
             let (hash, end) =
                 (Sha256::of(&bytes[first..]), u32::try_from(bytes.len() - start).ok()?);
             let row = &mut bytes[number * size_of::<Row>()..][..size_of::<Row>()];
             row.copy_from_slice(&[&hash.first_half()[..], &end.to_be_bytes()].concat());
         }
-        let seal = postcard::to_stdvec(&(start, seal_of(&bytes[..start]))).ok()?;
+        let seal = postcard::to_stdvec(&(length, seal_of(&bytes[..start]))).ok()?;
         let state = home::create(&site.own_path("").ok()?).ok()?;
         Staged::write(&site.cache(name)?, &bytes).ok()?.replace(name).ok()?;
         Staged::write(&state, &seal).ok()?.replace(&seal_name(name)).ok()
@@ -128,22 +138,41 @@ impl SealedTable {
         self.directory.as_chunks().0
     }
 
+    /// A bucket that matches the seal.
     fn bucket(&self, number: usize) -> Option<Cow<'_, [u8]>> {
-        let hash = self.rows().get(number)?.first_chunk()?;
-        self.unchecked_bucket(number).filter(|bucket| Sha256::of(bucket).first_half() == *hash)
+        let Block { reads, bytes } = self.blocks.get(number / BUCKETS_PER_BLOCK)?;
+        let is_kept = bytes.get().is_some() || reads.fetch_add(1, Relaxed) >= READS_PER_BLOCK;
+        let read_alone = || self.read(self.range(number)).filter(|it| self.is_sealed(number, it));
+        let kept = is_kept.then(|| self.kept_bucket(number)).flatten();
+        kept.map(Cow::Borrowed).or_else(|| read_alone().map(Cow::Owned))
     }
 
-    fn unchecked_bucket(&self, number: usize) -> Option<Cow<'_, [u8]>> {
+    /// The same from its block, which is read if it has not been.
+    fn kept_bucket(&self, number: usize) -> Option<&[u8]> {
+        let first = number - number % BUCKETS_PER_BLOCK;
+        let (mut numbers, start) =
+            (first..self.used.len().min(first + BUCKETS_PER_BLOCK), self.range(first).start);
+        let in_block = |number| self.range(number).start - start..self.range(number).end - start;
+        let read = || {
+            let block = self.read(start..self.range(numbers.end - 1).end)?;
+            numbers.all(|it| self.is_sealed(it, &block[in_block(it)])).then_some(block)
+        };
+        let block = self.blocks[number / BUCKETS_PER_BLOCK].bytes.get_or_init(read);
+        block.as_ref()?.get(in_block(number))
+    }
+
+    fn is_sealed(&self, number: usize, bucket: &[u8]) -> bool {
+        self.rows()[number].starts_with(&Sha256::of(bucket).first_half())
+    }
+
+    fn range(&self, number: usize) -> Range<usize> {
         let start = number.checked_sub(1).map_or(0, |before| end_of(&self.rows()[before]));
-        let end = end_of(self.rows().get(number)?);
-        match &self.buckets {
-            Some(all) => all.get(start..end).map(Cow::Borrowed),
-            None => self.read(start, end).map(Cow::Owned),
-        }
+        start..end_of(&self.rows()[number])
     }
 
-    fn read(&self, start: usize, end: usize) -> Option<Vec<u8>> {
-        let (offset, mut bytes) = ((self.directory.len() + start) as u64, vec![0; end - start]);
+    fn read(&self, range: Range<usize>) -> Option<Vec<u8>> {
+        let (offset, mut bytes) =
+            ((self.directory.len() + range.start) as u64, vec![0; range.len()]);
         #[cfg(unix)]
         let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut bytes, offset);
         #[cfg(windows)]
@@ -157,6 +186,10 @@ pub(crate) fn key_of<T>(name: impl AsRef<[u8]>) -> Key {
     Sha256::of_parts([std::any::type_name::<T>().as_bytes(), name.as_ref()]).first_half()
 }
 
+fn bucket_count(entries: usize) -> usize {
+    entries / ENTRIES_PER_BUCKET + 1
+}
+
 /// Spreads the keys evenly, and keeps them in order.
 fn bucket_of(key: &Key, count: usize) -> usize {
     (((u128::from_be_bytes(*key) >> 64) * count as u128) >> 64) as usize
@@ -165,17 +198,6 @@ fn bucket_of(key: &Key, count: usize) -> usize {
 /// An entry past the 64th of its bucket has no bit. It counts as unused, which only costs time.
 fn bit(place: u32) -> u64 {
     1_u64.checked_shl(place).unwrap_or(0)
-}
-
-/// Each entry is its key, the length of its value, and the value.
-fn entries(mut bucket: &[u8]) -> impl Iterator<Item = (&Key, &[u8])> {
-    std::iter::from_fn(move || {
-        let (key, rest) = bucket.split_first_chunk()?;
-        let (length, rest) = rest.split_first_chunk()?;
-        let (value, rest) = rest.split_at_checked(u32::from_be_bytes(*length) as usize)?;
-        bucket = rest;
-        Some((key, value))
-    })
 }
 
 fn end_of(row: &Row) -> usize {

@@ -51,13 +51,7 @@ impl Site {
 
     /// The same site, reusing what the last build learned of files that have not changed.
     pub fn with_saved_file_cache(self) -> Self {
-        Self { memo: Arc::new(Memo(FileCache::load(&self, false))), ..self }
-    }
-
-    /// Like [`with_saved_file_cache`](Self::with_saved_file_cache), for a task that looks at most
-    /// of the vault. It reads the cache at once, which is quicker and takes more memory.
-    pub fn with_whole_file_cache(self) -> Self {
-        Self { memo: Arc::new(Memo(FileCache::load(&self, true))), ..self }
+        Self { memo: Arc::new(Memo(FileCache::load(&self))), ..self }
     }
 
     /// The old name of [`with_saved_file_cache`](Self::with_saved_file_cache).
@@ -101,7 +95,7 @@ impl Site {
         &self.memo.0
     }
 
-    /// Saves the entries of the file cache that were used or added, and drops the rest.
+    /// Saves the entries of the file cache that were used or added. The rest are dropped in time.
     /// If that fails, the next process is slower and nothing else changes.
     pub fn save_file_cache(&self) {
         self.file_cache().save(self);

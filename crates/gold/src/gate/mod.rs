@@ -126,7 +126,7 @@ impl Gate {
         answer
     }
 
-    /// A version 1 receipt is read for every request, so only the later ones can be out of date.
+    /// A version 1 receipt is looked at for every request, so only the later ones can be out of date.
     fn are_unchanged(&self, checkpoint: &Checkpoint, signers: &[Signer]) -> bool {
         signers.iter().filter(|signer| signer.receipt_version > 1).all(|Signer { file, .. }| {
             let then = checkpoint.stamp(file).ok().flatten();
