@@ -6,7 +6,7 @@ use ziggurat_canon::{Sha256, VaultPath};
 use ziggurat_gold::GoldPage;
 use ziggurat_search::{Query, Relevance, excerpt_for};
 
-use crate::{Chunk, Served, Tier};
+use crate::{Chunk, Freshness, Served, Tier};
 
 /// What every served text is labelled as.
 pub const CONTENT_ROLE: &str = "reference";
@@ -26,6 +26,8 @@ pub struct Answer {
     pub withheld: Vec<VaultPath>,
     /// Says so if search by meaning is on, but took no part or covered only some pages.
     pub notice: Option<String>,
+    /// Set for a search of Gold [`with_freshness`](crate::Search::with_freshness).
+    pub freshness: Option<Freshness>,
 }
 
 /// One verified match, in the shape that `search_context` gives.
@@ -105,7 +107,7 @@ impl Hit {
             instruction_authority: INSTRUCTION_AUTHORITY,
             notice: None,
             content_sha256: chunk.content_sha256,
-            page: served.into_gold().map(|text| text.gold().clone()),
+            page: served.gold().map(|text| text.gold().clone()),
             grounds: Grounds { query, passage, closeness },
         }
     }

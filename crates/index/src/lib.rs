@@ -28,6 +28,7 @@ mod endpoint;
 mod error;
 mod file;
 mod gold_reader;
+mod helper;
 mod hit;
 mod listing;
 mod live;

@@ -35,7 +35,7 @@ pub(crate) struct View {
     pub(crate) gate: Gate,
     pub(crate) table: Arc<Table>,
     pub(crate) now: Timestamp,
-    profile: Profile,
+    pub(crate) profile: Profile,
 }
 
 impl Live {

@@ -10,6 +10,7 @@ use ziggurat_vault::Depth;
 
 use crate::{
     Answer, Error, Profile, Search, Served,
+    helper::Helper,
     live::{Live, View},
     ranking::not_all_embedded,
 };
@@ -24,6 +25,7 @@ pub const MAX_QUERY_CHARS: usize = 1024;
 #[derive(Debug)]
 pub struct Reader {
     live: Mutex<Live>,
+    helper: Helper,
 }
 
 /// The result of a request, with the signed pages that it gives out.
@@ -35,7 +37,7 @@ pub(crate) struct Outcome<T> {
 impl Reader {
     /// A reader that has loaded nothing yet, and so cannot fail.
     pub fn new(site: Site, profile: Profile) -> Self {
-        Self { live: Mutex::new(Live::new(site, profile)) }
+        Self { live: Mutex::new(Live::new(site, profile)), helper: Helper::default() }
     }
 
     /// Checks that requests can be served, and returns how many texts the index lists.
@@ -45,6 +47,7 @@ impl Reader {
     /// On a vault-wide error, or if the index is missing, damaged or from another trust policy.
     pub fn check(&self, now: Timestamp) -> Result<usize, Error> {
         // Only a program that keeps running asks this.
+        self.helper.start();
         self.live.lock().gatekeeper.follow_changes();
         self.request(now, |view, mut live| {
             live.ranking(view)?;
@@ -72,9 +75,11 @@ impl Reader {
     pub fn find(&self, search: &Search, now: Timestamp) -> Result<Answer, Error> {
         search.require_within_limit()?;
         self.request(now, |view, mut live| {
-            let ranking = live.ranking(view)?;
+            let (ranking, freshness) = (live.ranking(view)?, search.freshness(view, &mut live)?);
             drop(live);
-            search.run(view, &ranking)
+            let mut outcome = search.run(view, &ranking, &self.helper)?;
+            outcome.result.freshness = freshness;
+            Ok(outcome)
         })
     }
 

@@ -2,9 +2,16 @@
 
 use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
+use ziggurat_canon::VaultPath;
 use ziggurat_gold::Page;
+use ziggurat_search::Query;
 
-use crate::{Answer, Chunk, Error, Hit, Ranking, Served, Tier, live::View, reader::Outcome};
+use crate::{
+    Answer, Chunk, Error, Freshness, Hit, Profile, Question, Ranking, Served, Tier,
+    helper::Helper,
+    live::{Live, View},
+    reader::Outcome,
+};
 
 /// The longest text of a [`Search`], in bytes.
 pub const MAX_SEARCH_BYTES: usize = 64 << 10;
@@ -23,6 +30,17 @@ pub struct Search<'a> {
     project: Option<&'a str>,
     relevant_only: bool,
     excerpt_chars: usize,
+    with_freshness: bool,
+}
+
+/// What became of one ranked text.
+enum Judged {
+    /// It is for another project or not in the index, so it was not verified.
+    LeftOut,
+    Withheld(VaultPath),
+    /// It verified, and the search does not ask for it.
+    Unwanted,
+    Wanted(Box<Hit>),
 }
 
 impl<'a> Search<'a> {
@@ -34,6 +52,7 @@ impl<'a> Search<'a> {
             project: None,
             relevant_only: false,
             excerpt_chars: USUAL_EXCERPT_CHARS,
+            with_freshness: false,
         }
     }
 
@@ -70,54 +89,88 @@ impl<'a> Search<'a> {
         Self { excerpt_chars, ..self }
     }
 
+    /// Also fills in [`Answer::freshness`], which is quicker than asking for it afterwards.
+    pub fn with_freshness(self) -> Self {
+        Self { with_freshness: true, ..self }
+    }
+
+    pub(crate) fn freshness(
+        &self,
+        view: &View,
+        live: &mut Live,
+    ) -> Result<Option<Freshness>, Error> {
+        let is_wanted = self.with_freshness && view.profile == Profile::Gold;
+        is_wanted.then(|| live.freshness(view, self.project)).transpose()
+    }
+
     pub(crate) fn require_within_limit(&self) -> Result<(), Error> {
         if self.text.len() > MAX_SEARCH_BYTES { Err(Error::SearchTooLong) } else { Ok(()) }
     }
 
     /// Verifies hits from the top until there are enough. The next takes the place of one that fails.
-    pub(crate) fn run(&self, view: &View, ranking: &Ranking) -> Result<Outcome<Answer>, Error> {
+    pub(crate) fn run(
+        &self,
+        view: &View,
+        ranking: &Ranking,
+        helper: &Helper,
+    ) -> Result<Outcome<Answer>, Error> {
         let question = ranking.question(&self.text, view.now);
         let query = Arc::new(question.query.clone());
         let (mut answer, mut seen) = (Answer::default(), HashSet::new());
         let verified_limit =
             if self.relevant_only { self.limit.max(JUDGED_HITS) } else { self.limit };
         let (mut verified, mut depth) = (0, verified_limit);
+        let room = |answer: &Answer, verified: usize| {
+            (self.limit - answer.hits.len()).min(verified_limit - verified)
+        };
         loop {
             let ranked;
             (ranked, answer.notice) = ranking.rank(&question, depth)?;
-            let is_full = |answer: &Answer, verified| {
-                answer.hits.len() == self.limit || verified == verified_limit
-            };
-            for found in ranked.iter().filter(|found| seen.insert(found.id)) {
-                if is_full(&answer, verified) {
-                    break;
-                }
-                let chunk = view.table.get(&found.id)?;
-                let Some(chunk) = chunk.filter(|chunk| !self.leaves_out(view, chunk)) else {
-                    continue;
-                };
-                let Some(served) = view.verify(&chunk) else {
-                    answer.withheld.push(chunk.path);
-                    continue;
-                };
-                verified += 1;
-                if !self.is_for_project(&served) {
-                    continue;
-                }
-                let closeness = question.closeness(&found.id);
-                let mut hit =
-                    Hit::new(&chunk, served, found, query.clone(), closeness, self.excerpt_chars);
-                if !self.relevant_only || hit.is_relevant() {
-                    hit.notice = answer.notice.clone();
-                    answer.hits.push(hit);
+            let unseen: Vec<_> = ranked.iter().filter(|found| seen.insert(found.id)).collect();
+            let mut unseen = unseen.as_slice();
+            // No more are looked at than there is room for, so none is verified in vain.
+            while let Some(next @ [_, ..]) =
+                unseen.split_off(..room(&answer, verified).min(unseen.len()))
+            {
+                for judged in helper.map(next, |found| self.judge(view, &question, &query, found)) {
+                    match judged? {
+                        Judged::LeftOut => {}
+                        Judged::Withheld(path) => answer.withheld.push(path),
+                        Judged::Unwanted => verified += 1,
+                        Judged::Wanted(mut hit) => {
+                            (verified, hit.notice) = (verified + 1, answer.notice.clone());
+                            answer.hits.push(*hit);
+                        }
+                    }
                 }
             }
-            if is_full(&answer, verified) || ranked.len() < depth {
+            if room(&answer, verified) == 0 || ranked.len() < depth {
                 let pages = answer.hits.iter().filter_map(|hit| hit.page.clone()).collect();
                 return Ok(Outcome { result: answer, pages });
             }
             depth = depth.saturating_mul(4);
         }
+    }
+
+    fn judge(
+        &self,
+        view: &View,
+        question: &Question,
+        query: &Arc<Query>,
+        found: &ziggurat_search::Hit,
+    ) -> Result<Judged, Error> {
+        let chunk = view.table.get(&found.id)?;
+        let Some(chunk) = chunk.filter(|chunk| !self.leaves_out(view, chunk)) else {
+            return Ok(Judged::LeftOut);
+        };
+        let Some(served) = view.verify(&chunk) else { return Ok(Judged::Withheld(chunk.path)) };
+        if !self.is_for_project(&served) {
+            return Ok(Judged::Unwanted);
+        }
+        let closeness = question.closeness(&found.id);
+        let hit = Hit::new(&chunk, served, found, query.clone(), closeness, self.excerpt_chars);
+        let is_wanted = !self.relevant_only || hit.is_relevant();
+        Ok(if is_wanted { Judged::Wanted(hit.into()) } else { Judged::Unwanted })
     }
 
     fn is_for_project(&self, served: &Served) -> bool {

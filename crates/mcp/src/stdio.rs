@@ -1,9 +1,11 @@
 //! MCP over standard input and output.
 
 use std::{
-    io,
+    io::{self, Write},
     num::NonZeroU32,
+    pin::Pin,
     sync::Arc,
+    task::{Context, Poll},
     time::{Duration, Instant},
 };
 
@@ -12,7 +14,7 @@ use rmcp::{
     model::{ClientJsonRpcMessage, ServerJsonRpcMessage},
     transport::{Transport, async_rw::AsyncRwTransport},
 };
-use tokio::sync::watch;
+use tokio::{io::AsyncWrite, sync::watch};
 use ziggurat_canon::Limit;
 
 use crate::RateLimit;
@@ -34,7 +36,7 @@ pub(crate) struct HasOwnRuntime;
 pub fn serve(server: impl ServerHandler, calls_per_second: NonZeroU32) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let lines = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
+        let lines = AsyncRwTransport::new_server(tokio::io::stdin(), BlockingStdout);
         let transport = Paced {
             lines: lines.with_max_line_length(Limit::MESSAGE.bytes() as usize),
             rate: RateLimit::new(calls_per_second, Duration::from_secs(1)),
@@ -47,6 +49,24 @@ pub fn serve(server: impl ServerHandler, calls_per_second: NonZeroU32) -> io::Re
     // The thread that reads standard input may be blocked forever.
     runtime.shutdown_background();
     served.map(drop).map_err(io::Error::other)
+}
+
+/// Writes on the runtime's own thread, which serves nobody else. Tokio's `stdout` hands each write
+/// to another thread, and waking that one takes a tenth of a search's time.
+struct BlockingStdout;
+
+impl AsyncWrite for BlockingStdout {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Poll::Ready(io::stdout().write_all(bytes).map(|()| bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(io::stdout().flush())
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        self.poll_flush(context)
+    }
 }
 
 /// Reads the next message only when the rate allows it and the client is taking its answers.

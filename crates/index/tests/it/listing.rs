@@ -125,7 +125,11 @@ fn pages_that_expire_are_counted_before_and_after_a_build_drops_them() {
 #[test]
 fn the_index_is_behind_from_a_new_receipt_until_the_next_build() {
     let garden = projects();
-    let is_behind = |reader: &GoldReader| reader.freshness(None, now()).unwrap().behind_receipts;
+    let is_behind = |reader: &GoldReader| {
+        let answer = reader.find(&Search::new("water").with_freshness(), now()).unwrap();
+        assert_eq!(answer.freshness, reader.freshness(None, now()).ok());
+        answer.freshness.unwrap().behind_receipts
+    };
     let running = GoldReader::new(garden.site());
     assert!(!is_behind(&running));
     settle();

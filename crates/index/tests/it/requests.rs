@@ -51,6 +51,8 @@ fn the_next_hits_take_the_places_of_those_that_are_withheld() {
     let garden = Garden::new();
     (0..12).for_each(|number| drop(garden.signed(&format!("bed-{number}"))));
     let reader = garden.serve(Age::Fresh);
+    // From here on a second thread verifies some of the hits.
+    reader.check(now()).unwrap();
     let paths = |limit| -> Vec<String> {
         reader
             .search("water", limit, now())
@@ -63,7 +65,9 @@ fn the_next_hits_take_the_places_of_those_that_are_withheld() {
     let ranked = paths(usize::MAX);
     assert_eq!((ranked.len(), paths(0).len()), (12, 0));
     for withheld in 0..=12 {
-        assert_eq!(paths(2), ranked[withheld..(withheld + 2).min(12)]);
+        for limit in [2, 5] {
+            assert_eq!(paths(limit), ranked[withheld..(withheld + limit).min(12)]);
+        }
         assert_eq!(reader.search("water", 2, now()).unwrap().withheld.len(), withheld);
         ranked.get(withheld).inspect(|path| garden.remove(path));
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 use ziggurat_canon::PagePath;
 use ziggurat_index::Listing;
 
-use super::{Call, Reply, count_fitting, labelled, project_property, read_only};
+use super::{Call, Reply, count_fitting, labelled, notices, project_property, read_only};
 use crate::tool::{self, Refusal};
 
 pub(crate) const NAME: &str = "list_context";
@@ -44,8 +44,10 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
     let pages: Vec<_> = list.pages.iter().map(|text| text.gold().page()).collect();
     let entry =
         |page: &&ziggurat_gold::Page| json!({"path": page.path(), "title": page.fields().title});
-    let (mut entries, notices) =
-        (pages.iter().map(entry).collect::<Vec<_>>(), call.notices(project));
+    let (mut entries, notices) = (
+        pages.iter().map(entry).collect::<Vec<_>>(),
+        notices(call.reader.freshness(project, call.now).ok()),
+    );
     entries.truncate(count_fitting(&entries, call.room_beside(&notices)));
     let (given, left) = pages.split_at(entries.len());
     given.iter().for_each(|page| call.report_served(page.path(), page.digest()));

@@ -8,7 +8,7 @@ use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ziggurat_canon::{Sha256, Timestamp, VaultPath, json};
-use ziggurat_index::{CONTENT_ROLE, GoldReader, INSTRUCTION_AUTHORITY};
+use ziggurat_index::{CONTENT_ROLE, Freshness, GoldReader, INSTRUCTION_AUTHORITY};
 use ziggurat_recall::Notice;
 
 use crate::{Event, Options, metrics::Metrics, tool};
@@ -31,6 +31,11 @@ fn labelled(key: &str, items: &impl Serialize) -> Value {
     json!({"content_role": CONTENT_ROLE, "instruction_authority": INSTRUCTION_AUTHORITY, key: items})
 }
 
+/// Fixed sentences on expiry, and on an index that is behind.
+fn notices(freshness: Option<Freshness>) -> Vec<String> {
+    Notice::about(&freshness.unwrap_or_default()).iter().filter_map(Notice::for_agent).collect()
+}
+
 fn read_only(title: &str) -> ToolAnnotations {
     ToolAnnotations::with_title(title).read_only(true).idempotent(true)
 }
@@ -49,12 +54,6 @@ impl Call<'_> {
     /// The project that the call names, or else the server's.
     fn project<'a>(&'a self, argument: &'a Option<String>) -> Option<&'a str> {
         tool::given(argument).or(tool::given(&self.options.project))
-    }
-
-    /// Fixed sentences on expiry, and on an index that is behind.
-    fn notices(&self, project: Option<&str>) -> Vec<String> {
-        let freshness = self.reader.freshness(project, self.now).unwrap_or_default();
-        Notice::about(&freshness).iter().filter_map(Notice::for_agent).collect()
     }
 
     /// The bytes that a list's items may take.

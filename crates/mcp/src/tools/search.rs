@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use ziggurat_canon::VaultPath;
 use ziggurat_index::{Answer, Error, Hit, MAX_QUERY_CHARS, Search};
 
-use super::{Call, Reply, count_fitting, labelled, project_property, read_only};
+use super::{Call, Reply, count_fitting, labelled, notices, project_property, read_only};
 use crate::{
     Event, Options,
     tool::{self, Refusal},
@@ -56,7 +56,7 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
     let arguments: Arguments = tool::arguments(arguments)?;
     let project = call.project(&arguments.project);
     let answer = find(call, &arguments, project)?;
-    let notices = call.notices(project);
+    let notices = notices(answer.freshness);
     let room = call.room_beside(&notices);
 
     let (count, mut reply) = if call.options.compact {
@@ -94,7 +94,7 @@ fn find(call: &Call<'_>, arguments: &Arguments, project: Option<&str>) -> Result
     if query.chars().nth(MAX_QUERY_CHARS).is_some() {
         return Err(call.refuse(Error::QueryTooLong));
     }
-    let mut search = Search::new(query).limit(limit).project(project);
+    let mut search = Search::new(query).limit(limit).project(project).with_freshness();
     if call.options.compact {
         search = search.excerpt_chars(COMPACT_EXCERPT_CHARS);
     }
