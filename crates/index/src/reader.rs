@@ -47,12 +47,13 @@ impl Reader {
     /// On a vault-wide error, or if the index is missing, damaged or from another trust policy.
     pub fn check(&self, now: Timestamp) -> Result<usize, Error> {
         // Only a program that keeps running asks this.
-        self.helper.start();
         self.live.lock().gatekeeper.follow_changes();
-        self.request(now, |view, mut live| {
+        let listed = self.request(now, |view, mut live| {
             live.ranking(view)?;
             Ok(Outcome::without_pages(view.table.header.chunks))
-        })
+        });
+        self.helper.start();
+        listed
     }
 
     /// Up to `limit` verified matches, best first. The next takes the place of one that fails.

@@ -71,6 +71,10 @@ impl Gatekeeper {
         }
         let snapshot = self.snapshot(site, depth)?;
         self.save_checkpoint(&snapshot, index);
+        if self.follows_changes && !self.needs_monitor {
+            // Otherwise a receipt that arrives before the next request would outdate it at once.
+            self.followed = Followed::open(site, index, true);
+        }
         Ok(snapshot.into())
     }
 

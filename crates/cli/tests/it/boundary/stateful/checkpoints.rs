@@ -302,6 +302,21 @@ fn a_revocation_that_follows_a_plain_receipt_holds_once_both_are_deleted() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_running_server_that_had_to_weigh_the_history_goes_back_to_the_checkpoint() {
+    let (mut machines, mut keeper) = (Machines::new(true), Gatekeeper::default());
+    let site = site(&machines.vault, "another server");
+    keeper.follow_changes();
+    let mut weighs_after = |action| {
+        machines.act(action, 0);
+        settle();
+        keeper.gate(&site.reopen().unwrap(), Depth::Folder, None).unwrap().snapshot().is_some()
+    };
+    let actions = [Action::Contradict, Action::Renew, Action::Renew];
+    assert_eq!(actions.map(&mut weighs_after), [true, false, false]);
+}
+
+#[test]
 fn a_receipt_that_is_rewritten_in_place_is_noticed_by_a_hit_on_it_or_by_the_next_build() {
     let mut machines = Machines::new(false);
     settle();
