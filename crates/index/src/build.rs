@@ -58,7 +58,7 @@ pub fn build(
 pub fn build_indexes(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
     // Otherwise a slow build could replace the indexes of one that began after it.
     let _lock = site.lock("build");
-    let site = &site.reopen()?.with_saved_file_cache();
+    let site = &site.reopen()?.with_whole_file_cache();
     // On one of the pool's threads, the others need not be woken again for each step.
     let built = rayon::scope(|_| survey_and_write(site, writer, now))?;
     site.remove_orphaned_caches();
@@ -98,11 +98,11 @@ fn survey_and_write(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result
             stage_if_changed(site, stage, &index)
         };
         let stage_indexes = || {
-            let (evidence, (review, gold)) = rayon::join(
+            let (evidence, (gold, review)) = rayon::join(
                 || stage_other(Profile::Evidence, &mut evidence_chunks),
                 || {
                     let review = || stage_other(Profile::Review, &mut review_chunks);
-                    rayon::join(review, || stage_if_changed(site, stage, &gold))
+                    rayon::join(|| stage_if_changed(site, stage, &gold), review)
                 },
             );
             // Gold is replaced last, since a running server watches that one.

@@ -36,6 +36,10 @@ impl FileCache {
         Self { saved: TABLES.map(|name| SealedTable::open(site, name)), learned: RwLock::default() }
     }
 
+    pub(crate) fn without_memory_limit(self) -> Self {
+        Self { saved: self.saved.map(|it| it.map(SealedTable::without_memory_limit)), ..self }
+    }
+
     /// What `derive` makes of a file. The file is not read if its stamp is the same as last time.
     ///
     /// # Errors

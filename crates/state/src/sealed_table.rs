@@ -31,6 +31,8 @@ const ENTRIES_PER_BUCKET: usize = 8;
 const BUCKETS_PER_BLOCK: usize = 128;
 /// Reading this many buckets one by one costs about as much as reading their whole block.
 const READS_PER_BLOCK: usize = 24;
+/// A server must not come to hold all of a large table.
+const MAX_KEPT_BYTES: usize = 4 << 20;
 
 /// The first half of a bucket's hash, then the offset at which the bucket ends.
 type Row = [u8; 20];
@@ -48,6 +50,8 @@ pub(crate) struct SealedTable {
     /// For each bucket, a bit for each entry that was asked for.
     used: Vec<AtomicU64>,
     blocks: Vec<Block>,
+    kept_bytes: AtomicUsize,
+    max_kept_bytes: usize,
 }
 
 /// Neighbouring buckets, which are kept in memory once they have been asked for often.
@@ -71,7 +75,12 @@ impl SealedTable {
         (seal_of(&directory) == seal && directory.len() == bytes).then_some(())?;
         let used = (0..count).map(|_| AtomicU64::new(0)).collect();
         let blocks = (0..count.div_ceil(BUCKETS_PER_BLOCK)).map(|_| Block::default()).collect();
-        Some(Self { file, length, directory, used, blocks })
+        let (kept_bytes, max_kept_bytes) = (AtomicUsize::new(0), MAX_KEPT_BYTES);
+        Some(Self { file, length, directory, used, blocks, kept_bytes, max_kept_bytes })
+    }
+
+    pub(crate) fn without_memory_limit(self) -> Self {
+        Self { max_kept_bytes: usize::MAX, ..self }
     }
 
     /// Gives `parse` the value of a key, if the table has one.
@@ -141,7 +150,9 @@ impl SealedTable {
     /// A bucket that matches the seal.
     fn bucket(&self, number: usize) -> Option<Cow<'_, [u8]>> {
         let Block { reads, bytes } = self.blocks.get(number / BUCKETS_PER_BLOCK)?;
-        let is_kept = bytes.get().is_some() || reads.fetch_add(1, Relaxed) >= READS_PER_BLOCK;
+        let has_room = || self.kept_bytes.load(Relaxed) < self.max_kept_bytes;
+        let is_kept =
+            bytes.get().is_some() || reads.fetch_add(1, Relaxed) >= READS_PER_BLOCK && has_room();
         let read_alone = || self.read(self.range(number)).filter(|it| self.is_sealed(number, it));
         let kept = is_kept.then(|| self.kept_bucket(number)).flatten();
         kept.map(Cow::Borrowed).or_else(|| read_alone().map(Cow::Owned))
@@ -155,6 +166,7 @@ impl SealedTable {
         let in_block = |number| self.range(number).start - start..self.range(number).end - start;
         let read = || {
             let block = self.read(start..self.range(numbers.end - 1).end)?;
+            self.kept_bytes.fetch_add(block.len(), Relaxed);
             numbers.all(|it| self.is_sealed(it, &block[in_block(it)])).then_some(block)
         };
         let block = self.blocks[number / BUCKETS_PER_BLOCK].bytes.get_or_init(read);

@@ -54,6 +54,12 @@ impl Site {
         Self { memo: Arc::new(Memo(FileCache::load(&self))), ..self }
     }
 
+    /// Like [`with_saved_file_cache`](Self::with_saved_file_cache), for a task that looks at most
+    /// of the vault. It may keep all of the cache in memory, which is quicker.
+    pub fn with_whole_file_cache(self) -> Self {
+        Self { memo: Arc::new(Memo(FileCache::load(&self).without_memory_limit())), ..self }
+    }
+
     /// The old name of [`with_saved_file_cache`](Self::with_saved_file_cache).
     #[deprecated(note = "renamed to `with_saved_file_cache`")]
     pub fn with_saved_memo(self) -> Self {

@@ -108,7 +108,7 @@ impl Vault {
     ///
     /// Fails on a vault-wide error. A problem with one file is among the survey's findings.
     pub fn survey(&self) -> Result<Survey> {
-        let site = self.site.reopen()?.with_saved_file_cache();
+        let site = self.site.reopen()?.with_whole_file_cache();
         Ok(Survey::take_with(&site, || VaultSnapshot::take(&site), self.now())?)
     }
 
