@@ -31,6 +31,7 @@ mod page;
 mod program;
 mod vault;
 
+use proptest::test_runner::{Config, RngSeed};
 use sha2::Digest;
 
 pub use history::{Policy, ReceiptV3, admit_file, reject, replacing, revoke_file};
@@ -60,4 +61,9 @@ pub fn days_ago(days: i64) -> String {
 /// that a test reaches the code that reuses what it has verified.
 pub fn settle() {
     std::thread::sleep(std::time::Duration::from_millis(70));
+}
+
+/// Settings for a property test that tries the same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

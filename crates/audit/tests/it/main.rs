@@ -3,11 +3,7 @@
 
 mod agreement;
 
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
+use ziggurat_testkit::seeded;
 
 fn utf8(path: std::path::PathBuf) -> camino::Utf8PathBuf {
     path.try_into().unwrap()

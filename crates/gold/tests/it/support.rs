@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
-use proptest::test_runner::{Config, RngSeed};
 use ziggurat_canon::Timestamp;
 use ziggurat_gold::{PageText, Survey, VaultSnapshot, Verdict, admit};
 use ziggurat_state::{Home, Site};
+pub(crate) use ziggurat_testkit::seeded;
 use ziggurat_testkit::{Page, Vault};
 use ziggurat_vault::Root;
 
@@ -13,10 +13,6 @@ pub(crate) const NOW: &str = "2026-01-20T12:00:00Z";
 /// The body of the record that [`page`] cites.
 pub(crate) const EVIDENCE: &str = "The rota says sunrise.\n";
 pub(crate) const ADMITTED: [&str; 0] = [];
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 pub(crate) fn time(text: &str) -> Timestamp {
     text.parse().unwrap()

@@ -5,19 +5,15 @@ use std::{
 };
 
 use camino::Utf8PathBuf;
-use proptest::test_runner::{Config, RngSeed};
 use uuid::Uuid;
 use ziggurat_canon::{Diagnostic, Timestamp};
 use ziggurat_index::{Answer, Built, Error, GoldReader, IndexFile, Profile, build};
 use ziggurat_state::{Home, Site};
+pub(crate) use ziggurat_testkit::seeded;
 use ziggurat_testkit::{Page, Vault, settle};
 use ziggurat_vault::Root;
 
 pub(crate) const GOLD_INDEX: &str = ".ziggurat/gold-index.json";
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// Midnight of this day of January 2026.
 pub(crate) fn day(number: u8) -> String {

@@ -1,9 +1,9 @@
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
 use ziggurat_receipt::{
     Authorization, Ledger, Policy, Refusal, RefusalKind, Source, Subject, v1, v2,
 };
+pub(crate) use ziggurat_testkit::seeded;
 use ziggurat_testkit::{Key, Page};
 
 pub(crate) const VAULT_ID: &str = "6f1c0a52-7d3e-4b8a-9c41-2e5f8d7a1b90";
@@ -13,10 +13,6 @@ pub(crate) const EVIDENCE: &str = "Water at sunrise.\n";
 pub(crate) const TODAY: i64 = 20;
 
 pub(crate) type Verdict = Result<Authorization, Vec<Refusal>>;
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// Midnight of this day of January 2026.
 pub(crate) fn day(number: i64) -> Timestamp {

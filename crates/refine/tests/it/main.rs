@@ -4,8 +4,4 @@
 mod answers;
 mod sources;
 
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
+use ziggurat_testkit::seeded;

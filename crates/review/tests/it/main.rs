@@ -9,16 +9,12 @@ mod warnings;
 use std::{path::PathBuf, time::SystemTime};
 
 use camino::Utf8PathBuf;
-use proptest::test_runner::{Config, RngSeed};
 use ziggurat_canon::Timestamp;
 use ziggurat_gold::{Survey, VaultSnapshot};
 use ziggurat_state::{Home, Site};
 use ziggurat_testkit::Vault;
+use ziggurat_testkit::seeded;
 use ziggurat_vault::Root;
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 fn now() -> Timestamp {
     SystemTime::now().into()

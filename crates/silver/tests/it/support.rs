@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use uuid::Uuid;
 use ziggurat_silver::{
@@ -10,15 +9,12 @@ use ziggurat_silver::{
 };
 use ziggurat_state::{Home, Site};
 use ziggurat_testkit::Vault;
+pub(crate) use ziggurat_testkit::seeded;
 use ziggurat_vault::Root;
 
 pub(crate) const NOW: &str = "2026-01-02T03:04:05.000Z";
 pub(crate) const PAGE: &str = "knowledge/watering.md";
 pub(crate) const ROTA: &str = "Water at sunrise.\n\nNever at noon.\n";
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 fn utf8(path: PathBuf) -> Utf8PathBuf {
     path.try_into().unwrap()

@@ -5,11 +5,7 @@ mod confinement;
 mod stamps;
 mod writers;
 
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
+use ziggurat_testkit::seeded;
 
 fn root(vault: &ziggurat_testkit::Vault) -> ziggurat_vault::Root {
     ziggurat_vault::Root::open(vault.root.as_path().try_into().unwrap()).unwrap()
