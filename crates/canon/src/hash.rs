@@ -44,10 +44,7 @@ impl Sha256 {
     }
 
     fn with_hex<T>(&self, take: impl FnOnce(&str) -> T) -> T {
-        let mut digits = [0; 64];
-        // Neither call can fail: the buffer has the exact size, and hex is ASCII.
-        let _ = hex::encode_to_slice(self.0, &mut digits);
-        take(str::from_utf8(&digits).unwrap_or_default())
+        take(hex::Buffer::<32>::new().format(&self.0))
     }
 }
 
@@ -67,10 +64,9 @@ impl FromStr for Sha256 {
     type Err = InvalidHash;
 
     fn from_str(digits: &str) -> Result<Self, InvalidHash> {
-        let mut bytes = [0; 32];
-        hex::decode_to_slice(digits, &mut bytes).map_err(|_| InvalidHash)?;
-        let lower_case = !digits.bytes().any(|digit| digit.is_ascii_uppercase());
-        lower_case.then_some(Self(bytes)).ok_or(InvalidHash)
+        let hash = Self(hex::decode_to_array(digits).map_err(|_| InvalidHash)?);
+        // The decoder also takes capitals and a leading `0x`.
+        hash.with_hex(|written| written == digits).then_some(hash).ok_or(InvalidHash)
     }
 }
 

@@ -109,10 +109,15 @@ impl Survey {
             snapshot()
                 .inspect(|it| it.proposals().par_iter().for_each(|it| _ = it.quotes_hold(site)))
         };
-        let list = || (site.vault().markdown_below(layout::BRONZE), misplaced::find(site.vault()));
-        let ((evidence, (records, misplaced)), (pages, mut findings)) =
-            rayon::join(|| rayon::join(snapshot, list), || load_pages(site));
-        let (mut evidence, catalog) = (evidence?, Arc::new(Catalog::verify(site, records)));
+        let list = || site.vault().markdown_below(layout::BRONZE);
+        // The steps that one thread must do alone come first, while there is work for the others.
+        let ((records, evidence), (pages, mut findings)) =
+            rayon::join(|| rayon::join(list, snapshot), || load_pages(site));
+        let mut evidence = evidence?;
+        let (catalog, misplaced) = rayon::join(
+            || Arc::new(Catalog::verify(site, records)),
+            || misplaced::find(site.vault()),
+        );
         evidence.catalog = Some(catalog.clone());
 
         let judge = |page| match admit(page, &evidence, now) {

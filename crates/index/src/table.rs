@@ -20,7 +20,7 @@ const FORMAT: &Format = b"ziggurat-table-1";
 const TABLE: &str = "table";
 /// The stamp that the index file had when it was last found to be the table's.
 const SEEN: &str = "seen";
-const CHUNKS_PER_BUCKET: usize = 16;
+const CHUNKS_PER_BUCKET: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct Table {

@@ -9,8 +9,8 @@ const OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f2
 fn a_hash_is_written_and_read_as_lower_case_hex_only() {
     assert_eq!(Sha256::of("abc").to_string(), OF_ABC);
     assert_eq!(OF_ABC.parse(), Ok(Sha256::of("abc")));
-    for text in [OF_ABC.to_uppercase(), OF_ABC[1..].into(), format!("{OF_ABC}00"), "é".repeat(32)]
-    {
+    let (longer, prefixed) = (format!("{OF_ABC}00"), format!("0x{OF_ABC}"));
+    for text in [OF_ABC.to_uppercase(), OF_ABC[1..].into(), longer, prefixed, "é".repeat(32)] {
         assert!(text.parse::<Sha256>().is_err(), "{text}");
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::Payload;
 
-const BLOCK_TERMS: usize = 128;
+const BLOCK_TERMS: usize = 32;
 
 /// How much there is of one term.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -90,7 +90,7 @@ impl Dictionary {
         payload: &Payload,
         mut visit: impl FnMut(&[u8], Entry),
     ) -> Option<()> {
-        self.blocks.chunks(64).try_for_each(|blocks| {
+        self.blocks.chunks(256).try_for_each(|blocks| {
             let bytes = payload.read(blocks[0].bytes.start..blocks.last()?.bytes.end)?;
             walk(&bytes, blocks[0].postings_start, |term, entry| {
                 visit(term, entry);
