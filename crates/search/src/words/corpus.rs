@@ -2,7 +2,10 @@
 //!
 //! A method that gives `None` has found a segment damaged.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::dictionary::Entry;
 use super::layout::{Layout, Row};
@@ -11,11 +14,16 @@ use crate::DocId;
 
 /// Up to this many ids are read one by one. For more, all are read at once.
 const FEW_IDS: usize = 256;
+/// Reading the ids of this many documents at once takes no longer than reading ten of them.
+const FEW_DOCUMENTS: usize = 2048;
+const MAX_RECENT_TERMS: usize = 1024;
 
 pub(super) struct Corpus {
     pub(super) layout: Layout,
     parts: Vec<Part>,
     ids: OnceLock<Option<Vec<DocId>>>,
+    /// A search looks each term up twice: to prepare the query, and to score it.
+    recent_terms: Mutex<FxHashMap<Box<str>, Found>>,
 }
 
 struct Part {
@@ -29,7 +37,8 @@ struct Part {
 }
 
 /// Where a term's postings are: the place of each segment that has it, with its entry there.
-pub(super) struct Found(Vec<(usize, Entry)>);
+#[derive(Clone)]
+pub(super) struct Found(Arc<[(usize, Entry)]>);
 
 impl Corpus {
     pub(super) fn new(segments: Vec<Segment>) -> Self {
@@ -41,7 +50,8 @@ impl Corpus {
             documents += segment.live.len() - dead.len();
             Part { segment, first_row, first_document, dead }
         };
-        Self { layout, parts: segments.into_iter().map(part).collect(), ids: OnceLock::new() }
+        let parts = segments.into_iter().map(part).collect();
+        Self { layout, parts, ids: OnceLock::new(), recent_terms: Mutex::default() }
     }
 
     /// Each segment, with the places of its dead documents.
@@ -64,7 +74,8 @@ impl Corpus {
 
     /// The ids of the documents with these numbers.
     pub(super) fn ids(&self, documents: &[usize]) -> Option<Vec<DocId>> {
-        if documents.len() > FEW_IDS || self.ids.get().is_some() {
+        let is_small = self.layout.len() <= FEW_DOCUMENTS;
+        if is_small || documents.len() > FEW_IDS || self.ids.get().is_some() {
             let ids = self.all_ids()?;
             return Some(documents.iter().map(|&document| ids[document]).collect());
         }
@@ -78,17 +89,25 @@ impl Corpus {
     }
 
     pub(super) fn find(&self, term: &str) -> Option<Found> {
-        let mut found = Vec::new();
-        for (place, part) in self.parts.iter().enumerate() {
-            found.extend(part.segment.entry(term)?.map(|entry| (place, entry)));
+        if let Some(found) = self.recent_terms.lock().get(term) {
+            return Some(found.clone());
         }
-        Some(Found(found))
+        let mut entries = Vec::new();
+        for (place, part) in self.parts.iter().enumerate() {
+            entries.extend(part.segment.entry(term)?.map(|entry| (place, entry)));
+        }
+        let (found, mut recent) = (Found(entries.into()), self.recent_terms.lock());
+        if recent.len() >= MAX_RECENT_TERMS {
+            recent.clear();
+        }
+        recent.insert(term.into(), found.clone());
+        Some(found)
     }
 
     /// How many live documents hold a term.
     pub(super) fn count_holders(&self, Found(found): &Found) -> Option<usize> {
         let mut holders = 0;
-        for (place, entry) in found {
+        for (place, entry) in found.iter() {
             let Part { segment, first_row, dead, .. } = &self.parts[*place];
             if dead.is_empty() {
                 holders += segment.live.len().min(entry.sizes.documents as usize);
