@@ -6,6 +6,8 @@ use ziggurat_vault::{IndexWriter, Vault};
 
 use crate::{Chunk, Error, Profile};
 
+const USUAL_CHUNK_BYTES: usize = 400;
+
 /// One of the three index files. The same vault gives the same bytes on every machine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,7 +47,14 @@ impl IndexFile {
 
     /// The file's bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        (json::compact(self) + "\n").into_bytes()
+        let mut text = json::compact(&Self { chunks: Vec::new(), ..*self });
+        text.truncate(text.len() - "]}".len());
+        text.reserve(self.chunks.len() * USUAL_CHUNK_BYTES);
+        for (number, chunk) in self.chunks.iter().enumerate() {
+            text.extend((number > 0).then_some(','));
+            write_chunk(chunk, &mut text);
+        }
+        (text + "]}\n").into_bytes()
     }
 
     pub(crate) fn parse(bytes: &[u8], profile: Profile) -> Result<Self, Error> {
@@ -73,6 +82,25 @@ pub(crate) fn read_bytes(vault: &Vault, profile: Profile) -> Result<Vec<u8>, Err
 /// Whether the profile's index file holds just these bytes.
 pub(crate) fn has_bytes(vault: &Vault, profile: Profile, bytes: &[u8]) -> bool {
     IndexWriter::path(profile.as_str()).is_some_and(|path| vault.has_bytes(&path, bytes))
+}
+
+/// Writes what serde would. Serde looks through every hash for characters to escape, which is much
+/// of the time that a build after one change takes.
+fn write_chunk(chunk: &Chunk, text: &mut String) {
+    let Chunk { id, tier, path, content_sha256, body_sha256, lineage_sha256 } = chunk;
+    let mut digits = hex::Buffer::<32>::new();
+    text.extend([r#"{"id":""#, digits.format(id.as_bytes()), r#"","tier":""#, tier.as_str()]);
+    text.extend([r#"","path":"#, &json::compact(path)]);
+    for (name, hash) in [
+        ("content_sha256", Some(content_sha256)),
+        ("body_sha256", body_sha256.as_ref()),
+        ("lineage_sha256", lineage_sha256.as_ref()),
+    ] {
+        if let Some(hash) = hash {
+            text.extend([",\"", name, "\":\"", digits.format(hash.as_bytes()), "\""]);
+        }
+    }
+    text.push('}');
 }
 
 fn fingerprint(chunks: &[Chunk]) -> Sha256 {

@@ -2,6 +2,9 @@ use ziggurat_canon::VaultPath;
 
 use crate::{Cause, FileError, Vault, layout};
 
+/// Finder keeps a folder's icon in the attributes of an empty file with this name.
+const FOLDER_ICON: &str = "Icon\r";
+
 /// One name in a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -63,7 +66,7 @@ impl Vault {
                 };
                 let name = (entry.file_name().into_string())
                     .unwrap_or_else(|raw| format!("\\{}", raw.to_string_lossy()));
-                let path = if folder.is_empty() { name } else { format!("{folder}/{name}") };
+                let path = if folder.is_empty() { name } else { [folder, "/", &name].concat() };
                 entries.push(Entry { path, kind });
             }
             entries.sort_unstable();
@@ -89,13 +92,15 @@ impl Vault {
                 Vec::new()
             });
             tree.folders.push(folder);
-            for entry in
-                entries.into_iter().filter(|it| !ignored(it.name()) && !self.is_folder_icon(it))
-            {
+            for entry in entries {
+                let name = entry.name();
+                if ignored(name) || name == FOLDER_ICON && self.is_empty_file(&entry.path) {
+                    continue;
+                }
                 // A link with no extension most likely stands for a folder.
                 let folder_like = entry.kind == EntryKind::Folder
-                    || entry.kind == EntryKind::Link && !entry.name().contains('.');
-                if !folder_like && !wanted(entry.name()) {
+                    || entry.kind == EntryKind::Link && !name.contains('.');
+                if !folder_like && !wanted(name) {
                     tree.others += 1;
                     continue;
                 }
@@ -113,9 +118,7 @@ impl Vault {
         tree
     }
 
-    /// Finder keeps a folder's icon in the attributes of an empty file with this name.
-    fn is_folder_icon(&self, entry: &Entry) -> bool {
-        entry.name() == "Icon\r"
-            && self.metadata(&entry.path).is_ok_and(|it| it.is_file() && it.len() == 0)
+    fn is_empty_file(&self, path: &str) -> bool {
+        self.metadata(path).is_ok_and(|it| it.is_file() && it.len() == 0)
     }
 }

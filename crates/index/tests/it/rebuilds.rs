@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use serde_json::json;
-use ziggurat_index::GoldReader;
+use ziggurat_index::{GoldReader, IndexFile, Profile};
 use ziggurat_testkit::{Key, revoke, settle};
 
 use crate::support::*;
@@ -114,4 +114,24 @@ fn a_build_that_finds_no_change_rewrites_no_index_and_no_search_cache() {
     settle();
     garden.build();
     assert_eq!(times(), before);
+}
+
+#[test]
+fn an_index_has_the_bytes_that_serde_would_write() {
+    let garden = Garden::new();
+    let source = garden.record_with(
+        "\"tip\" é",
+        "Water.\n",
+        json!({"pii": "false", "sensitivity": "public"}),
+    );
+    garden.signed("beans");
+    garden.proposal("create", "knowledge/peas.md", &source, "Water.");
+    garden.build();
+    let mut indexes =
+        [Profile::Gold, Profile::Review, Profile::Evidence].map(|it| garden.index(it)).to_vec();
+    assert!(indexes[2].chunks.iter().any(|chunk| chunk.path.as_str() == source));
+    indexes.push(IndexFile::new(Profile::Gold, indexes[0].trust_policy_fingerprint, Vec::new()));
+    for index in indexes {
+        assert_eq!(index.to_bytes(), (serde_json::to_string(&index).unwrap() + "\n").as_bytes());
+    }
 }
