@@ -6,6 +6,7 @@ mod agent;
 mod checkpoints;
 mod clones;
 mod honest;
+mod machines;
 mod model;
 mod world;
 

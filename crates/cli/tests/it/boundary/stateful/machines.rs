@@ -1,0 +1,215 @@
+//! A vault that is large enough to have a checkpoint, as three machines see it.
+//!
+//! One machine keeps no cache, so it weighs every receipt as the other stateful tests expect. The
+//! second runs a server, and the third starts a new process for each request.
+
+use std::{collections::BTreeMap, fs};
+
+use camino::Utf8PathBuf;
+use serde_json::Value;
+use ziggurat_canon::Diagnostic;
+use ziggurat_gold::{Gatekeeper, Trust};
+use ziggurat_index::{GoldReader, build_indexes};
+use ziggurat_state::{Home, Site};
+use ziggurat_testkit::{Page, ReceiptV3, Vault, replacing, revoke, seconds_ago, settle};
+use ziggurat_vault::Depth;
+
+use crate::boundary::support::{now, open};
+
+const NAMES: [&str; 3] = ["beans", "leeks", "peas"];
+const PADDING: usize = 66;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Action {
+    Renew,
+    Revoke,
+    RenewFromOldClone,
+    RevokeFromOldClone,
+    SignNewText,
+    RemoveReceipt,
+    RenameRevocationOverReceipt,
+    FinishHalfWrittenRevocation,
+    Contradict,
+    RemoveProposals,
+    DamageCaches,
+    RestoreOldCaches,
+    Build,
+}
+
+pub(super) struct Machines {
+    pub(super) vault: Vault,
+    has_history: bool,
+    pub(super) pages: Vec<Page>,
+    /// The receipts that are not padding, oldest first.
+    pub(super) receipts: Vec<String>,
+    /// The hash of each version 3 receipt that was ever signed, whatever became of it.
+    signed: Vec<String>,
+    /// The receipt that is not signed yet, with the signature that it will get.
+    half_written: Option<(String, Vec<u8>)>,
+    old_caches: BTreeMap<String, Vec<u8>>,
+    server: GoldReader,
+    seconds_left: i64,
+}
+
+pub(super) fn site(vault: &Vault, machine: &str) -> Site {
+    let folder = |name| Utf8PathBuf::try_from(vault.outside(&format!("{name}/{machine}"))).unwrap();
+    let site = Site::new(open(vault).0.reader(), Home::new(&folder("state"), &folder("cache")));
+    if machine == "plain" { site.without_caches() } else { site }
+}
+
+impl Machines {
+    pub(super) fn new(has_history: bool) -> Self {
+        let vault = Vault::new();
+        has_history.then(|| vault.trust_with_history(&[&vault.chair]));
+        let pages = NAMES.iter().map(|name| vault.page(name, &format!("Sow {name}.\n"))).collect();
+        let (padding, server) =
+            (vault.page("padding", "Old.\n"), GoldReader::new(site(&vault, "server")));
+        let (receipts, signed, half_written, old_caches) = Default::default();
+        let mut machines = Self {
+            vault,
+            has_history,
+            pages,
+            receipts,
+            signed,
+            half_written,
+            old_caches,
+            server,
+            seconds_left: 9_000,
+        };
+        (0..PADDING).for_each(|_| machines.decide(machines.vault.admit(&padding)));
+        machines.receipts.clear();
+        (0..NAMES.len()).for_each(|page| machines.act(Action::Renew, page));
+        machines.act(Action::Build, 0);
+        machines.server.check(now()).unwrap();
+        machines.old_caches = machines.vault.files("../cache");
+        machines
+    }
+
+    /// A receipt and its signature, by a reviewer who has seen all that the vault holds.
+    pub(super) fn sign(&mut self, decision: Value) -> (String, Vec<u8>) {
+        let trust = (self.has_history && !self.receipts.is_empty())
+            .then(|| Trust::load_despite_errors(&site(&self.vault, "plain")).unwrap().0);
+        let heads = trust.iter().flat_map(|it| it.history().heads());
+        self.sign_after(&heads.map(|it| it.to_string()).collect::<Vec<_>>(), decision)
+    }
+
+    fn sign_after(&mut self, follows: &[String], decision: Value) -> (String, Vec<u8>) {
+        self.seconds_left -= 1;
+        let (vault, at) = (&self.vault, seconds_ago(self.seconds_left));
+        if !self.has_history {
+            let text = vault.receipt(&vault.chair, &at, &[decision]);
+            return (text.clone(), vault.chair.sign(text.as_bytes()));
+        }
+        let follows: Vec<&str> = follows.iter().map(String::as_str).collect();
+        let receipt = ReceiptV3::new(&vault.id, &vault.chair, &at, &follows, &[decision]);
+        self.signed.push(receipt.hash);
+        (receipt.text, receipt.signature)
+    }
+
+    /// Follows one of the last few receipts, which may be a plain one, unsigned or gone.
+    fn decide_in_old_clone(&mut self, decision: Value, pick: usize) {
+        let follows = Vec::from_iter(self.signed.iter().rev().nth(pick / 2).cloned());
+        let (text, signature) = self.sign_after(&follows, decision);
+        self.receipts.push(self.vault.put_receipt(&text, &signature));
+    }
+
+    fn decide(&mut self, decision: Value) {
+        let is_padding = decision["target_path"] == "knowledge/padding.md";
+        let (text, signature) = self.sign(decision);
+        let file = self.vault.put_receipt(&text, &signature);
+        self.receipts.extend((!is_padding).then_some(file));
+    }
+
+    pub(super) fn act(&mut self, action: Action, pick: usize) {
+        let (number, newest) =
+            (pick % NAMES.len(), self.receipts.len().saturating_sub(1 + pick % 2));
+        let page = self.pages[number].clone();
+        match action {
+            Action::Renew => self.decide(self.vault.admit(&page)),
+            Action::Revoke => self.decide(revoke(&page.path)),
+            Action::RenewFromOldClone => self.decide_in_old_clone(self.vault.admit(&page), pick),
+            Action::RevokeFromOldClone => self.decide_in_old_clone(revoke(&page.path), pick),
+            Action::SignNewText => {
+                let new = page
+                    .with_body(&format!("Sow {} in row {}.\n", NAMES[number], self.seconds_left));
+                self.vault.put(&new);
+                let admit = self.vault.admit(&new);
+                self.decide(if self.has_history { replacing(admit, &[&page]) } else { admit });
+                self.pages[number] = new;
+            }
+            Action::RemoveReceipt if !self.receipts.is_empty() => {
+                self.vault.remove_receipt(&self.receipts.remove(newest))
+            }
+            Action::RenameRevocationOverReceipt if !self.receipts.is_empty() => {
+                let (text, signature) = self.sign(revoke(&page.path));
+                for (ending, bytes) in [("", text.as_bytes()), (".sig", &signature)] {
+                    self.vault.write("../new", bytes);
+                    let file = self.vault.root.join(format!("{}{ending}", self.receipts[newest]));
+                    fs::rename(self.vault.outside("new"), file).unwrap();
+                }
+            }
+            Action::FinishHalfWrittenRevocation => match self.half_written.take() {
+                Some((file, signature)) => self.vault.write(&format!("{file}.sig"), signature),
+                None => {
+                    let (text, signature) = self.sign(revoke(&page.path));
+                    self.half_written = Some((self.vault.put_receipt(&text, b""), signature));
+                }
+            },
+            Action::Contradict => {
+                _ = self.vault.proposal(
+                    "contradict",
+                    &page.path,
+                    &self.vault.record("tip", "No.\n"),
+                    "No.",
+                );
+            }
+            Action::RemoveProposals => {
+                self.vault.files(".ziggurat/proposals").keys().for_each(|it| self.vault.remove(it))
+            }
+            Action::DamageCaches => {
+                for (path, mut bytes) in
+                    self.vault.files("../cache").into_iter().filter(|(it, _)| it.contains("facts-"))
+                {
+                    let half = bytes.len() / 2;
+                    bytes[half..].fill(0);
+                    self.vault.write(&path, bytes);
+                }
+            }
+            Action::RestoreOldCaches => {
+                let checkpoints =
+                    self.old_caches.iter().filter(|(path, _)| path.contains("facts-"));
+                checkpoints.for_each(|(path, bytes)| self.vault.write(path, bytes));
+            }
+            Action::Build => {
+                settle();
+                for machine in ["plain", "server", "new"] {
+                    let writer = open(&self.vault).0.index_writer();
+                    let _ = build_indexes(&site(&self.vault, machine), &writer, now());
+                }
+            }
+            Action::RemoveReceipt | Action::RenameRevocationOverReceipt => {}
+        }
+    }
+
+    /// Returns whether a page was served, and whether a new process had a checkpoint to use.
+    pub(super) fn require_agreement(&self, word: &str) -> (bool, bool) {
+        let answer = |reader: &GoldReader| {
+            let hits = reader.search(word, 10, now()).map_err(|error| error.code())?.hits;
+            Ok::<_, &str>(
+                hits.iter()
+                    .map(|hit| (hit.path.to_string(), hit.excerpt.clone()))
+                    .collect::<BTreeMap<_, _>>(),
+            )
+        };
+        let [plain, new] = ["plain", "new"].map(|machine| site(&self.vault, machine));
+        let expected = answer(&GoldReader::new(plain));
+        assert_eq!(answer(&self.server), expected, "the running server, asked for {word}");
+        assert_eq!(
+            answer(&GoldReader::new(new.clone())),
+            expected,
+            "a new process, asked for {word}"
+        );
+        let gate = Gatekeeper::default().gate(&new, Depth::Folder, None);
+        (expected.is_ok_and(|hits| !hits.is_empty()), gate.is_ok_and(|it| it.snapshot().is_none()))
+    }
+}
