@@ -33,13 +33,15 @@ impl MiniLm {
             Softmax, Sqrt, Sub, Transpose, Unsqueeze, Where
         );
         // Packing the weights once, not for each text, saves a quarter of the time.
+        let load = || ModelOptions::with_ops(operators).prepack_weights(true).load(weights);
+        let (network, tokenizer) = std::thread::scope(|scope| {
+            let parsing = scope.spawn(|| Tokenizer::parse(&tokenizer));
+            (load(), parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Self {
-            tokenizer: Tokenizer::parse(&tokenizer)?,
-            network: ModelOptions::with_ops(operators)
-                .prepack_weights(true)
-                .load(weights)
-                .map_err(Error::run)?,
+            tokenizer: tokenizer?,
+            network: network.map_err(Error::run)?,
             threads: Arc::new(ThreadPool::with_num_threads(cores)),
         })
     }

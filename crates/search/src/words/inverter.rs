@@ -45,14 +45,14 @@ impl Inverter {
 
     /// The payload of the segment.
     pub(super) fn finish(self) -> Result<Vec<u8>, Error> {
-        let (places, starts) = self.by_term();
+        let ((places, starts), sorted) = rayon::join(|| self.by_term(), || self.sorted_terms());
         let documents = self.table.documents().zip(0_u32..);
         let document_of: Vec<u32> =
             documents.flat_map(|(rows, place)| rows.iter().map(move |_| place)).collect();
 
         let mut payload = Vec::with_capacity(4 * places.len() + 16 * self.term_ids.len());
         let (mut terms, mut rows, mut counts) = (Vec::new(), Vec::new(), Vec::new());
-        for (term, TermId(id)) in self.sorted_terms() {
+        for (term, TermId(id)) in sorted {
             let places = &places[starts[id as usize]..starts[id as usize + 1]];
             rows.clear();
             counts.clear();
