@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use rayon::{iter::Either, prelude::*};
+use rustc_hash::FxHashMap;
 use ziggurat_canon::{BronzePath, Sha256};
 use ziggurat_state::Site;
 use ziggurat_vault::{Tree, layout};
@@ -15,7 +16,7 @@ const FILES_PER_TASK: usize = 128;
 pub struct Catalog {
     records: Vec<Record>,
     /// The place of each record.
-    places: HashMap<BronzePath, usize>,
+    places: FxHashMap<BronzePath, usize>,
     rejected: Vec<Fault>,
     newest_imports: HashMap<Sha256, usize>,
     /// How many parts each imported document has now.
@@ -32,9 +33,7 @@ impl Catalog {
     pub fn verify(site: &Site, tree: Tree) -> Self {
         let (records, mut rejected): (Vec<Record>, Vec<Fault>) =
             tree.files.par_iter().with_max_len(FILES_PER_TASK).partition_map(|path| {
-                let parsed = path
-                    .as_str()
-                    .parse()
+                let parsed = BronzePath::try_from(path)
                     .map_err(|rule| Fault::new(path, FaultKind::PathInvalid, rule));
                 parsed.and_then(|path| verify(site, &path)).map_or_else(Either::Right, Either::Left)
             });

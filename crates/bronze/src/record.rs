@@ -18,7 +18,8 @@ pub struct Record {
 struct Facts {
     source_id: Box<str>,
     kind: Box<str>,
-    captured_at: Timestamp,
+    /// In microseconds, which the file cache reads much faster than a date.
+    captured_at: i64,
     sha256: Sha256,
     sensitivity: Sensitivity,
     pii: Pii,
@@ -94,6 +95,7 @@ fn check<T>(
     // An agent's note must not pass for the new version of a person's document.
     let header = ImportHeader::split(split.body).filter(|_| *kind != *AGENT_NOTE);
     let import = header.map(|(header, text)| Box::new(header.mark(text)));
+    let captured_at = captured_at.unix_microseconds();
     Ok((Facts { source_id, kind, captured_at, sha256, sensitivity, pii, import }, keep(split.body)))
 }
 
@@ -120,7 +122,7 @@ impl Record {
 
     /// When it was captured.
     pub fn captured_at(&self) -> Timestamp {
-        self.facts.captured_at
+        Timestamp::from_unix_microseconds(self.facts.captured_at)
     }
 
     /// The hash of its body.

@@ -92,6 +92,14 @@ macro_rules! narrowed_path {
             }
         }
 
+        impl TryFrom<&VaultPath> for $name {
+            type Error = PathError;
+
+            fn try_from(path: &VaultPath) -> Result<Self, PathError> {
+                if $rule(path.as_str()) { Ok(Self(path.clone())) } else { Err(PathError::$error) }
+            }
+        }
+
         impl Deref for $name {
             type Target = VaultPath;
 

@@ -47,6 +47,16 @@ impl Timestamp {
         self.civil().date().to_string()
     }
 
+    /// The microseconds since 1970.
+    pub fn unix_microseconds(self) -> i64 {
+        self.microseconds
+    }
+
+    /// The time this many microseconds after the start of 1970.
+    pub fn from_unix_microseconds(microseconds: i64) -> Self {
+        Self::clamped(microseconds)
+    }
+
     fn plus(self, microseconds: i64) -> Self {
         Self::clamped(self.microseconds.saturating_add(microseconds))
     }

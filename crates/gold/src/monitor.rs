@@ -7,7 +7,7 @@ use ziggurat_canon::{Finding, Limit, PagePath, Sha256, text};
 use ziggurat_receipt::Authorization;
 use ziggurat_silver::{MALFORMED_CODE, Operation, Summary, summarize};
 use ziggurat_state::Site;
-use ziggurat_vault::{Depth, Vault, Watch, layout};
+use ziggurat_vault::{Depth, Stamp, Vault, Watch, layout};
 
 use crate::{Fault, Trust, VaultSnapshot, trust::TrustWatch};
 
@@ -70,16 +70,19 @@ impl Monitor {
         trust: Arc<Trust>,
         depth: Depth,
     ) -> Result<VaultSnapshot, Fault> {
-        let load = |path: &str| {
-            Ok(summarize(site, path)?.map(Arc::new).map_err(|it| Malformed::read(site.vault(), it)))
+        let load = |path: &str, stamp: Option<Stamp>| {
+            let cached = stamp.and_then(|stamp| Summary::cached(site, path, stamp));
+            let summary = cached.map_or_else(|| summarize(site, path), |it| Ok(Ok(it)))?;
+            Ok(summary.map(Arc::new).map_err(|it| Malformed::read(site.vault(), it)))
         };
-        let changed = self.files.refresh(site.vault(), depth, load).map_err(|error| {
-            Fault::MalformedProposal(Finding::new(
-                error.path,
-                MALFORMED_CODE,
-                format_args!("it {}", error.cause),
-            ))
-        })?;
+        let changed =
+            self.files.refresh_with_stamps(site.vault(), depth, load).map_err(|error| {
+                Fault::MalformedProposal(Finding::new(
+                    error.path,
+                    MALFORMED_CODE,
+                    format_args!("it {}", error.cause),
+                ))
+            })?;
         if changed {
             self.proposals = Arc::new(self.sort_proposals());
         }

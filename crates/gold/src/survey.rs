@@ -176,8 +176,8 @@ fn load_pages(site: &Site) -> (Vec<Page>, Vec<Finding>) {
     let tree = site.vault().markdown_below(layout::KNOWLEDGE);
     let (pages, mut findings): (_, Vec<_>) =
         tree.files.par_iter().with_max_len(PAGES_PER_TASK).partition_map(|path| {
-            let parsed =
-                path.as_str().parse().map_err(|rule| Finding::new(path, "page.path-invalid", rule));
+            let parsed = PagePath::try_from(path)
+                .map_err(|rule| Finding::new(path, "page.path-invalid", rule));
             parsed.and_then(|path| Page::load(site, &path)).map_or_else(Either::Right, Either::Left)
         });
     findings.extend(tree.refused.into_iter().map(Finding::from));

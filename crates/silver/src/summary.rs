@@ -8,7 +8,7 @@ use ziggurat_canon::{
     VaultPath, text,
 };
 use ziggurat_state::Site;
-use ziggurat_vault::{Cause, FileError, Vault};
+use ziggurat_vault::{Cause, FileError, Stamp, Vault};
 
 use crate::{Operation, Proposal};
 
@@ -114,6 +114,11 @@ fn parse(path: &VaultPath, bytes: &[u8]) -> Result<(Summary, Proposal), Finding>
 }
 
 impl Summary {
+    /// What [`summarize`] gave when the file had this stamp, if the file cache has it.
+    pub fn cached(site: &Site, path: &str, stamp: Stamp) -> Option<Self> {
+        site.file_cache().get(path, stamp).map(|Parsed(summary)| summary)
+    }
+
     /// The cited records, if each still has its hash and every quote is really in it.
     ///
     /// `record_at` gives the record at a path, if it verifies.

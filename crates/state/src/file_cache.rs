@@ -55,6 +55,11 @@ impl FileCache {
         self.derive_at(key_of::<T>(path.as_str()), vault, path, limit, derive)
     }
 
+    /// What was derived from a file when it had this stamp.
+    pub fn get<T: DeserializeOwned>(&self, path: &str, stamp: Stamp) -> Option<T> {
+        self.find::<(Stamp, T)>(&key_of::<T>(path), |(then, _)| *then == stamp).map(|it| it.1)
+    }
+
     /// Keeps a fact about a file that had to be read anyway, for
     /// [`get_or_derive`](Self::get_or_derive).
     pub fn keep<T: Serialize>(&self, path: &VaultPath, read: &Contents, fact: &T) {

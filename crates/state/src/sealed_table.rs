@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// Part of the seal, so that one release never reuses what another derived.
-const FORMAT: &str = concat!("ziggurat-table-3-", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("ziggurat-table-4-", env!("CARGO_PKG_VERSION"));
 const ENTRIES_PER_BUCKET: usize = 8;
 const BUCKETS_PER_BLOCK: usize = 128;
 /// Reading this many buckets one by one costs about as much as reading their whole block.

@@ -55,6 +55,20 @@ impl<T: Send + Sync, E: Send + Sync> Watch<T, E> {
         depth: Depth,
         load: impl Fn(&str) -> Result<Result<T, E>, FileError> + Sync,
     ) -> Result<bool, FileError> {
+        self.refresh_with_stamps(vault, depth, |path, _| load(path))
+    }
+
+    /// Like [`refresh`](Self::refresh), and gives `load` the stamp that the file has just shown.
+    ///
+    /// # Errors
+    ///
+    /// As for `refresh`.
+    pub fn refresh_with_stamps(
+        &mut self,
+        vault: &Vault,
+        depth: Depth,
+        load: impl Fn(&str, Option<Stamp>) -> Result<Result<T, E>, FileError> + Sync,
+    ) -> Result<bool, FileError> {
         let stamp = vault.stamp(self.folder);
         let relist = !Stamp::holds(self.stamp.take(), stamp) || depth == Depth::Files;
         let paths: Vec<String> = if relist {
@@ -68,7 +82,7 @@ impl<T: Send + Sync, E: Send + Sync> Watch<T, E> {
         let reload = |path: &String| {
             let stamp = stamp_of(vault, path, self.companion);
             let known = self.files.get(path).is_some_and(|(then, _)| Stamp::holds(*then, stamp));
-            (!known).then(|| match load(path) {
+            (!known).then(|| match load(path, stamp) {
                 Ok(loaded) => Ok((path.clone(), Some((stamp, loaded)))),
                 Err(error) if error.is_missing() => Ok((path.clone(), None)),
                 Err(error) => Err(error),
