@@ -28,6 +28,8 @@ pub(super) struct Followed {
     changes: Option<FolderChanges>,
     /// The newer receipts, by hash.
     added: HashMap<Sha256, Counting>,
+    /// The hash that each of their files had.
+    added_files: HashMap<String, Sha256>,
 }
 
 impl Followed {
@@ -40,6 +42,7 @@ impl Followed {
             changed_pages: Arc::default(),
             changes: None,
             added: HashMap::new(),
+            added_files: HashMap::new(),
         };
         followed.catch_up(site, index)?;
         if follows_changes {
@@ -67,7 +70,10 @@ impl Followed {
         let new: Vec<NamedReceipt> = new.collect::<Option<_>>()?;
 
         // Receipts that arrive together may follow one another.
-        for NamedReceipt { receipt, .. } in &new {
+        for NamedReceipt { file, receipt } in &new {
+            // A receipt that is replaced is gone, and another may follow it.
+            let earlier = self.added_files.insert(file.clone(), receipt.hash());
+            earlier.is_none_or(|hash| hash == receipt.hash()).then_some(())?;
             self.added.insert(receipt.hash(), Counting { is_withdrawal: receipt.is_withdrawal() });
             Arc::make_mut(&mut self.changed_pages).extend(receipt.pages().cloned());
         }

@@ -108,6 +108,17 @@ fn removing_a_receipt_that_another_follows_stops_the_vault_at_once() {
 }
 
 #[test]
+fn replacing_a_followed_receipt_that_arrived_after_the_checkpoint_stops_the_vault_at_once() {
+    let mut machines = settled(true, &[]);
+    for _ in 0..2 {
+        machines.act(Action::RenewFromOldClone, 1);
+        assert!(machines.require_agreement("peas").0);
+    }
+    machines.act(Action::RenameRenewalOverReceipt, 1);
+    assert!(!machines.require_agreement("peas").0);
+}
+
+#[test]
 fn a_revocation_is_remembered_with_the_plain_receipt_that_it_follows() {
     for arrive_together in [false, true] {
         let mut machines = settled(true, &[]);

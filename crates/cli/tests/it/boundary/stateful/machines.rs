@@ -28,6 +28,7 @@ pub(super) enum Action {
     SignNewText,
     RemoveReceipt,
     RenameRevocationOverReceipt,
+    RenameRenewalOverReceipt,
     FinishHalfWrittenRevocation,
     Contradict,
     RemoveProposals,
@@ -120,6 +121,14 @@ impl Machines {
         self.receipts.extend((!is_padding).then_some(file));
     }
 
+    fn rename_over(&self, receipt: usize, (text, signature): (String, Vec<u8>)) {
+        for (ending, bytes) in [("", text.as_bytes()), (".sig", &signature)] {
+            self.vault.write("../new", bytes);
+            let file = self.vault.root.join(format!("{}{ending}", self.receipts[receipt]));
+            fs::rename(self.vault.outside("new"), file).unwrap();
+        }
+    }
+
     pub(super) fn act(&mut self, action: Action, pick: usize) {
         let (number, newest) =
             (pick % NAMES.len(), self.receipts.len().saturating_sub(1 + pick % 2));
@@ -141,12 +150,12 @@ impl Machines {
                 self.vault.remove_receipt(&self.receipts.remove(newest))
             }
             Action::RenameRevocationOverReceipt if !self.receipts.is_empty() => {
-                let (text, signature) = self.sign(revoke(&page.path));
-                for (ending, bytes) in [("", text.as_bytes()), (".sig", &signature)] {
-                    self.vault.write("../new", bytes);
-                    let file = self.vault.root.join(format!("{}{ending}", self.receipts[newest]));
-                    fs::rename(self.vault.outside("new"), file).unwrap();
-                }
+                let signed = self.sign(revoke(&page.path));
+                self.rename_over(newest, signed);
+            }
+            Action::RenameRenewalOverReceipt if !self.receipts.is_empty() => {
+                let signed = self.sign_after(&[], self.vault.admit(&page));
+                self.rename_over(newest, signed);
             }
             Action::FinishHalfWrittenRevocation => match self.half_written.take() {
                 Some((file, signature)) => self.vault.write(&format!("{file}.sig"), signature),
@@ -187,7 +196,9 @@ impl Machines {
                     let _ = build_indexes(&site(&self.vault, machine), &writer, now());
                 }
             }
-            Action::RemoveReceipt | Action::RenameRevocationOverReceipt => {}
+            Action::RemoveReceipt
+            | Action::RenameRevocationOverReceipt
+            | Action::RenameRenewalOverReceipt => {}
         }
     }
 
