@@ -1,6 +1,5 @@
 use std::collections::HashMap;
 
-use rayon::prelude::*;
 use ziggurat_canon::{Sha256, Timestamp};
 use ziggurat_gold::{Gate, Gatekeeper, GoldPage, Survey};
 use ziggurat_search::{DocId, Document};
@@ -153,15 +152,10 @@ fn index_words(site: &Site, pages: &[GoldPage], index: &IndexFile) -> Result<(),
 
 /// Keeps each newly admitted text, for the diff that its next reviewer is shown.
 fn keep_verified_texts(site: &Site, gold: &[GoldPage]) {
-    struct TextKept;
-    let cache = site.file_cache();
-    let is_new = |gold: &&GoldPage| !cache.has_passed::<TextKept>(gold.page().digest());
-    let new: Vec<&GoldPage> = gold.par_iter().filter(is_new).collect();
-    let text_of = |gold: &&GoldPage| {
-        let text = GoldPage::clone(gold).text(site.vault())?;
+    let text_of = |gold: &GoldPage| {
+        let text = gold.clone().text(site.vault())?;
         Some(gold.page().fields().above(text.body()))
     };
-    if !new.is_empty() && VerifiedTexts::open(site).keep(&new, |gold| gold.page().path(), text_of) {
-        new.iter().for_each(|gold| cache.pass::<TextKept>(gold.page().digest()));
-    }
+    let digest_of = |gold: &GoldPage| gold.page().digest();
+    VerifiedTexts::open(site).keep_changed(gold, |gold| gold.page().path(), digest_of, text_of);
 }

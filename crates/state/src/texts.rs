@@ -1,5 +1,5 @@
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     io,
 };
 
@@ -14,6 +14,8 @@ const FOLDER: &str = "texts";
 /// The texts are spread over this many files: few, so that a first build is quick, but enough
 /// that one edit rewrites little.
 const SHARDS: u8 = 32;
+/// Lists the digests of texts that are known to be kept. It is removed before any text changes.
+const DIGESTS: &str = "digests";
 
 type Shard = BTreeMap<PagePath, String>;
 
@@ -50,21 +52,61 @@ impl VerifiedTexts {
         path_of: impl Fn(&P) -> &PagePath + Sync,
         text_of: impl Fn(&P) -> Option<String> + Sync,
     ) -> bool {
-        let Some(folder) = &self.folder else { return false };
-        let mut shards: HashMap<u8, Vec<&P>> = HashMap::new();
-        pages.iter().for_each(|page| shards.entry(shard_of(path_of(page))).or_default().push(page));
-        shards.into_par_iter().all(|(shard, pages)| {
-            let mut texts = read(folder, shard);
-            texts.extend(
-                pages.iter().filter_map(|page| Some((path_of(page).clone(), text_of(page)?))),
-            );
-            postcard::to_stdvec(&texts).is_ok_and(|bytes| {
-                Staged::write(folder, &bytes)
-                    .and_then(|file| file.replace(&file_name(shard)))
-                    .is_ok()
-            })
-        })
+        self.folder.is_some_and(|folder| write(&folder, pages.iter(), path_of, text_of).is_ok())
     }
+
+    /// Like [`keep`](Self::keep), but reads no text that is kept already. A page's digest must
+    /// cover its path and its text.
+    pub fn keep_changed<P: Sync>(
+        self,
+        pages: &[P],
+        path_of: impl Fn(&P) -> &PagePath + Sync,
+        digest_of: impl Fn(&P) -> Sha256,
+        text_of: impl Fn(&P) -> Option<String> + Sync,
+    ) -> bool {
+        let Some(folder) = &self.folder else { return false };
+        let listed = folder.read(DIGESTS).unwrap_or_default();
+        let kept: HashSet<Sha256> = listed.as_chunks().0.iter().map(|it| (*it).into()).collect();
+        let changed = Vec::from_iter(pages.iter().filter(|page| !kept.contains(&digest_of(page))));
+        if changed.is_empty() {
+            return true;
+        }
+        let list = |unread: HashSet<&PagePath>| {
+            let kept = pages.iter().filter(|page| !unread.contains(path_of(page)));
+            let digests = Vec::from_iter(kept.flat_map(|page| *digest_of(page).as_bytes()));
+            Staged::write(folder, &digests)?.replace(DIGESTS)
+        };
+        write(folder, changed.into_iter(), &path_of, text_of).and_then(list).is_ok()
+    }
+}
+
+/// Returns the pages whose text could not be read.
+fn write<'a, P: Sync + 'a>(
+    folder: &Dir,
+    pages: impl Iterator<Item = &'a P>,
+    path_of: impl Fn(&P) -> &PagePath + Sync,
+    text_of: impl Fn(&P) -> Option<String> + Sync,
+) -> io::Result<HashSet<&'a PagePath>> {
+    forget_digests(folder)?;
+    let mut shards: HashMap<u8, Vec<&P>> = HashMap::new();
+    pages.for_each(|page| shards.entry(shard_of(path_of(page))).or_default().push(page));
+    let write_shard = |(shard, pages): (u8, Vec<&'a P>)| {
+        let (mut texts, mut unread) = (read(folder, shard), Vec::new());
+        for page in pages {
+            match text_of(page) {
+                Some(text) => drop(texts.insert(path_of(page).clone(), text)),
+                None => unread.push(path_of(page)),
+            }
+        }
+        let bytes = postcard::to_stdvec(&texts).map_err(io::Error::other)?;
+        Staged::write(folder, &bytes)?.replace(&file_name(shard)).map(|()| unread)
+    };
+    let unread: io::Result<Vec<_>> = shards.into_par_iter().map(write_shard).collect();
+    Ok(unread?.into_iter().flatten().collect())
+}
+
+fn forget_digests(folder: &Dir) -> io::Result<()> {
+    if folder.exists(DIGESTS) { folder.remove_file(DIGESTS) } else { Ok(()) }
 }
 
 /// Removes some of the texts that are kept in the state of one of a vault's folders.
@@ -74,6 +116,7 @@ pub(crate) fn remove_where(
 ) -> io::Result<()> {
     let Ok(folder) = state.open_dir(FOLDER) else { return Ok(()) };
     ziggurat_atomic::sweep(&folder);
+    forget_digests(&folder)?;
     // A damaged file reads as empty, and is written again too, as it may hold the text.
     for shard in (0..SHARDS).filter(|shard| folder.exists(file_name(*shard))) {
         let mut texts = read(&folder, shard);

@@ -2,7 +2,9 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use serde_json::json;
+use ziggurat_canon::PagePath;
 use ziggurat_index::{GoldReader, IndexFile, Profile};
+use ziggurat_state::VerifiedTexts;
 use ziggurat_testkit::{Key, revoke, settle};
 
 use crate::support::*;
@@ -134,4 +136,35 @@ fn an_index_has_the_bytes_that_serde_would_write() {
     for index in indexes {
         assert_eq!(index.to_bytes(), (serde_json::to_string(&index).unwrap() + "\n").as_bytes());
     }
+}
+
+#[test]
+fn the_last_verified_text_follows_a_page_back_to_an_earlier_version() {
+    let garden = Garden::new();
+    // With this many pages, a build leaves most of the file cache as it is.
+    (0..40).for_each(|number| drop(garden.signed(&format!("bed-{number}"))));
+    let draft = garden.draft("beans");
+    for body in ["Water at dawn.\n", "Water at dusk.\n", "Water at dawn.\n"] {
+        garden.put_signed(&draft.with_body(body));
+        settle();
+        garden.build();
+        let mut texts = VerifiedTexts::open(&garden.site());
+        let kept = texts.get(&draft.path.parse().unwrap()).unwrap();
+        assert!(kept.ends_with(body), "{kept}");
+    }
+}
+
+#[test]
+fn a_build_keeps_the_verified_text_again_after_a_caller_has_kept_another() {
+    let garden = Garden::new();
+    let path: PagePath = garden.signed("beans").path.parse().unwrap();
+    let kept = || VerifiedTexts::open(&garden.site()).get(&path).map(str::to_owned);
+    garden.build();
+    let verified = kept();
+
+    let other = |_: &PagePath| Some("Other.".to_owned());
+    assert!(VerifiedTexts::open(&garden.site()).keep(std::slice::from_ref(&path), |it| it, other));
+    assert_eq!(kept().unwrap(), "Other.");
+    garden.build();
+    assert_eq!(kept(), verified);
 }
