@@ -3,21 +3,22 @@
 //! Bytes go to a locked dotfile first. A crash can leave that dotfile behind. No reader looks at
 //! it, and [`sweep`] removes it.
 
+mod lock;
+
 use std::{
     fs::{File, TryLockError},
     io::{self, Write},
-    thread,
-    time::{Duration, Instant},
 };
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
 
+pub use lock::{Lock, lock};
+
 /// The message of the error that [`Staged::create`] gives on a file system with no hard links.
 pub const NO_HARD_LINKS: &str = "its file system has no hard links";
 
 const PREFIX: &str = ".ziggurat-tmp-";
-const LOCK_RETRY: Duration = Duration::from_millis(10);
 
 /// Bytes that are written but have no name yet. Dropping them changes nothing.
 #[derive(Debug)]
@@ -116,28 +117,6 @@ fn explain_refused_link(error: io::Error) -> io::Error {
         io::Error::new(io::ErrorKind::Unsupported, NO_HARD_LINKS)
     } else {
         error
-    }
-}
-
-/// Waits for the lock file `name` in `folder`, for at most `patience` if that is given. The lock
-/// is held until the file is dropped.
-///
-/// # Errors
-///
-/// Fails with [`io::ErrorKind::WouldBlock`] if the wait ran out, or if the file cannot be created.
-pub fn lock(folder: &Dir, name: &str, patience: Option<Duration>) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.write(true).create(true).follow(FollowSymlinks::No).nonblock(true);
-    let (file, started) = (folder.open_with(name, &options)?.into_std(), Instant::now());
-    let Some(patience) = patience else { return file.lock().map(|()| file) };
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
-                thread::sleep(LOCK_RETRY);
-            }
-            Err(error) => return Err(error.into()),
-        }
     }
 }
 

@@ -7,13 +7,12 @@
 use std::{
     collections::{HashMap, HashSet},
     fmt::Write as _,
-    fs::File,
     io::{self, Write},
 };
 
 use cap_std::fs::{Dir, OpenOptions};
 use rayon::prelude::*;
-use ziggurat_atomic::Staged;
+use ziggurat_atomic::{Lock, Staged};
 use ziggurat_canon::{BronzePath, Sha256};
 use ziggurat_state::Site;
 use ziggurat_vault::{Vault, layout};
@@ -26,7 +25,7 @@ const FOLDERS: &str = "folders";
 #[derive(Debug)]
 pub(crate) struct Bodies {
     /// The cache's folder, and the lock that lets one ingest run at a time.
-    cache: Option<(Dir, File)>,
+    cache: Option<(Dir, Lock)>,
     list: String,
     /// Built at the second lookup. For a single one, searching the list is quicker.
     by_hash: Option<HashMap<Sha256, Vec<BronzePath>>>,

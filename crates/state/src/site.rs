@@ -5,7 +5,7 @@ use std::{fs::File, io, sync::Arc};
 use camino::{Utf8Path, Utf8PathBuf};
 use cap_fs_ext::OpenOptionsSyncExt;
 use cap_std::fs::{Dir, OpenOptions};
-use ziggurat_atomic::Staged;
+use ziggurat_atomic::{Lock, Staged};
 use ziggurat_canon::Sha256;
 use ziggurat_vault::{FileError, Vault};
 
@@ -135,17 +135,17 @@ impl Site {
         Some(home::open(&path).ok()??.open_with(name, &options).ok()?.into_std())
     }
 
-    /// Waits for this vault's lock `name`, which is held until the file is dropped. Locks are
-    /// files in the cache folder, so without that folder there is no lock.
-    pub fn lock(&self, name: &str) -> Option<File> {
+    /// Waits for this vault's lock `name`, which is held until it is dropped. Locks are files in
+    /// the cache folder, so without that folder there is no lock.
+    pub fn lock(&self, name: &str) -> Option<Lock> {
         // The folder keeps its released name, so that an older binary waits for the same lock.
         ziggurat_atomic::lock(&self.cache("turns")?, name, None).ok()
     }
 
-    /// The old name of [`lock`](Self::lock).
-    #[deprecated(note = "renamed to `lock`")]
+    /// The old form of [`lock`](Self::lock). The lock is held until the file is closed.
+    #[deprecated(note = "use `lock`")]
     pub fn take_turn(&self, name: &str) -> Option<File> {
-        self.lock(name)
+        self.lock(name)?.into_file()
     }
 
     /// Removes the caches of vaults that no longer exist.

@@ -1,10 +1,10 @@
 //! The folder where one reviewer's unsigned work on one vault is kept.
 
-use std::{fs::File, io, time::Duration};
+use std::{io, time::Duration};
 
 use camino::Utf8PathBuf;
 use cap_std::fs::Dir;
-use ziggurat_atomic::Staged;
+use ziggurat_atomic::{Lock, Staged};
 use ziggurat_canon::Sha256;
 
 use crate::{Site, StateError, home};
@@ -18,7 +18,7 @@ pub struct TriageFolder {
     site: Site,
     path: Utf8PathBuf,
     dir: Dir,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl TriageFolder {

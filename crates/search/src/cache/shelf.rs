@@ -1,6 +1,5 @@
 //! The files of one kind in a cache folder. Files of other kinds are left alone.
 
-use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use cap_std::fs::Dir;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
-use ziggurat_atomic::Staged;
+use ziggurat_atomic::{Lock, Staged};
 
 use super::payload::{Format, Payload, file_bytes};
 use crate::Error;
@@ -88,11 +87,11 @@ impl<'a> Shelf<'a> {
     }
 
     /// Keeps other writers out until the result is dropped, or the process ends.
-    pub(crate) fn lock(&self) -> Result<File, Error> {
+    pub(crate) fn lock(&self) -> Result<Lock, Error> {
         self.lock_within(LOCK_PATIENCE)
     }
 
-    pub(crate) fn lock_within(&self, patience: Duration) -> Result<File, Error> {
+    pub(crate) fn lock_within(&self, patience: Duration) -> Result<Lock, Error> {
         let name = format!("{}.lock", self.extension);
         if self.dir.symlink_metadata(&name).is_ok_and(|metadata| !metadata.is_file()) {
             self.remove(&name)?;
