@@ -1,5 +1,7 @@
 //! The invariants of docs/architecture.md that the compiler cannot see.
 
+mod purity;
+
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
@@ -9,9 +11,9 @@ use crate::workspace;
 
 /// A crate may depend only on those before it.
 const ORDER: &[&str] = &[
-    "atomic", "canon", "checkout", "cmdline", "inspect", "receipt", "loopback", "model", "search",
-    "vault", "state", "bronze", "import", "silver", "gold", "index", "recall", "clients", "guard",
-    "refine", "request", "review", "triage", "audit", "mcp", "intake", "ziggurat", "cli",
+    "atomic", "canon", "receipt", "gold", "cmdline", "inspect", "loopback", "search", "vault",
+    "checkout", "model", "state", "bronze", "silver", "loader", "import", "index", "clients",
+    "recall", "guard", "refine", "review", "request", "triage", "audit", "mcp", "ziggurat", "cli",
 ];
 
 /// Dependencies that give a power, and the only crates that may have each.
@@ -23,16 +25,12 @@ const POWERS: &[(&str, &[&str])] = &[
     ("ureq", &["loopback"]),
     ("ziggurat-loopback", &["index", "refine"]),
     ("tokio", &["mcp"]),
-    (
-        "cap-std",
-        &["atomic", "search", "vault", "state", "bronze", "index", "clients", "guard", "ziggurat"],
-    ),
+    ("cap-std", &["atomic", "search", "vault", "state", "bronze", "index", "clients", "guard"]),
     ("ziggurat-testkit", &[]),
 ];
 
-/// The memory server can name no writer, record or proposal.
-const NOT_FOR_MCP: [&str; 4] =
-    ["ziggurat-vault", "ziggurat-state", "ziggurat-bronze", "ziggurat-silver"];
+/// The memory server can name no record or proposal.
+const NOT_FOR_MCP: [&str; 3] = ["ziggurat-state", "ziggurat-bronze", "ziggurat-silver"];
 
 /// Words that shipped code may use only in these files.
 const WORDS: &[(&str, &[&str])] = &[
@@ -43,6 +41,11 @@ const WORDS: &[(&str, &[&str])] = &[
     ("clippy::all", &[]),
     ("clippy::style", &[]),
     ("serde_yaml", &["canon/src/yaml.rs"]),
+    // These make a proof from saved parts, which only a sealed table may supply.
+    (
+        "::from_trusted_",
+        &["loader/src/checkpoint.rs", "loader/src/loader.rs", "receipt/src/ledger/mod.rs"],
+    ),
     (
         "clippy::disallowed_",
         &[
@@ -56,7 +59,8 @@ const WORDS: &[(&str, &[&str])] = &[
             "clients/src/disk.rs",
             "guard/src/disk.rs",
             "ziggurat/src/files.rs",
-            "ziggurat/src/model.rs",
+            "model/src/store.rs",
+            "vault/src/host.rs",
             "cli/src/commands/triage/tty.rs",
         ],
     ),
@@ -66,10 +70,9 @@ const WORDS: &[(&str, &[&str])] = &[
 const KNOW_THE_COMMAND_LINE: [&str; 2] = ["cmdline/", "cli/"];
 
 /// What a crate must not build, through any other crate, when it is used alone.
-const NOT_BUILT: [(&str, &[&str]); 3] = [
+const NOT_BUILT: [(&str, &[&str]); 2] = [
     ("ziggurat-checkout", &["gix-command"]),
     ("ziggurat", &["tokio", "ziggurat-import", "ziggurat-review"]),
-    ("ziggurat-intake", &["ziggurat-search"]),
 ];
 
 pub(crate) fn run() -> Result<()> {
@@ -112,7 +115,10 @@ pub(crate) fn run() -> Result<()> {
         check_sources(&crates, &format!("{name}/src"), &mut faults)?;
     }
     ensure!(faults.is_empty(), "the workspace is untidy:\n  {}", faults.join("\n  "));
-    println!("The {} shipped crates are tidy.", ORDER.len());
+    println!(
+        "The {} shipped crates are tidy, and canon, receipt and gold can do no I/O.",
+        ORDER.len()
+    );
     Ok(())
 }
 
@@ -135,6 +141,7 @@ fn dependency_fault(name: &str, dependency: &str) -> Option<String> {
                 || POWERS
                     .iter()
                     .any(|(power, holders)| *power == dependency && !holders.contains(&name))
+                || !purity::may_depend_on(name, dependency)
                 || name == "mcp" && NOT_FOR_MCP.contains(&dependency)
         }
     };
@@ -159,7 +166,13 @@ fn word_faults(path: &str, source: &str) -> Vec<String> {
         WORDS.iter().filter(|(word, files)| source.contains(word) && !files.contains(&path));
     let is_library = !KNOW_THE_COMMAND_LINE.iter().any(|folder| path.starts_with(folder));
     let commands = source.lines().zip(1..).filter(|(line, _)| is_library && names_a_command(line));
-    (misplaced.map(|(word, _)| format!("crates/{path} must not use `{word}`")))
+    let reaches_vault =
+        path.starts_with("mcp/") && !path.contains("/intake/") && source.contains("ziggurat_vault");
+    let outside = purity::ways_out(path, source)
+        .into_iter()
+        .chain(reaches_vault.then(|| "ziggurat_vault".into()));
+    (misplaced.map(|(word, _)| word.to_string()).chain(outside))
+        .map(|word| format!("crates/{path} must not use `{word}`"))
         .chain(commands.map(|(_, number)| format!("crates/{path}:{number} must return a `Step`")))
         .collect()
 }
@@ -184,6 +197,8 @@ fn a_dependency_down_the_order_or_with_a_power_is_a_fault() {
         ("cli", "ziggurat-testkit"),
         ("cli", "ziggurat-canon"),
         ("gold", "ziggurat"),
+        ("gold", "ziggurat-atomic"),
+        ("canon", "tempfile"),
         ("index", "tokio"),
         ("mcp", "ziggurat-bronze"),
         ("testkit", "ziggurat-canon"),
@@ -198,6 +213,11 @@ fn a_signing_key_or_an_unlisted_exemption_is_a_fault() {
     let exemption = "#[allow(clippy::disallowed_methods)]";
     assert_eq!(word_faults("receipt/src/key.rs", "use ed25519_dalek::SigningKey;").len(), 1);
     assert_eq!(word_faults("gold/src/page.rs", exemption).len(), 1);
+    let writer = "use ziggurat_vault::InboxWriter;";
+    assert_eq!(
+        ["mcp/src/server.rs", "mcp/src/intake/note.rs"].map(|it| word_faults(it, writer).len()),
+        [1, 0]
+    );
     assert!(word_faults("vault/src/root.rs", exemption).is_empty());
 }
 

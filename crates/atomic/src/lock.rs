@@ -14,20 +14,13 @@ const RETRY: Duration = Duration::from_millis(10);
 /// A lock that is held until it is dropped, or the process ends.
 #[derive(Debug)]
 #[must_use = "dropping the lock releases it"]
-pub struct Lock(Option<File>);
-
-impl Lock {
-    /// The locked file. It stays locked until every copy of its handle is closed.
-    pub fn into_file(mut self) -> Option<File> {
-        self.0.take()
-    }
-}
+pub struct Lock(File);
 
 impl Drop for Lock {
     fn drop(&mut self) {
         // Closing the file is not enough. While another thread starts a program, the new process
         // has a copy of each open file, and that copy would keep the lock.
-        let _ = self.0.as_ref().map(File::unlock);
+        let _ = self.0.unlock();
     }
 }
 
@@ -40,10 +33,10 @@ pub fn lock(folder: &Dir, name: &str, patience: Option<Duration>) -> io::Result<
     let mut options = OpenOptions::new();
     options.write(true).create(true).follow(FollowSymlinks::No).nonblock(true);
     let (file, started) = (folder.open_with(name, &options)?.into_std(), Instant::now());
-    let Some(patience) = patience else { return file.lock().map(|()| Lock(Some(file))) };
+    let Some(patience) = patience else { return file.lock().map(|()| Lock(file)) };
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(Lock(Some(file))),
+            Ok(()) => return Ok(Lock(file)),
             Err(TryLockError::WouldBlock) if started.elapsed() < patience => thread::sleep(RETRY),
             Err(error) => return Err(error.into()),
         }

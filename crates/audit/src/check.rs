@@ -1,10 +1,11 @@
-use ziggurat_canon::{Diagnostic, Finding, Limit, Step, Timestamp, text};
-use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::{Code, Fault, Reason, Rejection, Rule, Survey, VaultSnapshot};
+use ziggurat_canon::{Finding, Limit, Timestamp, text};
+use ziggurat_cmdline::{CommandLine, Diagnostic, Step};
+use ziggurat_gold::{Code, Reason, Rejection, Rule};
 use ziggurat_index::{Error, Profile};
+use ziggurat_loader::{Fault, Survey, VaultSnapshot};
 use ziggurat_receipt::{HistoryError, RefusalKind};
 use ziggurat_state::Site;
-use ziggurat_vault::{ConfigError, Vault, layout};
+use ziggurat_vault::{ConfigError, VaultReader, layout};
 
 use crate::{
     drift::Drift,
@@ -16,23 +17,22 @@ use crate::{
 ///
 /// A page that is out on purpose, as a draft, a private page or a revoked one, is no finding.
 /// `commands` writes the advice in each finding.
-pub fn check_with(site: &Site, commands: &CommandLine, now: Timestamp) -> Vec<Finding> {
-    let site = site.clone().without_caches();
+pub fn check(site: &Site, commands: &CommandLine, now: Timestamp) -> Vec<Finding> {
     let mut findings = private_keys::find(site.vault());
     findings.extend(site.vault().config().err().map(|error| of_config(&error, commands)));
-    match VaultSnapshot::take(&site) {
-        Ok(evidence) => {
-            let survey = Survey::take(evidence, now);
+    match VaultSnapshot::take(site) {
+        Ok(snapshot) => {
+            let survey = Survey::take(snapshot, now);
             findings.extend(
                 survey.rejected.iter().flat_map(|rejection| of_page(rejection, site.vault())),
             );
             // While a proposal is malformed no page is admitted, and every index would differ.
-            if survey.evidence.malformed_proposals().is_empty() {
+            if survey.snapshot.malformed_proposals().is_empty() {
                 findings.extend(
                     Profile::ALL.iter().flat_map(|profile| of_index(&survey, *profile, commands)),
                 );
             }
-            let history = survey.evidence.history();
+            let history = survey.snapshot.history();
             findings.extend(
                 [
                     forks(history),
@@ -63,7 +63,7 @@ pub fn check_with(site: &Site, commands: &CommandLine, now: Timestamp) -> Vec<Fi
 }
 
 fn advised(path: &str, error: &impl Diagnostic, commands: &CommandLine) -> Finding {
-    let hint = commands.hint(&error.hint(), error.next_step().as_ref());
+    let hint = commands.hint(&error.advice().hint, error.advice().step.as_ref());
     Finding::new(path, error.code(), format_args!("{error}; {hint}"))
 }
 
@@ -71,7 +71,7 @@ fn of_config(error: &ConfigError, commands: &CommandLine) -> Finding {
     advised(error.path(), error, commands).on_line(error.line())
 }
 
-fn of_page(Rejection { page, reasons, .. }: &Rejection, vault: &Vault) -> Vec<Finding> {
+fn of_page(Rejection { page, reasons, .. }: &Rejection, vault: &VaultReader) -> Vec<Finding> {
     let revoked = reasons.contains(RefusalKind::Revoked) || reasons.contains(Rule::SourceRevoked);
     let by_choice = reasons.iter().any(|it| it.code.requirement().is_authors_choice());
     let is_finding = |reason: &&Reason| match reason.code {

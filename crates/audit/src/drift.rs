@@ -1,8 +1,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use ziggurat_canon::{Sha256, VaultPath};
-use ziggurat_gold::Survey;
 use ziggurat_index::{Chunk, Error, IndexFile, Profile, chunks_of};
+use ziggurat_loader::Survey;
 
 /// How an index differs from what a build would write now.
 pub(crate) struct Drift {
@@ -14,8 +14,8 @@ pub(crate) struct Drift {
 
 impl Drift {
     pub(crate) fn of(survey: &Survey, profile: Profile) -> Result<Self, Error> {
-        let index = IndexFile::read(survey.evidence.site().vault(), profile)?;
-        if !survey.evidence.accepts_index_of(&index.trust_policy_fingerprint) {
+        let index = IndexFile::read(survey.snapshot.site().vault(), profile)?;
+        if !survey.snapshot.history().descends_from(&index.trust_policy_fingerprint) {
             return Err(Error::PolicyChanged(profile));
         }
         let expected = chunks_of(survey, profile);

@@ -1,4 +1,4 @@
-use ziggurat_canon::{Diagnostic, Step};
+use ziggurat_cmdline::{Advice, Diagnostic};
 
 /// Why a question has no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,31 +18,19 @@ pub enum Error {
 }
 
 impl Diagnostic for Error {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::NotFound(_) => "audit.not-found",
-            Self::Judgements { .. } | Self::NothingJudged => "eval.judgements",
-            Self::Index(error) => error.code(),
-            Self::Review(error) => error.code(),
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::NotFound(_) => "give a path from the top of the vault, such as knowledge/watering.md".into(),
-            Self::Judgements { .. } | Self::NothingJudged => {
-                "queries are JSON lines with `_id` and `text`; judgements are lines of query ID, page name and grade".into()
-            }
-            Self::Index(error) => error.hint(),
-            Self::Review(error) => error.hint(),
-        }
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self {
-            Self::Index(error) => error.next_step(),
-            Self::Review(error) => error.next_step(),
-            _ => None,
+            Self::NotFound(_) => Advice::new(
+                "audit.not-found",
+                "give a path from the top of the vault, such as knowledge/watering.md",
+            ),
+            Self::Judgements { .. } | Self::NothingJudged => Advice::new(
+                "eval.judgements",
+                "queries are JSON lines with `_id` and `text`; judgements are lines of query ID, \
+                 page name and grade",
+            ),
+            Self::Index(error) => error.advice(),
+            Self::Review(error) => error.advice(),
         }
     }
 }

@@ -1,8 +1,9 @@
 use serde::Serialize;
-use ziggurat_canon::{Finding, PagePath, Step, Timestamp};
-use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::{Page, Reason, Rejection, Requirement, Rule, VaultSnapshot, admit};
+use ziggurat_canon::{Finding, PagePath, Timestamp};
+use ziggurat_cmdline::{CommandLine, Step};
+use ziggurat_gold::{Reason, Rejection, Requirement, Rule};
 use ziggurat_index::{Chunk, IndexFile, Profile};
+use ziggurat_loader::VaultSnapshot;
 use ziggurat_receipt::RefusalKind;
 
 use crate::{Error, history::newer_text_seen};
@@ -78,7 +79,7 @@ fn explain(snapshot: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Expla
     };
     let parsed =
         path.parse::<PagePath>().map_err(|rule| Finding::new(path, "page.path-invalid", rule));
-    let page = match parsed.and_then(|path| Page::load(snapshot.site(), &path)) {
+    let page = match parsed.and_then(|path| snapshot.loader().page(&path)) {
         Ok(page) => page,
         Err(_) if !path.parse().is_ok_and(|path| snapshot.site().vault().is_taken(&path)) => {
             return Err(Error::NotFound("page"));
@@ -86,7 +87,7 @@ fn explain(snapshot: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Expla
         Err(finding) => return Ok(Explanation { unparsed: Some(finding), ..explanation }),
     };
 
-    let verdict = admit(page, snapshot, now);
+    let verdict = snapshot.admit(&page, now);
     let reasons = verdict.as_ref().err().map_or(&[][..], |rejection| &rejection.reasons);
     explanation.rules.extend(Requirement::ALL.iter().map(|requirement| {
         let fails = |reason: &&Reason| reason.code.requirement() == *requirement;
@@ -97,7 +98,7 @@ fn explain(snapshot: &VaultSnapshot, path: &str, now: Timestamp) -> Result<Expla
         Ok(gold) => {
             let index = IndexFile::read(snapshot.site().vault(), Profile::Gold);
             explanation.served = index.as_ref().is_ok_and(|index| {
-                snapshot.accepts_index_of(&index.trust_policy_fingerprint)
+                snapshot.history().descends_from(&index.trust_policy_fingerprint)
                     && index.chunks.contains(&Chunk::of_page(Profile::Gold, gold))
             });
             (explanation.eligible, explanation.expires_at) = (true, Some(gold.expires_at()));

@@ -1,7 +1,8 @@
 //! Problems in the history of decisions that stop no page, and that a person should still see.
 
 use ziggurat_canon::{Finding, PagePath};
-use ziggurat_gold::{Rejection, Survey};
+use ziggurat_gold::Rejection;
+use ziggurat_loader::Survey;
 use ziggurat_receipt::{History, Ledger, RefusalKind, VerifiedReceipt};
 use ziggurat_vault::layout;
 
@@ -51,7 +52,7 @@ pub(crate) fn undone_revocations(survey: &Survey) -> Vec<Finding> {
         Some(Finding::new(
             page,
             "authorization.revocation-undone",
-            undone_revocation(page, survey.evidence.ledger())?,
+            undone_revocation(page, survey.snapshot.ledger())?,
         ))
     });
     undone.collect()

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use ziggurat_bronze::{ImportHeader, ImportMark, Record};
 use ziggurat_canon::{Limit, PagePath, Sha256, VaultPath, text};
-use ziggurat_gold::Survey;
+use ziggurat_loader::Survey;
 use ziggurat_receipt::RefusalKind;
 
 use crate::Topic;
@@ -19,7 +19,7 @@ pub(crate) fn outdated<'a>(
     inbox: &[VaultPath],
     notes: &[&Record],
 ) -> Vec<(Topic, &'a PagePath)> {
-    let (catalog, vault) = (&survey.catalog, survey.evidence.site().vault());
+    let (catalog, vault) = (&survey.catalog, survey.snapshot.site().vault());
     let mark_of = |path: &VaultPath| -> Option<ImportMark> {
         let bytes = vault.read(path, IMPORTED).ok()?.bytes;
         ImportHeader::split(&text::markdown(&bytes).ok()?).map(|(header, text)| header.mark(text))

@@ -1,12 +1,12 @@
 use memchr::memmem;
 use rayon::prelude::*;
 use ziggurat_canon::{Finding, Limit, text};
-use ziggurat_vault::{Cause, Vault};
+use ziggurat_vault::{Cause, VaultReader};
 
 /// Private keys anywhere in the vault, known by their labels alone. None is parsed or repeated.
 ///
 /// A name that cannot be opened could hide one, so it is a finding too.
-pub(crate) fn find(vault: &Vault) -> Vec<Finding> {
+pub(crate) fn find(vault: &VaultReader) -> Vec<Finding> {
     let tree = vault.walk("", |name| name == ".git", |_| true);
     let found = tree.files.par_iter().filter_map(|path| {
         let bytes = vault.read(path, Limit::RECORD).ok()?.bytes;

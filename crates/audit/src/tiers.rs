@@ -1,7 +1,8 @@
 use serde::Serialize;
-use ziggurat_canon::{Diagnostic, VaultPath};
-use ziggurat_gold::Survey;
+use ziggurat_canon::VaultPath;
+use ziggurat_cmdline::Diagnostic;
 use ziggurat_index::Profile;
+use ziggurat_loader::Survey;
 use ziggurat_vault::layout;
 
 use crate::drift::Drift;
@@ -28,7 +29,9 @@ fn cases_of(survey: &Survey, profile: Profile) -> Vec<Case> {
         |rule: &str, passed, detail| Case { case_id: format!("{profile}.{rule}"), passed, detail };
     let Drift { unverified, unlisted } = match Drift::of(survey, profile) {
         Ok(drift) => drift,
-        Err(error) => return vec![case("whole", false, format!("{error}; {}", error.hint()))],
+        Err(error) => {
+            return vec![case("whole", false, format!("{error}; {}", error.advice().hint))];
+        }
     };
     let none_of = |rule: &str, claim: &str, found: Vec<&VaultPath>| match found.first() {
         None => case(rule, true, claim.to_owned()),

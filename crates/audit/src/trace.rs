@@ -1,8 +1,9 @@
 use serde::Serialize;
 use uuid::Uuid;
-use ziggurat_canon::{PagePath, Sha256, Step, Timestamp};
-use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::{CheckedProposal, GoldPage, Rejection, Survey};
+use ziggurat_canon::{PagePath, Sha256, Timestamp};
+use ziggurat_cmdline::{CommandLine, Step};
+use ziggurat_gold::{GoldPage, Rejection};
+use ziggurat_loader::{CheckedProposal, Survey};
 use ziggurat_receipt::{PageWithdrawal, Signer};
 use ziggurat_silver::Operation;
 
@@ -137,17 +138,17 @@ fn trace_page(
         Ok(gold) => (gold.page(), gold.lineage(), Vec::new()),
         Err(rejection) => (&rejection.page, &*rejection.lineage, rejection.reasons.codes()),
     };
-    let signers = survey.evidence.signers(page, lineage, now);
+    let signers = survey.snapshot.signers(page, lineage, now);
     PageTrace {
         path: page.path().clone(),
         content_sha256: page.digest(),
         reasons,
         receipts: signers.iter().map(|signer| signer.file.clone()).collect(),
         signers,
-        withdrawals: survey.evidence.ledger().page_withdrawals(page.path()),
+        withdrawals: survey.snapshot.ledger().page_withdrawals(page.path()),
         undone_revocation: verdict
             .ok()
-            .and_then(|_| undone_revocation(page.path(), survey.evidence.ledger())),
+            .and_then(|_| undone_revocation(page.path(), survey.snapshot.ledger())),
         sources: page.fields().sources.iter().map(|path| traced(survey, path)).collect(),
         proposals: proposals(survey, |proposal| proposal.summary.target_path == *page.path()),
     }
@@ -161,7 +162,7 @@ fn traced(survey: &Survey, path: &str) -> TracedSource {
         source_kind: record.map(|record| record.kind().into()),
         captured_at: record.map(|record| record.captured_at()),
         revoked: record
-            .is_some_and(|record| survey.evidence.ledger().is_source_revoked(&record.sha256())),
+            .is_some_and(|record| survey.snapshot.ledger().is_source_revoked(&record.sha256())),
     }
 }
 

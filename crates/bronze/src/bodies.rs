@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use ziggurat_atomic::{Lock, Staged};
 use ziggurat_canon::{BronzePath, Sha256};
 use ziggurat_state::Site;
-use ziggurat_vault::{Vault, layout};
+use ziggurat_vault::{VaultReader, layout};
 
 use crate::verify;
 
@@ -68,7 +68,7 @@ impl Bodies {
     }
 
     /// Adds a record that this process just made.
-    pub(crate) fn add(&mut self, vault: &Vault, sha256: Sha256, path: &BronzePath) {
+    pub(crate) fn add(&mut self, vault: &VaultReader, sha256: Sha256, path: &BronzePath) {
         let line = format!("{sha256} {path}\n");
         self.list.push_str(&line);
         if let Some(by_hash) = &mut self.by_hash {
@@ -103,14 +103,14 @@ impl Bodies {
         self.save(site.vault(), |cache| Staged::write(cache, self.list.as_bytes())?.replace(LIST));
     }
 
-    fn save(&self, vault: &Vault, write_list: impl FnOnce(&Dir) -> io::Result<()>) {
+    fn save(&self, vault: &VaultReader, write_list: impl FnOnce(&Dir) -> io::Result<()>) {
         if let Some((cache, _)) = &self.cache {
             let _ = write_list(cache).and_then(|()| cache.write(FOLDERS, self.describe(vault)));
         }
     }
 
     /// A hash of the list's length and the folders' times, then the folders' names.
-    fn describe(&self, vault: &Vault) -> String {
+    fn describe(&self, vault: &VaultReader) -> String {
         let times: Vec<_> = self.folders.iter().map(|folder| vault.modified(folder)).collect();
         format!(
             "{}\n{}",

@@ -1,12 +1,13 @@
 use serde::Serialize;
 use ziggurat_canon::{
-    BronzePath, Diagnostic, InboxPath, Limit, ParseError, Pii, Sensitivity, Sha256, Step,
-    Timestamp, slug, text, yaml::quote,
+    BronzePath, InboxPath, Limit, ParseError, Pii, Sensitivity, Sha256, Timestamp, slug, text,
+    yaml::quote,
 };
+use ziggurat_cmdline::{Advice, Diagnostic, Step};
 use ziggurat_state::Site;
 use ziggurat_vault::{BronzeWriter, Cause, FileError, InboxWriter, OpenFiles, Writers, layout};
 
-use crate::{AGENT_NOTE, Fault, Labels, Record, bodies::Bodies, read};
+use crate::{AGENT_NOTE, Labels, Record, RecordFault, bodies::Bodies, read};
 
 /// Where the system does not tell who writes a file, it stays in the inbox until it is this old.
 const QUIET_MILLISECONDS: i64 = 60_000;
@@ -55,7 +56,7 @@ pub enum CaptureError {
     #[error("{0} is empty")]
     Empty(InboxPath),
     #[error("the new record did not read back as it was written: {0}")]
-    ReadBack(#[from] Fault),
+    ReadBack(#[from] RecordFault),
     #[error("{0} is still being written")]
     BeingWritten(InboxPath),
     #[error("{record} already holds the text of {file}, with labels that are less strict")]
@@ -232,41 +233,31 @@ impl New<'_> {
 }
 
 impl Diagnostic for CaptureError {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::File(error) => error.code(),
-            Self::HardLink(_) => "file.link",
-            Self::NotText(..) => "ingest.not-text",
-            Self::Empty(_) => "ingest.empty",
-            Self::ReadBack(_) => "ingest.read-back",
-            Self::BeingWritten(_) => "ingest.being-written",
-            Self::StricterLabels { .. } => "ingest.stricter-labels",
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::File(error) => return error.hint(),
-            Self::HardLink(_) => "put a plain copy in its place",
-            Self::NotText(..) => "if it is a PDF, a web page or an export, convert it",
-            Self::Empty(_) => "write the note, or delete the file",
-            Self::ReadBack(_) => "check the disk, then try again; the file is still in the inbox",
-            Self::BeingWritten(_) => "capture it once its writer has closed it",
+            Self::File(error) => error.advice(),
+            Self::HardLink(_) => Advice::new("file.link", "put a plain copy in its place"),
+            Self::NotText(file, _) => Advice::new(
+                "ingest.not-text",
+                "if it is a PDF, a web page or an export, convert it",
+            )
+            .then(Step::Import { file: file.to_string() }),
+            Self::Empty(_) => Advice::new("ingest.empty", "write the note, or delete the file"),
+            Self::ReadBack(_) => Advice::new(
+                "ingest.read-back",
+                "check the disk, then try again; the file is still in the inbox",
+            ),
+            Self::BeingWritten(_) => {
+                Advice::new("ingest.being-written", "capture it once its writer has closed it")
+            }
             Self::StricterLabels { record, sensitivity, pii, .. } => {
-                return format!(
+                let hint = format!(
                     "a record is never overwritten, so edit the top of {record} to say \
                      `sensitivity: {sensitivity}` and `pii: \"{pii}\"`, and revoke any page that \
                      should not have used it"
                 );
+                Advice::new("ingest.stricter-labels", hint)
             }
-        }
-        .into()
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self {
-            Self::NotText(file, _) => Some(Step::Import { file: file.to_string() }),
-            _ => None,
         }
     }
 }

@@ -2,11 +2,11 @@ use std::collections::HashMap;
 
 use rayon::{iter::Either, prelude::*};
 use rustc_hash::FxHashMap;
-use ziggurat_canon::{BronzePath, Sha256};
+use ziggurat_canon::{BronzePath, RecordFaultKind, Sha256};
 use ziggurat_state::Site;
 use ziggurat_vault::{Tree, layout};
 
-use crate::{Fault, FaultKind, Record, verify};
+use crate::{Record, RecordFault, verify};
 
 /// Small tasks keep every core busy to the end.
 const FILES_PER_TASK: usize = 128;
@@ -17,7 +17,7 @@ pub struct Catalog {
     records: Vec<Record>,
     /// The place of each record.
     places: FxHashMap<BronzePath, usize>,
-    rejected: Vec<Fault>,
+    rejected: Vec<RecordFault>,
     newest_imports: HashMap<Sha256, usize>,
     /// How many parts each imported document has now.
     parts: HashMap<Sha256, usize>,
@@ -26,18 +26,21 @@ pub struct Catalog {
 impl Catalog {
     /// Verifies all of `bronze/`.
     pub fn scan(site: &Site) -> Self {
-        Self::verify(site, site.vault().markdown_below(layout::BRONZE))
+        Self::of(site.vault().markdown_below(layout::BRONZE), |path| verify(site, path))
     }
 
-    /// Like [`scan`](Self::scan), for a caller that has already listed the Markdown in `bronze/`.
-    pub fn verify(site: &Site, tree: Tree) -> Self {
-        let (records, mut rejected): (Vec<Record>, Vec<Fault>) =
+    /// Like [`scan`](Self::scan), for a caller that has listed the files and has its own way to verify one.
+    pub fn of(
+        tree: Tree,
+        verify: impl Fn(&BronzePath) -> Result<Record, RecordFault> + Sync,
+    ) -> Self {
+        let (records, mut rejected): (Vec<Record>, Vec<RecordFault>) =
             tree.files.par_iter().with_max_len(FILES_PER_TASK).partition_map(|path| {
                 let parsed = BronzePath::try_from(path)
-                    .map_err(|rule| Fault::new(path, FaultKind::PathInvalid, rule));
-                parsed.and_then(|path| verify(site, &path)).map_or_else(Either::Right, Either::Left)
+                    .map_err(|rule| RecordFault::new(path, RecordFaultKind::PathInvalid, rule));
+                parsed.and_then(|path| verify(&path)).map_or_else(Either::Right, Either::Left)
             });
-        rejected.extend(tree.refused.into_iter().map(Fault::from));
+        rejected.extend(tree.refused.into_iter().map(RecordFault::from));
 
         let mut imports: Vec<_> = (records.iter().enumerate())
             .filter_map(|(index, record)| Some((record.captured_at(), record.import()?, index)))
@@ -60,7 +63,7 @@ impl Catalog {
     }
 
     /// The files that do not.
-    pub fn rejected(&self) -> &[Fault] {
+    pub fn rejected(&self) -> &[RecordFault] {
         &self.rejected
     }
 

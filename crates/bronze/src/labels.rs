@@ -14,9 +14,9 @@ const MAX_ORIGIN_BYTES: usize = 4096;
 #[non_exhaustive]
 pub struct Labels {
     /// `article` unless told.
-    pub kind: Kind,
+    pub kind: SourceKind,
     /// Where the text came from.
-    pub origin: Option<Origin>,
+    pub origin: Option<SourceOrigin>,
     /// `restricted` unless told.
     pub sensitivity: Sensitivity,
     /// `unknown` unless told.
@@ -48,11 +48,11 @@ impl Labels {
 
 /// A `source_kind`, which is also the name of a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kind(pub(crate) String);
+pub struct SourceKind(pub(crate) String);
 
 /// A URL that a text came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Origin(pub(crate) String);
+pub struct SourceOrigin(pub(crate) String);
 
 /// A label that a record cannot carry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,7 +67,7 @@ pub enum InvalidLabel {
 
 impl Default for Labels {
     fn default() -> Self {
-        let kind = Kind("article".into());
+        let kind = SourceKind("article".into());
         Self {
             kind,
             origin: None,
@@ -78,7 +78,7 @@ impl Default for Labels {
     }
 }
 
-impl FromStr for Kind {
+impl FromStr for SourceKind {
     type Err = InvalidLabel;
 
     fn from_str(kind: &str) -> Result<Self, InvalidLabel> {
@@ -86,7 +86,7 @@ impl FromStr for Kind {
     }
 }
 
-impl FromStr for Origin {
+impl FromStr for SourceOrigin {
     type Err = InvalidLabel;
 
     fn from_str(origin: &str) -> Result<Self, InvalidLabel> {
@@ -95,4 +95,4 @@ impl FromStr for Origin {
     }
 }
 
-ziggurat_canon::deserialize_from_str!(Origin);
+ziggurat_canon::deserialize_from_str!(SourceOrigin);

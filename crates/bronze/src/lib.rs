@@ -1,7 +1,7 @@
 //! Bronze: evidence, kept exactly as it came and never served as memory.
 //!
 //! [`Ingest`] turns an inbox file into a record. [`verify`] and [`read`] check a record against
-//! its hash, and are the only makers of a [`Record`].
+//! its hash, and give a [`Record`].
 //!
 //! ```
 //! use ziggurat_bronze::{Ingest, Labels};
@@ -28,12 +28,14 @@ mod capture;
 mod catalog;
 mod fault;
 mod import_header;
+mod ingester;
 mod labels;
 mod record;
 
 pub use capture::{CaptureError, CaptureStatus, Captured, Ingest};
 pub use catalog::Catalog;
-pub use fault::{Fault, FaultKind};
+pub use fault::RecordFault;
 pub use import_header::{ImportHeader, ImportMark};
-pub use labels::{AGENT_NOTE, InvalidLabel, Kind, Labels, Origin};
-pub use record::{Record, read, read_and_note, verify};
+pub use ingester::{CaptureOutcome, Ingested, Ingester};
+pub use labels::{AGENT_NOTE, InvalidLabel, Labels, SourceKind, SourceOrigin};
+pub use record::{Record, RecordFacts, read, verify};

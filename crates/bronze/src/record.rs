@@ -1,21 +1,23 @@
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{
-    BronzePath, Limit, Pii, Sensitivity, Sha256, Timestamp, frontmatter, text, yaml::SchemaVersion,
+    BronzePath, Limit, Pii, RecordFaultKind, Sensitivity, Sha256, Timestamp, frontmatter, text,
+    yaml::SchemaVersion,
 };
 use ziggurat_state::Site;
-use ziggurat_vault::{Cause, FileError, Vault};
+use ziggurat_vault::{Cause, FileError, VaultReader};
 
-use crate::{AGENT_NOTE, Fault, FaultKind, ImportHeader, ImportMark, Origin};
+use crate::{AGENT_NOTE, ImportHeader, ImportMark, RecordFault, SourceOrigin};
 
 /// A record whose body matched its hash.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     path: BronzePath,
-    facts: Facts,
+    facts: RecordFacts,
 }
 
+/// What a [`Record`] says.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Facts {
+pub struct RecordFacts {
     source_id: Box<str>,
     kind: Box<str>,
     /// In microseconds, which the file cache reads much faster than a date.
@@ -36,70 +38,75 @@ struct Fields {
     captured_at: Timestamp,
     sha256: Sha256,
     #[serde(rename = "origin")]
-    _origin: Option<Origin>,
+    _origin: Option<SourceOrigin>,
     sensitivity: Sensitivity,
     pii: Pii,
 }
 
-/// Verifies a record, without reading it again if it has not changed.
+/// Reads a record, and checks its body against its hash.
 ///
 /// # Errors
 ///
 /// Fails if it cannot be read or parsed, or its body does not match its hash.
-pub fn verify(site: &Site, path: &BronzePath) -> Result<Record, Fault> {
-    let check = |bytes: &[u8]| check(path, bytes, |_| ()).map(|(facts, ())| facts);
-    let facts = site.file_cache().get_or_derive(site.vault(), path, Limit::RECORD, check)??;
-    Ok(Record { path: path.clone(), facts })
+pub fn verify(site: &Site, path: &BronzePath) -> Result<Record, RecordFault> {
+    Record::parse(path, &site.vault().read(path, Limit::RECORD)?.bytes, |_| ()).map(|it| it.0)
 }
 
-/// Reads and verifies a record, and returns it with the exact body that was hashed.
+/// Like [`verify`], and also returns the exact body that was hashed.
 ///
 /// # Errors
 ///
-/// As for [`verify`].
-pub fn read(vault: &Vault, path: &BronzePath) -> Result<(Record, String), Fault> {
-    let (facts, body) = check(path, &vault.read(path, Limit::RECORD)?.bytes, str::to_owned)?;
-    Ok((Record { path: path.clone(), facts }, body))
-}
-
-/// Like [`read`], and keeps the result so that a later [`verify`] need not read the file.
-///
-/// # Errors
-///
-/// As for [`verify`].
-pub fn read_and_note(site: &Site, path: &BronzePath) -> Result<(Record, String), Fault> {
-    let contents = site.vault().read(path, Limit::RECORD)?;
-    let (facts, body) = check(path, &contents.bytes, str::to_owned)?;
-    site.file_cache().keep(path, &contents, &facts);
-    Ok((Record { path: path.clone(), facts }, body))
-}
-
-fn check<T>(
-    path: &BronzePath,
-    bytes: &[u8],
-    keep: impl FnOnce(&str) -> T,
-) -> Result<(Facts, T), Fault> {
-    let unparsed = |error| Fault::unparsed(path, &error);
-    let markdown = text::markdown(bytes).map_err(unparsed)?;
-    let split = frontmatter::split(&markdown).map_err(unparsed)?;
-    let Fields { source_id, source_kind: kind, captured_at, sha256, sensitivity, pii, .. } =
-        split.fields().map_err(unparsed)?;
-    if !Limit::EVIDENCE.allows(split.body.len()) {
-        return Err(FileError::new(path, Cause::TooLarge(Limit::EVIDENCE)).into());
-    }
-    if Sha256::of(split.body) != sha256 {
-        let fault =
-            Fault::new(path, FaultKind::HashMismatch, "the body changed after it was captured");
-        return Err(Fault { claimed_sha256: Some(sha256.into()), ..fault });
-    }
-    // An agent's note must not pass for the new version of a person's document.
-    let header = ImportHeader::split(split.body).filter(|_| *kind != *AGENT_NOTE);
-    let import = header.map(|(header, text)| Box::new(header.mark(text)));
-    let captured_at = captured_at.unix_microseconds();
-    Ok((Facts { source_id, kind, captured_at, sha256, sensitivity, pii, import }, keep(split.body)))
+/// As for `verify`.
+pub fn read(vault: &VaultReader, path: &BronzePath) -> Result<(Record, String), RecordFault> {
+    Record::parse(path, &vault.read(path, Limit::RECORD)?.bytes, str::to_owned)
 }
 
 impl Record {
+    /// Verifies the bytes of the record at `path`, and returns it with what `keep` makes of its body.
+    ///
+    /// # Errors
+    ///
+    /// Fails if they do not parse, or the body does not match its hash.
+    pub fn parse<T>(
+        path: &BronzePath,
+        bytes: &[u8],
+        keep: impl FnOnce(&str) -> T,
+    ) -> Result<(Self, T), RecordFault> {
+        let unparsed = |error| RecordFault::unparsed(path, &error);
+        let markdown = text::markdown(bytes).map_err(unparsed)?;
+        let split = frontmatter::split(&markdown).map_err(unparsed)?;
+        let Fields { source_id, source_kind: kind, captured_at, sha256, sensitivity, pii, .. } =
+            split.fields().map_err(unparsed)?;
+        if !Limit::EVIDENCE.allows(split.body.len()) {
+            return Err(FileError::new(path, Cause::TooLarge(Limit::EVIDENCE)).into());
+        }
+        if Sha256::of(split.body) != sha256 {
+            let fault = RecordFault::new(
+                path,
+                RecordFaultKind::HashMismatch,
+                "the body changed after it was captured",
+            );
+            return Err(RecordFault { claimed_sha256: Some(sha256.into()), ..fault });
+        }
+        // An agent's note must not pass for the new version of a person's document.
+        let header = ImportHeader::split(split.body).filter(|_| *kind != *AGENT_NOTE);
+        let import = header.map(|(header, text)| Box::new(header.mark(text)));
+        let captured_at = captured_at.unix_microseconds();
+        let facts = RecordFacts { source_id, kind, captured_at, sha256, sensitivity, pii, import };
+        Ok((Self { path: path.clone(), facts }, keep(split.body)))
+    }
+
+    /// A record that was verified earlier. Nothing is checked, so `facts` must come from a store that
+    /// no attacker can write.
+    pub fn from_trusted_facts(path: BronzePath, facts: RecordFacts) -> Self {
+        Self { path, facts }
+    }
+
+    /// All but its path, in a form that can be saved.
+    pub fn into_facts(self) -> RecordFacts {
+        self.facts
+    }
+
     /// Where it is kept.
     pub fn path(&self) -> &BronzePath {
         &self.path

@@ -14,7 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod diagnostic;
+mod finding;
 pub mod frontmatter;
 mod hash;
 pub mod hidden;
@@ -23,24 +23,20 @@ mod limit;
 mod parse_error;
 mod path;
 pub mod project;
-mod shell;
 mod slug;
-mod step;
 pub mod text;
 mod time;
 mod words;
 pub mod yaml;
 
-pub use diagnostic::{Diagnostic, Finding};
+pub use finding::{Finding, RecordFaultKind};
 pub use hash::{InvalidHash, Sha256};
 pub use limit::Limit;
 pub use parse_error::{ParseError, ParseErrorKind};
 pub use path::{BronzePath, InboxPath, PagePath, PathError, VaultPath};
-pub use shell::Shell;
 pub use slug::slug;
-pub use step::{DraftStyle, Setting, Step};
-pub use time::{InvalidTime, PageTime, Timestamp};
-pub use words::{Confidence, Egress, Pii, Sensitivity, Status, Truth, UnknownWord, Version};
+pub use time::{Clock, InvalidTime, PageTime, Timestamp};
+pub use words::{Confidence, Egress, PageStatus, Pii, Sensitivity, Truth, UnknownWord, Version};
 
 #[doc(hidden)]
 pub use {serde as __serde, words::deserialize_parsed as __deserialize_parsed};

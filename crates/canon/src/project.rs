@@ -56,3 +56,10 @@ impl<'a> From<Option<&'a str>> for Scope<'a> {
         name.map_or(Self::All, Self::Named)
     }
 }
+
+/// A path as Claude Code names its folder for a project: one dash for each UTF-16 unit that is not
+/// a letter or a digit.
+pub fn dashed(text: &str) -> String {
+    let kept = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
+    text.encode_utf16().map(|unit| kept(unit).map_or('-', char::from)).collect()
+}

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::{ParseError, ParseErrorKind};
 
 /// Decodes UTF-8, or what a byte-order mark says.
@@ -10,13 +12,24 @@ use crate::{ParseError, ParseErrorKind};
 ///
 /// Fails on invalid bytes, which are never replaced.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ParseError> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text),
-        (_, _, true) => Err(ParseError::new(
-            ParseErrorKind::Encoding,
-            "the text is not UTF-8; save the file as UTF-8",
-        )),
+    let message = "the text is not UTF-8; save the file as UTF-8";
+    decode_as(UTF_8, bytes).map_err(|_| ParseError::new(ParseErrorKind::Encoding, message))
+}
+
+/// The same for a file that declares its encoding. A byte-order mark still outranks that.
+///
+/// # Errors
+///
+/// Gives the text before the first invalid byte.
+pub fn decode_as<'a>(declared: &'static Encoding, bytes: &'a [u8]) -> Result<Cow<'a, str>, String> {
+    if let (text, _, false) = declared.decode(bytes) {
+        return Ok(text);
     }
+    let mut decoder = declared.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut valid = String::with_capacity(room.unwrap_or_default());
+    let _ = decoder.decode_to_string_without_replacement(bytes, &mut valid, true);
+    Err(valid)
 }
 
 /// Decodes a Markdown file, reading CRLF as LF.

@@ -119,7 +119,7 @@ words! {
 
 words! {
     /// Where a page says that it stands. Only a signature makes `reviewed` count.
-    pub enum Status { Draft = "draft", InReview = "in-review", Reviewed = "reviewed" }
+    pub enum PageStatus { Draft = "draft", InReview = "in-review", Reviewed = "reviewed" }
 }
 
 words! {

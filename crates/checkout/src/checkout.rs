@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::{Error, GitUser, IgnoreRules, Index, config, disk, remotes};
+use crate::{Error, GitIndex, GitUser, IgnoreRules, config, disk, remotes};
 
 /// A folder that has a `.git`: a clone, a worktree or a submodule.
 #[derive(Clone, Debug)]
@@ -43,6 +43,12 @@ impl Checkout {
         Self::all_around(path).next()
     }
 
+    /// The same, unless that is the `home` folder. A home folder is often a repository of dotfiles,
+    /// which makes no project of all below it.
+    pub fn of_project(path: &Path, home: &Path) -> Option<Self> {
+        Self::around(path).filter(|checkout| checkout.top != home)
+    }
+
     /// Every checkout that holds an absolute path, from the innermost.
     pub fn all_around(path: &Path) -> impl Iterator<Item = Self> {
         path.ancestors().filter_map(Self::at)
@@ -75,8 +81,8 @@ impl Checkout {
     /// # Errors
     ///
     /// Fails if the index or Git's settings cannot be read.
-    pub fn index(&self) -> Result<Index, Error> {
-        Index::read(self)
+    pub fn index(&self) -> Result<GitIndex, Error> {
+        GitIndex::read(self)
     }
 
     /// A text that changes whenever the index does. It takes no reading, so it can tell whether

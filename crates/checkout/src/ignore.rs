@@ -2,13 +2,13 @@ use std::path::{Path, PathBuf};
 
 use gix_ignore::{Search, glob::pattern::Case};
 
-use crate::{Checkout, Error, GitUser, Index, checkout::git_path, config, disk};
+use crate::{Checkout, Error, GitIndex, GitUser, checkout::git_path, config, disk};
 
 /// What Git ignores in one checkout.
 #[derive(Debug)]
 pub struct IgnoreRules {
     top: PathBuf,
-    index: Index,
+    index: GitIndex,
     /// The user's rules and those of `info/exclude`. Each `.gitignore` is read when it is needed.
     everywhere: Search,
     case: Case,

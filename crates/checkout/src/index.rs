@@ -12,13 +12,13 @@ use crate::{Checkout, Error, checkout::git_path, config, disk};
 const INDEX_BYTES: u64 = 512 << 20;
 
 /// The files that Git tracks in one checkout.
-pub struct Index {
+pub struct GitIndex {
     top: PathBuf,
     /// A split index has two parts.
     parts: Vec<State>,
 }
 
-impl Index {
+impl GitIndex {
     pub(crate) fn read(checkout: &Checkout) -> Result<Self, Error> {
         let settings = config::parse(&checkout.shared_folder.join("config"))?;
         let is_sha256 = settings.string("extensions.objectFormat").is_some_and(|it| it == "sha256");
@@ -69,7 +69,7 @@ impl Index {
     }
 }
 
-impl std::fmt::Debug for Index {
+impl std::fmt::Debug for GitIndex {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Index").field("top", &self.top).finish_non_exhaustive()
     }

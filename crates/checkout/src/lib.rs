@@ -21,6 +21,7 @@ mod config;
 mod disk;
 mod ignore;
 mod index;
+mod project;
 mod remotes;
 
 use std::path::PathBuf;
@@ -28,7 +29,8 @@ use std::path::PathBuf;
 pub use checkout::Checkout;
 pub use config::GitUser;
 pub use ignore::IgnoreRules;
-pub use index::Index;
+pub use index::GitIndex;
+pub use project::{is_home, project_checkout, project_of, projects_of};
 
 /// One of Git's files is damaged, too large, or no plain file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod failure;
 mod github;
+mod help;
 mod options;
 mod render;
 mod steps;
@@ -12,7 +13,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::{
     args::Cli,
@@ -21,7 +22,8 @@ use crate::{
 };
 
 fn main() -> ExitCode {
-    let (terminal, outcome) = match Cli::try_parse() {
+    let matches = help::grouped(Cli::command()).try_get_matches();
+    let (terminal, outcome) = match matches.and_then(|it| Cli::from_arg_matches(&it)) {
         Ok(cli) => {
             let terminal = Terminal::new(cli.global.json);
             let outcome = args::run(cli, &terminal);

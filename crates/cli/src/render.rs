@@ -4,7 +4,7 @@
 use comfy_table::{Table, presets};
 use ziggurat::{
     Finding, Reason,
-    review::{Change, Concealed, DiffLine, NumberedLine, masked, masked_lines},
+    review::{Concealed, DiffLine, LineChange, NumberedLine, masked, masked_lines},
     text::{self, hidden},
 };
 
@@ -54,9 +54,9 @@ pub(crate) fn diff(to: Stream, lines: &[DiffLine]) {
     let texts = masked_lines(lines.iter().map(|line| &*line.text));
     for (DiffLine { change, .. }, text) in lines.iter().zip(&texts) {
         let style = match change {
-            Change::Added => GOOD,
-            Change::Removed => BAD,
-            Change::Same | Change::Gap => FAINT,
+            LineChange::Added => GOOD,
+            LineChange::Removed => BAD,
+            LineChange::Same | LineChange::Gap => FAINT,
         };
         to.styled(&[(FAINT, &"      │"), (style, &change.sign()), (style, text)]);
     }

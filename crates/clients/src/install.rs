@@ -17,7 +17,7 @@ use crate::{
 /// A file that was changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Change {
+pub struct SettingsChange {
     /// The file.
     pub file: Utf8PathBuf,
     /// A copy of the file as it was without Ziggurat, if there is one.
@@ -43,7 +43,7 @@ impl User {
     ///
     /// Fails if a file cannot be parsed or written. None is then changed, unless the error is
     /// [`Error::HalfDone`].
-    pub fn install(&self, setup: &Setup) -> Result<Vec<Change>, Error> {
+    pub fn install(&self, setup: &Setup) -> Result<Vec<SettingsChange>, Error> {
         self.change(setup.client, setup.parts.has_hooks(), |job, file| job.install(setup, file))
     }
 
@@ -53,7 +53,7 @@ impl User {
     /// # Errors
     ///
     /// As for [`install`](Self::install).
-    pub fn uninstall(&self, client: Client) -> Result<Vec<Change>, Error> {
+    pub fn uninstall(&self, client: Client) -> Result<Vec<SettingsChange>, Error> {
         self.change(client, true, |job, file| job.uninstall(file))
     }
 
@@ -61,8 +61,8 @@ impl User {
         &self,
         client: Client,
         with_hooks: bool,
-        plan: impl Fn(&mut Job, &SettingsFile) -> Result<Option<Change>, Error>,
-    ) -> Result<Vec<Change>, Error> {
+        plan: impl Fn(&mut Job, &SettingsFile) -> Result<Option<SettingsChange>, Error>,
+    ) -> Result<Vec<SettingsChange>, Error> {
         let servers = self.servers_file(client);
         let hooks = self.hooks_file(client).filter(|hooks| with_hooks && *hooks != servers);
         let files = [servers].into_iter().chain(hooks).map(|path| SettingsFile::read(&path));
@@ -77,7 +77,11 @@ impl User {
 }
 
 impl Job<'_> {
-    fn install(&mut self, setup: &Setup, file: &SettingsFile) -> Result<Option<Change>, Error> {
+    fn install(
+        &mut self,
+        setup: &Setup,
+        file: &SettingsFile,
+    ) -> Result<Option<SettingsChange>, Error> {
         let saved = file.companion(Companion::Additions)?;
         let (mut settings, mut still_saved) = (file.settings().clone(), saved.settings().clone());
         let merged = additions::put_back(setup, &mut still_saved, &mut settings)
@@ -94,7 +98,7 @@ impl Job<'_> {
                 self.steps.set(&file.path_of(Companion::Memory), file, text);
             }
             self.steps.set(&file.path, file, Some(file.with(&settings)?.text));
-            change = Some(Change { file: file.path.clone(), backup, additions });
+            change = Some(SettingsChange { file: file.path.clone(), backup, additions });
         }
         self.save(&saved, file, &still_saved)?;
         Ok(change)
@@ -121,7 +125,7 @@ impl Job<'_> {
         }
     }
 
-    fn uninstall(&mut self, file: &SettingsFile) -> Result<Option<Change>, Error> {
+    fn uninstall(&mut self, file: &SettingsFile) -> Result<Option<SettingsChange>, Error> {
         let (stripped, mut change) = (self.uninstalled(file)?, None);
         if stripped.text != file.document.text {
             let saved = file.companion(Companion::Additions)?;
@@ -131,7 +135,7 @@ impl Job<'_> {
             self.save(&saved, file, &to_save)?;
             self.steps.set(&file.path, file, self.restored(file, stripped));
             let additions = has_additions.then_some(Additions::SetAside(saved.path));
-            change = Some(Change { file: file.path.clone(), backup: None, additions });
+            change = Some(SettingsChange { file: file.path.clone(), backup: None, additions });
         }
         // With no change to make, a companion is left from a run that was killed. But if the client
         // has reset its file, the backup may be the one copy of the person's settings.

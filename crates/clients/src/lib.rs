@@ -1,8 +1,8 @@
 //! What Ziggurat knows about agent clients: where their settings are, and how their hooks talk.
 //!
 //! All that differs between clients is one table of data, behind [`Client`]. A [`Setup`] turns it
-//! into settings, which [`User::install`] merges into a person's own files. [`hook`] reads a
-//! client's events and writes answers to them.
+//! into settings, which a [`Connector`] merges into a person's own files. [`hook`] reads a client's
+//! events and writes answers to them, and a [`ConversationStore`] remembers between events.
 //!
 //! ```
 //! use ziggurat_clients::{Client, hook::{Answer, Event}};
@@ -15,6 +15,9 @@
 //! ```
 
 mod additions;
+mod connection;
+mod connector;
+mod conversations;
 mod disk;
 mod document;
 mod entries;
@@ -32,14 +35,19 @@ mod table;
 mod transaction;
 mod transcript;
 mod user;
+mod vaults;
 
 pub use additions::Additions;
+pub use connection::Connection;
+pub use connector::Connector;
+pub use conversations::ConversationStore;
 pub use error::Error;
 pub use hooks_off::HooksOff;
-pub use install::Change;
+pub use install::SettingsChange;
 pub use installed::Installed;
 pub use reinstall::EarlierFloor;
 pub use setup::{GuardMode, Parts, Setup};
 pub use surrogates::without_lone_surrogates;
 pub use table::Client;
 pub use user::User;
+pub use vaults::pin_site;

@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use ziggurat_canon::Shell;
-use ziggurat_cmdline::launch::{Launch, guard_flag};
+use ziggurat_cmdline::{
+    Shell,
+    launch::{Launch, guard_flag},
+};
 
 use crate::{Client, document, hook::Moment, table::Dialect};
 

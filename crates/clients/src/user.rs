@@ -2,7 +2,9 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::{Client, table::Place};
+use ziggurat_vault::host;
+
+use crate::{Client, Error, table::Place};
 
 /// The person whose clients are set up: the folders in which their settings are.
 #[derive(Clone, Debug)]
@@ -14,6 +16,17 @@ pub struct User {
 }
 
 impl User {
+    /// The person who runs this process.
+    ///
+    /// # Errors
+    ///
+    /// Fails if they have no home folder.
+    pub fn current() -> Result<Self, Error> {
+        let settings = dirs::config_dir().and_then(|folder| Utf8PathBuf::try_from(folder).ok());
+        let (home, settings) = host::home().zip(settings).ok_or(Error::NoHome)?;
+        Ok(Self::new(&home, &settings, host::variable))
+    }
+
     /// A user with this home folder, and this folder for settings, such as `~/.config`.
     /// `variable` reads their environment, where some clients can be told to look elsewhere.
     pub fn new(

@@ -1,7 +1,8 @@
 //! The commands that a client starts: the two servers and the hook.
 
+use crate::Shell;
 use camino::Utf8PathBuf;
-use ziggurat_canon::{Sha256, Shell};
+use ziggurat_canon::Sha256;
 
 /// What every such command needs to find and check its vault, wherever it is started.
 ///

@@ -1,23 +1,31 @@
-//! Writes a [`Step`] as a command that a person can copy.
+//! What a person should do next, and the command that does it.
 //!
+//! An error gives [`Advice`] with a [`Step`], and a [`CommandLine`] writes that step as a command.
 //! This is the only library that knows the names of Ziggurat's commands and flags.
 //!
 //! ```
-//! use ziggurat_canon::{Shell, Step};
-//! use ziggurat_cmdline::CommandLine;
+//! use ziggurat_cmdline::{CommandLine, Shell, Step};
 //!
 //! let commands = CommandLine::new(Shell::Posix).in_vault("/team notes".as_ref());
 //! assert_eq!(commands.render(&Step::Build), "ziggurat build --root '/team notes'");
 //! ```
 
+mod advice;
 pub mod launch;
 mod names;
 pub mod own_arguments;
+mod shell;
+mod step;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_canon::{Sha256, Shell, Step};
+use ziggurat_canon::Sha256;
 
 use crate::names::Word;
+pub use crate::{
+    advice::{Advice, Diagnostic},
+    shell::Shell,
+    step::{DraftStyle, Setting, Step},
+};
 
 /// The variable that names the state folder.
 pub const STATE_VARIABLE: &str = "ZIGGURAT_STATE_DIR";

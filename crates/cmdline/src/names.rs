@@ -1,6 +1,6 @@
 //! The command for each step, and the flag for each setting.
 
-use ziggurat_canon::{DraftStyle, Setting, Step};
+use crate::{DraftStyle, Setting, Step};
 
 use self::Word::{Fixed, Reviewer, Signer};
 
@@ -82,8 +82,8 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         Step::SignFiles { folder } => request(vec![Fixed("--files"), value(folder)]),
         Step::RequireUnchanged { list } => vec![Fixed("unchanged"), value(list)],
 
-        // `status` names the next step for anything that has no command of its own.
-        _ => vec![Fixed("status")],
+        // A retry has no command of its own, and `status` always names a next step.
+        Step::Status | Step::Retry(_) => vec![Fixed("status")],
     }
 }
 
@@ -128,6 +128,5 @@ pub(crate) fn of_setting(setting: Setting) -> &'static str {
         Setting::AllowHidden => "--allow-hidden",
         Setting::ReceiptV1 => "--v1",
         Setting::HistoryFloor => "--history-floor",
-        _ => "see --help",
     }
 }

@@ -1,8 +1,26 @@
-use ziggurat_canon::Timestamp;
-use ziggurat_receipt::{Authorization, RefusalKind, Source};
-use ziggurat_vault::Vault;
+//! From a file's bytes to text that may be served. This is the whole argument.
+//!
+//! 1. [`PageText::parse`](crate::PageText::parse) turns the bytes into a [`Page`]: its fields, and
+//!    a **digest** of its path, those fields and its body.
+//! 2. [`admit`] applies every rule to the page. One rule asks the ledger whether enough reviewers
+//!    signed that digest, with the hashes that the page's sources have now, and whether any of them
+//!    has taken that back. Only the ledger can make the [`Authorization`] that says yes.
+//! 3. If no rule has objected, the result is a [`GoldPage`]. It has no body, so a build can judge
+//!    100,000 pages from a cache without reading them.
+//! 4. [`GoldPage::text`] takes the file's bytes, and works out the digest again from the body in
+//!    them and the fields that the rules saw. Only if that is the signed digest does it make a
+//!    [`GoldText`], which is the one type that a reader gives to an agent.
+//!
+//! So a wrong cache of pages can hide a page, but cannot get a word served that nobody signed.
 
-use crate::{Page, Reasons, VaultSnapshot, rules::Check};
+use ziggurat_canon::Timestamp;
+use ziggurat_receipt::{Authorization, Source};
+
+use crate::{
+    Page, PageFacts, Reasons, Rejection,
+    page::{body_of, digest},
+    rules::Check,
+};
 
 /// A page that passed every admission rule. Only [`admit`] makes one.
 #[derive(Clone, Debug)]
@@ -14,27 +32,11 @@ pub struct GoldPage {
     due_at: Option<Timestamp>,
 }
 
-/// A Gold page with its body, which was hashed after it was read.
+/// A Gold page with the body that was signed. Only [`GoldPage::text`] makes one.
 #[derive(Clone, Debug)]
 pub struct GoldText {
     gold: GoldPage,
     body: String,
-}
-
-/// A page that is out, with every reason.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Rejection {
-    /// The page.
-    pub page: Page,
-    /// Why it is out.
-    pub reasons: Reasons,
-    /// Those of its sources that verify.
-    pub lineage: Vec<Source>,
-    /// Its authorization, if only other rules keep it out.
-    pub authorization: Option<Authorization>,
-    /// When its age or its `review_after` shuts it out, if it has either.
-    pub expires_at: Option<Timestamp>,
 }
 
 /// What [`admit`] says of a page.
@@ -45,20 +47,24 @@ pub type Verdict = Result<GoldPage, Box<Rejection>>;
 /// # Errors
 ///
 /// Gives a [`Rejection`] with every rule that the page fails.
-pub fn admit(page: Page, evidence: &VaultSnapshot, now: Timestamp) -> Verdict {
-    let mut check = Check { page: &page, evidence, now, reasons: Reasons::default() };
+pub fn admit(page: &Page, facts: &PageFacts<'_>, now: Timestamp) -> Verdict {
+    let mut check = Check { page, facts, now, reasons: Reasons::default() };
     check.require_cleared_for_retrieval();
     check.require_reviewer_and_past_review();
     let lineage = check.require_verified_sources();
-    let authorized = check.authorization(&lineage);
-    authorized.iter().for_each(|it| check.require_no_source_was_revoked(&lineage, it));
-    let stale_at = check
-        .require_recent_verification(authorized.as_ref().ok().and_then(Authorization::renewed_at));
+
+    let signed = facts.ledger.authorize(&page.subject(&lineage), facts.receipt_v1.as_ref(), now);
+    let authorization = signed.as_ref().ok();
+    if authorization.is_some_and(Authorization::rests_on_v1) {
+        check.require_no_source_was_revoked_and_changed(&lineage);
+    }
+    let stale_at =
+        check.require_recent_verification(authorization.and_then(Authorization::renewed_at));
     let due_at = check.require_not_due_for_review();
     check.require_contradictions_resolved();
+    let authorization = signed.map_err(|refusals| check.explain_unsigned(&refusals, &lineage)).ok();
 
-    let mut reasons = check.reasons;
-    let authorization = authorized.map_err(|against| reasons.0.extend(against.0)).ok();
+    let (page, reasons) = (page.clone(), check.reasons);
     match (authorization, stale_at) {
         (Some(authorization), Some(stale_at)) if reasons.is_empty() => {
             Ok(GoldPage { page, lineage, authorization, stale_at, due_at })
@@ -71,6 +77,13 @@ pub fn admit(page: Page, evidence: &VaultSnapshot, now: Timestamp) -> Verdict {
 }
 
 impl GoldPage {
+    /// The text in the page's file, if its body is the one that was signed.
+    pub fn text(self, file: &[u8]) -> Option<GoldText> {
+        let body = body_of(file)?;
+        let is_signed = digest(self.page.path(), self.page.fields(), &body) == self.page.digest();
+        is_signed.then_some(GoldText { gold: self, body })
+    }
+
     /// The page.
     pub fn page(&self) -> &Page {
         &self.page
@@ -95,11 +108,6 @@ impl GoldPage {
     pub fn stale_at(&self) -> Timestamp {
         self.stale_at
     }
-
-    /// Reads the body, and gives it only if it is the one that was admitted.
-    pub fn text(self, vault: &Vault) -> Option<GoldText> {
-        Some(GoldText { body: self.page.read_body(vault)?, gold: self })
-    }
 }
 
 impl GoldText {
@@ -118,23 +126,3 @@ impl GoldText {
         &self.body
     }
 }
-
-impl Rejection {
-    /// Whether a signature, with no edit, would let the page in.
-    pub fn is_cured_by_signing(&self) -> bool {
-        self.reasons.iter().all(|reason| reason.code.is_cured_by_signing())
-    }
-
-    /// Whether a signature would let the page in, and no reviewer has revoked it.
-    pub fn awaits_signature(&self) -> bool {
-        self.is_cured_by_signing() && !self.reasons.contains(RefusalKind::Revoked)
-    }
-}
-
-impl std::fmt::Display for Rejection {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} is not admitted: {}", self.page.path(), self.reasons.codes().join(", "))
-    }
-}
-
-impl std::error::Error for Rejection {}

@@ -2,8 +2,8 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use ziggurat_canon::{
-    Confidence, Egress, ParseError, Pii, Sensitivity, Status, Truth, Version, frontmatter::Split,
-    project::Scope, yaml::quote,
+    Confidence, Egress, PageStatus, ParseError, Pii, Sensitivity, Truth, Version,
+    frontmatter::Split, project::Scope, yaml::quote,
 };
 
 /// The signed fields of a page, in the order of its digest. Times are as the page spells them.
@@ -20,7 +20,7 @@ pub struct PageFields {
     pub page_type: String,
     pub sources: Vec<String>,
     pub confidence: Confidence,
-    pub status: Status,
+    pub status: PageStatus,
     pub retrieval_eligible: bool,
     pub pii: Pii,
     pub sensitivity: Sensitivity,
@@ -62,7 +62,7 @@ struct Written {
     page_type: String,
     sources: Option<Vec<String>>,
     confidence: Confidence,
-    status: Status,
+    status: PageStatus,
     retrieval_eligible: Truth,
     pii: Pii,
     sensitivity: Sensitivity,
@@ -90,7 +90,7 @@ impl PageFields {
             page_type,
             sources,
             confidence: Confidence::Medium,
-            status: Status::Draft,
+            status: PageStatus::Draft,
             retrieval_eligible: false,
             pii: Pii::Unknown,
             sensitivity: Sensitivity::Restricted,

@@ -2,23 +2,23 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{
-    Finding, Limit, PagePath, ParseError, ParseErrorKind, Sha256, frontmatter, json, text,
+    BronzePath, Limit, PagePath, ParseError, ParseErrorKind, Sha256, frontmatter, json, text,
 };
 use ziggurat_receipt::{Source, Subject};
-use ziggurat_state::Site;
-use ziggurat_vault::Vault;
 
 use crate::PageFields;
 
 /// A page that parses, without its body. Nothing says that anyone signed it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// A cache may keep it: [`GoldPage::text`](crate::GoldPage::text) works out the digest again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Page {
     path: PagePath,
-    facts: Arc<Facts>,
+    parsed: Arc<Parsed>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Facts {
+struct Parsed {
     #[serde(with = "all_fields")]
     fields: PageFields,
     digest: Sha256,
@@ -60,7 +60,7 @@ impl PageText {
         let split = frontmatter::split(&markdown)?;
         let (fields, body) = (PageFields::parse(&split)?, text::with_lf_only(split.body));
         let body_sha256 = Sha256::of(&*body);
-        let facts = Facts {
+        let parsed = Parsed {
             digest: digest(&path, &fields, &body),
             body_sha256,
             pinned_body_sha256: if body == split.body {
@@ -71,17 +71,7 @@ impl PageText {
             file_sha256: Sha256::of(&*text::with_lf_only(&file)),
             fields,
         };
-        Ok(Self { page: Page { path, facts: facts.into() }, body: body.into_owned() })
-    }
-
-    /// Reads a page of the vault.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the file cannot be read or parsed.
-    pub fn read(vault: &Vault, path: &PagePath) -> Result<Self, Finding> {
-        Self::parse(path.clone(), &vault.read(path, Limit::PAGE)?.bytes)
-            .map_err(|error| unparsed(path, &error))
+        Ok(Self { page: Page { path, parsed: parsed.into() }, body: body.into_owned() })
     }
 
     /// Everything but the body.
@@ -101,18 +91,6 @@ impl PageText {
 }
 
 impl Page {
-    /// Reads a page of the vault, unless it has not changed since it was last read.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the file cannot be read or parsed.
-    pub fn load(site: &Site, path: &PagePath) -> Result<Self, Finding> {
-        let derive =
-            |bytes: &[u8]| PageText::parse(path.clone(), bytes).map(|text| text.page.facts);
-        let facts = site.file_cache().get_or_derive(site.vault(), path, Limit::PAGE, derive)?;
-        Ok(Self { path: path.clone(), facts: facts.map_err(|error| unparsed(path, &error))? })
-    }
-
     /// Its path.
     pub fn path(&self) -> &PagePath {
         &self.path
@@ -120,27 +98,32 @@ impl Page {
 
     /// Its signed fields.
     pub fn fields(&self) -> &PageFields {
-        &self.facts.fields
+        &self.parsed.fields
     }
 
     /// What a receipt's `content_sha256` must be.
     pub fn digest(&self) -> Sha256 {
-        self.facts.digest
+        self.parsed.digest
     }
 
     /// The hash of its body, with LF line ends.
     pub fn body_sha256(&self) -> Sha256 {
-        self.facts.body_sha256
+        self.parsed.body_sha256
     }
 
     /// The hash of its body with only CRLF converted, which an index pins.
     pub fn pinned_body_sha256(&self) -> Sha256 {
-        self.facts.pinned_body_sha256
+        self.parsed.pinned_body_sha256
     }
 
     /// The hash of the whole file, which a proposal keeps as its base.
     pub fn file_sha256(&self) -> Sha256 {
-        self.facts.file_sha256
+        self.parsed.file_sha256
+    }
+
+    /// The records that it cites. A source that is no record's path is left out.
+    pub fn cited_paths(&self) -> impl Iterator<Item = BronzePath> {
+        self.fields().sources.iter().flat_map(|source| source.parse())
     }
 
     /// Whether the page says that it resolves the proposal with this ID.
@@ -157,18 +140,15 @@ impl Page {
             last_verified.as_deref(),
         )
     }
-
-    /// The body in the vault now, if it is the one that this page was parsed from.
-    pub(crate) fn read_body(&self, vault: &Vault) -> Option<String> {
-        let bytes = vault.read(&self.path, Limit::PAGE).ok()?.bytes;
-        let markdown = text::markdown(&bytes).ok()?;
-        let body = frontmatter::split(&markdown).ok()?.body;
-        (Sha256::of(body) == self.pinned_body_sha256())
-            .then(|| text::with_lf_only(body).into_owned())
-    }
 }
 
-fn digest(target_path: &PagePath, fields: &PageFields, body: &str) -> Sha256 {
+/// The body of a page's file, with LF line ends.
+pub(crate) fn body_of(file: &[u8]) -> Option<String> {
+    let markdown = text::markdown(file).ok()?;
+    Some(text::with_lf_only(frontmatter::split(&markdown).ok()?.body).into_owned())
+}
+
+pub(crate) fn digest(target_path: &PagePath, fields: &PageFields, body: &str) -> Sha256 {
     if fields.version() == 1 {
         let domain = "ziggurat-curated-page-v1";
         return Sha256::of(json::compact(&Digested { domain, target_path, page: fields, body }));
@@ -196,15 +176,4 @@ mod all_fields {
         (fields.projects, fields.always) = (projects, always);
         Ok(fields)
     }
-}
-
-fn unparsed(path: &PagePath, error: &ParseError) -> Finding {
-    let code = match error.kind() {
-        ParseErrorKind::MissingFrontmatter => "page.missing-frontmatter",
-        ParseErrorKind::Syntax => "page.invalid-yaml",
-        ParseErrorKind::Schema => "page.schema-invalid",
-        ParseErrorKind::Limit => "page.too-large",
-        _ => "page.not-text",
-    };
-    Finding::new(path, code, error).on_line(error.line())
 }

@@ -1,10 +1,10 @@
 use std::{fmt, ops::Deref};
 
 use serde::{Serialize, Serializer};
-use ziggurat_bronze::FaultKind;
-use ziggurat_receipt::{Refusal, RefusalKind};
+use ziggurat_canon::{RecordFaultKind, Timestamp};
+use ziggurat_receipt::{Authorization, RefusalKind, Source};
 
-use crate::{Requirement, Rule};
+use crate::{Page, Requirement, Rule};
 
 /// A reason code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub enum Code {
     /// The page breaks a rule.
     Rule(Rule),
     /// One of its sources does not verify.
-    Lineage(FaultKind),
+    Lineage(RecordFaultKind),
     /// It is not authorized.
     Authorization(RefusalKind),
 }
@@ -34,7 +34,43 @@ pub struct Reason {
 
 /// Every reason that a page is out, in the order of the rules.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Reasons(pub(crate) Vec<Reason>);
+pub struct Reasons(Vec<Reason>);
+
+/// A page that is out, with every reason.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rejection {
+    /// The page.
+    pub page: Page,
+    /// Why it is out.
+    pub reasons: Reasons,
+    /// Those of its sources that verify.
+    pub lineage: Vec<Source>,
+    /// Its authorization, if only other rules keep it out.
+    pub authorization: Option<Authorization>,
+    /// When its age or its `review_after` shuts it out, if it has either.
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Rejection {
+    /// Whether a signature, with no edit, would let the page in.
+    pub fn is_cured_by_signing(&self) -> bool {
+        self.reasons.iter().all(|reason| reason.code.is_cured_by_signing())
+    }
+
+    /// Whether a signature would let the page in, and no reviewer has revoked it.
+    pub fn awaits_signature(&self) -> bool {
+        self.is_cured_by_signing() && !self.reasons.contains(RefusalKind::Revoked)
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is not admitted: {}", self.page.path(), self.reasons.codes().join(", "))
+    }
+}
+
+impl std::error::Error for Rejection {}
 
 impl Code {
     /// The code, as it is written.
@@ -87,10 +123,6 @@ impl Reasons {
         let (path, field) = (at.0.to_owned(), at.1);
         self.0.push(Reason { code: code.into(), message: message.to_string(), path, field });
     }
-
-    pub(crate) fn add_refusal(&mut self, path: &str, refusal: &Refusal) {
-        self.add(refusal.kind(), (path, None), refusal);
-    }
 }
 
 /// A file, and the page's field that leads to it.
@@ -110,8 +142,8 @@ impl From<Rule> for Code {
     }
 }
 
-impl From<FaultKind> for Code {
-    fn from(kind: FaultKind) -> Self {
+impl From<RecordFaultKind> for Code {
+    fn from(kind: RecordFaultKind) -> Self {
         Self::Lineage(kind)
     }
 }

@@ -1,10 +1,11 @@
 //! The admission rules. Each records every way in which the page fails it.
 
-use ziggurat_bronze::FaultKind;
-use ziggurat_canon::{BronzePath, Egress, PageTime, Pii, Sensitivity, Status, Timestamp};
-use ziggurat_receipt::{Authorization, RefusalKind, Source};
+use ziggurat_canon::{
+    BronzePath, Egress, PageStatus, PageTime, Pii, RecordFaultKind, Sensitivity, Timestamp,
+};
+use ziggurat_receipt::{Refusal, RefusalKind, Source};
 
-use crate::{Page, Reasons, Rule, VaultSnapshot};
+use crate::{Code, Page, PageFacts, Reasons, Rule};
 
 const TIME_FORMS: &str =
     "a date (2026-01-02) or a time with seconds and a zone (2026-01-02T03:04:05Z)";
@@ -12,7 +13,7 @@ const TIME_FORMS: &str =
 /// One page while the rules are applied to it.
 pub(crate) struct Check<'a> {
     pub(crate) page: &'a Page,
-    pub(crate) evidence: &'a VaultSnapshot,
+    pub(crate) facts: &'a PageFacts<'a>,
     pub(crate) now: Timestamp,
     pub(crate) reasons: Reasons,
 }
@@ -21,7 +22,7 @@ impl Check<'_> {
     pub(crate) fn require_cleared_for_retrieval(&mut self) {
         let page = self.page.fields();
         for (holds, rule, field, needed) in [
-            (page.status == Status::Reviewed, Rule::Status, "status", "`reviewed`"),
+            (page.status == PageStatus::Reviewed, Rule::Status, "status", "`reviewed`"),
             (page.retrieval_eligible, Rule::RetrievalEligible, "retrieval_eligible", "`true`"),
             (page.pii == Pii::False, Rule::Pii, "pii", "`false`"),
             (
@@ -60,7 +61,7 @@ impl Check<'_> {
         let rules = [LastVerifiedRequired, LastVerifiedInvalid, LastVerifiedFuture];
         let last_verified =
             self.past_time("last_verified", &self.page.fields().last_verified, rules)?;
-        let days = self.evidence.ledger().policy().max_verification_age_days();
+        let days = self.facts.ledger.policy().max_verification_age_days();
         let stale_at =
             renewed_at.unwrap_or(last_verified).max(last_verified).plus_days(days.into());
         if self.now > stale_at {
@@ -91,66 +92,75 @@ impl Check<'_> {
         }
         let mut lineage = Vec::with_capacity(sources.len());
         for (source, number) in sources.iter().zip(1..) {
-            match source.parse::<BronzePath>().map(|path| self.evidence.source(path)) {
-                Ok(Ok(verified)) => {
-                    if self.evidence.ledger().is_source_revoked(&verified.body_sha256) {
-                        self.reasons.add(
-                            Rule::SourceRevoked,
-                            (source, field),
-                            "a reviewer revoked this source",
-                        );
-                    }
-                    lineage.push(verified);
-                }
-                Ok(Err(fault)) => self.reasons.add(fault.kind, (source, field), fault.detail),
+            let path = match source.parse::<BronzePath>() {
+                Ok(path) => path,
                 Err(rule) => {
-                    let at = (self.page.path().as_str(), field);
-                    self.reasons.add(
-                        FaultKind::PathInvalid,
-                        at,
+                    self.fail(
+                        RecordFaultKind::PathInvalid,
+                        "sources",
                         format_args!("source {number}: {rule}"),
                     );
+                    continue;
                 }
+            };
+            let at = (source.as_str(), field);
+            match self.facts.records.get(&path) {
+                Some(&Ok(body_sha256)) => {
+                    if self.facts.ledger.revoked_sources().contains(&body_sha256) {
+                        self.reasons.add(Rule::SourceRevoked, at, "a reviewer revoked this source");
+                    }
+                    lineage.push(Source { path, body_sha256 });
+                }
+                Some(Err((kind, detail))) => self.reasons.add(*kind, at, detail),
+                None => self.reasons.add(RecordFaultKind::Unreadable, at, "the file was not read"),
             }
         }
         lineage
     }
 
-    pub(crate) fn require_contradictions_resolved(&mut self) {
-        for proposal in self.evidence.contradictions(self.page.path()) {
-            if !self.page.resolves(proposal.path.stem()) {
-                let at = (proposal.path.as_str(), Some("resolved_proposals"));
-                self.reasons.add(
-                    Rule::ContradictionsUnresolved,
-                    at,
-                    "this proposal contradicts the page",
-                );
-            }
-        }
-        if let Some(file) = self.evidence.malformed_proposals().first() {
-            let message = "this file is not a valid proposal, and might be a contradiction";
-            self.reasons.add(Rule::ProposalMalformed, (&file.path, None), message);
+    /// A version 1 receipt signs the paths of a page's sources, and not their text. Changing a
+    /// revoked record must not free such a page from the revocation.
+    pub(crate) fn require_no_source_was_revoked_and_changed(&mut self, lineage: &[Source]) {
+        let revoked = self.facts.ledger.revoked_sources();
+        for Source { path, body_sha256 } in lineage {
+            let message = match self.facts.revoked_records {
+                _ if revoked.is_empty() || revoked.contains(body_sha256) => continue,
+                Ok(seen) if seen.get(path).into_iter().flatten().any(|it| revoked.contains(it)) => {
+                    "a reviewer revoked this source, and it has been changed since".into()
+                }
+                Ok(_) => continue,
+                Err(cause) => format!("it may have been revoked: {cause}"),
+            };
+            self.reasons.add(Rule::SourceRevoked, (path.as_str(), Some("sources")), message);
         }
     }
 
-    /// Returns the authorization, or the reasons against it to be listed last.
-    pub(crate) fn authorization(&self, sources: &[Source]) -> Result<Authorization, Reasons> {
-        let (subject, path) = (self.page.subject(sources), self.page.path());
-        let v1 = self.evidence.receipt_v1(path, &subject);
-        self.evidence.ledger().authorize(&subject, v1.as_ref(), self.now).map_err(|refusals| {
-            // A source that does not verify is already reported as that.
-            let all_verify = sources.len() == self.page.fields().sources.len();
-            let mut reasons = Reasons::default();
-            for refusal in
-                refusals.iter().filter(|it| all_verify || it.kind() != RefusalKind::SourcesMismatch)
-            {
-                reasons.add_refusal(path.as_str(), refusal);
-            }
-            for receipt in self.evidence.rejected_receipts().iter().filter(|it| it.names(path)) {
-                reasons.add_refusal(&receipt.path, &receipt.refusal);
-            }
-            reasons
-        })
+    pub(crate) fn require_contradictions_resolved(&mut self) {
+        for proposal in self.facts.contradictions.iter().filter(|it| !self.page.resolves(it.stem()))
+        {
+            let at = (proposal.as_str(), Some("resolved_proposals"));
+            self.reasons.add(
+                Rule::ContradictionsUnresolved,
+                at,
+                "this proposal contradicts the page",
+            );
+        }
+        if let Some(file) = self.facts.malformed_proposal {
+            let message = "this file is not a valid proposal, and might be a contradiction";
+            self.reasons.add(Rule::ProposalMalformed, (file, None), message);
+        }
+    }
+
+    /// Lists the ledger's refusals, and the receipts that name the page in vain.
+    pub(crate) fn explain_unsigned(&mut self, refusals: &[Refusal], lineage: &[Source]) {
+        // A source that does not verify is already reported as that.
+        let all_verify = lineage.len() == self.page.fields().sources.len();
+        let own =
+            refusals.iter().filter(|it| all_verify || it.kind() != RefusalKind::SourcesMismatch);
+        let own = own.map(|refusal| (self.page.path().as_str(), refusal));
+        for (path, refusal) in own.chain(self.facts.refused_receipts.iter().copied()) {
+            self.reasons.add(refusal.kind(), (path, None), refusal);
+        }
     }
 
     fn past_time(
@@ -179,7 +189,7 @@ impl Check<'_> {
         time
     }
 
-    fn fail(&mut self, rule: Rule, field: &'static str, message: impl ToString) {
-        self.reasons.add(rule, (self.page.path().as_str(), Some(field)), message);
+    fn fail(&mut self, code: impl Into<Code>, field: &'static str, message: impl ToString) {
+        self.reasons.add(code, (self.page.path().as_str(), Some(field)), message);
     }
 }

@@ -8,8 +8,8 @@ use ziggurat_clients::{
 use ziggurat_receipt::{FilePath, Ledger};
 
 use crate::{
-    Error, GuardedFile, Home, Project, Report, Store, finder::Finder, record::Record,
-    touched::add_touched,
+    Error, GuardedFile, HomeFolder, Project, Report, Store, finder::Finder, record::Record,
+    report::StatusOf, touched::add_touched,
 };
 
 /// One conversation at one of its client's events: what the client holds, and what it is about
@@ -18,14 +18,14 @@ use crate::{
 /// A client keeps what it has loaded, also when the conversation is resumed or forked. So each
 /// text that it held at any time must stay signed, whatever has since become of the file.
 #[derive(Debug)]
-pub struct Conversation {
+pub struct GuardedConversation {
     store: Store,
-    id: Sha256,
+    event: Event,
     record: Record,
     files: Vec<GuardedFile>,
 }
 
-impl Conversation {
+impl GuardedConversation {
     /// Reads the files, and records them if the conversation starts now. This needs no vault, so
     /// the record is made even when the vault cannot be checked.
     ///
@@ -34,13 +34,12 @@ impl Conversation {
     /// Fails if the event names no conversation or folder, or if the store cannot be written.
     pub fn observe(
         event: &Event,
-        home: &Home,
+        home: &HomeFolder,
         store: &Store,
         now: Timestamp,
     ) -> Result<Self, Error> {
-        let (name, here) =
-            event.conversation().zip(event.folder()).ok_or(Error::IncompleteEvent)?;
-        let (id, here) = (id_of(event, name), here.as_std_path());
+        let here = event.conversation().and(event.folder()).ok_or(Error::IncompleteEvent)?;
+        let here = here.as_std_path();
         let is_start = event.moment() == Moment::Start;
         let is_compacted = is_start && event.fields()["source"] == "compact";
         let is_resumed = is_start && event.fields()["source"] == "resume";
@@ -48,13 +47,13 @@ impl Conversation {
         if starts_afresh {
             store.remove_old_conversations(now);
         }
-        let is_known = store.has(id);
+        let is_known = store.has(event);
         let inherited =
-            if is_known { Record::default() } else { inherit(event, store, here, now)? };
+            if is_known { Record::default() } else { store.inherited(event, here, now)? };
         let loads_anew = !is_known || (is_start && !is_compacted);
 
         // Written first, so that a start that is cut short leaves a record that does not pass.
-        let (mut record, can_finish) = store.update(id, |old| {
+        let (mut record, can_finish) = store.update(event, |old| {
             let mut record = old.filter(|_| !starts_afresh).transpose()?.unwrap_or(inherited);
             if is_compacted {
                 record.mark_sent();
@@ -76,7 +75,7 @@ impl Conversation {
         let project = open(&record.start).or_else(|_| open(here))?;
         let mut finder = Finder::at_start(&project, Some(event.client()));
         if is_start || loads_anew {
-            record = change(store, id, |record| {
+            record = change(store, event, |record| {
                 record.load(finder.identities());
                 if can_finish {
                     record.finish_start();
@@ -93,14 +92,13 @@ impl Conversation {
             more.retain(|new| files.iter().all(|it| it.location() != new.location()));
             files.extend(more);
         }
-        Ok(Self { store: store.clone(), id, record, files })
+        Ok(Self { store: store.clone(), event: event.clone(), record, files })
     }
 
-    /// Every path that [`judge`](Self::judge) will ask a ledger about.
-    pub fn paths(&self) -> Vec<FilePath> {
+    /// Every text that a judgement asks about.
+    pub(crate) fn versions(&self) -> BTreeSet<(&FilePath, Sha256)> {
         let identities = self.files.iter().map(|file| &file.identity).chain(&self.record.held);
-        let paths: BTreeSet<_> = identities.flat_map(|identity| &identity.paths).collect();
-        paths.into_iter().cloned().collect()
+        identities.flat_map(|identity| identity.versions()).collect()
     }
 
     /// Judges both what is held and what is about to be loaded. If all is signed, it is
@@ -110,10 +108,14 @@ impl Conversation {
     ///
     /// Fails if the store cannot be written.
     pub fn judge(&self, ledger: &Ledger, now: Timestamp) -> Result<Report, Error> {
+        self.judge_by(&|path, text| ledger.file(path).status(text, now))
+    }
+
+    pub(crate) fn judge_by(&self, status: StatusOf<'_>) -> Result<Report, Error> {
         let current: BTreeSet<_> = self.files.iter().map(|file| file.identity.clone()).collect();
-        let mut report = Report::new(self.files.clone(), ledger, now);
+        let mut report = Report::by(self.files.clone(), status);
         for held in self.record.held.difference(&current) {
-            report.require(held, ledger, now);
+            report.require(held, status);
         }
         if report.pass {
             self.let_through()?;
@@ -130,7 +132,7 @@ impl Conversation {
     pub fn let_through(&self) -> Result<(), Error> {
         let identities = || self.files.iter().map(|file| &file.identity);
         if self.record.has_unsent() || !identities().all(|it| self.record.held.contains(it)) {
-            change(&self.store, self.id, |record| {
+            change(&self.store, &self.event, |record| {
                 record.load(identities().cloned());
                 record.mark_sent();
             })?;
@@ -139,25 +141,8 @@ impl Conversation {
     }
 }
 
-fn id_of(event: &Event, conversation: &str) -> Sha256 {
-    Sha256::of_parts([event.client().as_str(), conversation])
-}
-
-/// What a conversation with no record of its own holds already. If it continues another and we
-/// cannot tell which, that is all that any conversation in its folder has held.
-fn inherit(event: &Event, store: &Store, here: &Path, now: Timestamp) -> Result<Record, Error> {
-    let mut parents = Vec::new();
-    for name in event.parents(now) {
-        parents.extend(store.record(id_of(event, &name))?);
-    }
-    if parents.is_empty() && event.continues_another() {
-        parents.extend(store.records_started_in(here));
-    }
-    Ok(Record::joining(parents))
-}
-
-fn change(store: &Store, id: Sha256, change: impl FnOnce(&mut Record)) -> Result<Record, Error> {
-    let changed = store.update(id, |old| {
+fn change(store: &Store, event: &Event, change: impl FnOnce(&mut Record)) -> Result<Record, Error> {
+    let changed = store.update(event, |old| {
         let mut record = old.ok_or(io::ErrorKind::NotFound)??;
         change(&mut record);
         Ok((record, ()))

@@ -12,8 +12,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use cap_std::fs::Dir;
-
 use crate::{Problem, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,15 +79,6 @@ pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     // Windows puts `\\?\` before a resolved path, and clients do not.
     let plain = real.to_str().and_then(|it| it.strip_prefix(r"\\?\")).filter(|it| it.contains(':'));
     Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
-}
-
-/// Opens a folder to write in. A missing one is made for this user alone.
-pub(crate) fn private_folder(path: &Path) -> io::Result<Dir> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)?;
-    Dir::open_ambient_dir(path, cap_std::ambient_authority())
 }
 
 fn problem(error: &io::Error) -> Problem {

@@ -1,11 +1,12 @@
 use std::{io, path::PathBuf};
 
-use ziggurat_canon::Diagnostic;
+use ziggurat_cmdline::{Advice, Diagnostic, Setting};
+use ziggurat_vault::{FileError, OpenError};
 
 use crate::limits;
 
 /// Why no check could be made.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message states its case")]
 pub enum Error {
@@ -15,24 +16,47 @@ pub enum Error {
     Store { path: PathBuf, cause: io::ErrorKind },
     #[error("the client did not say which conversation or folder this is")]
     IncompleteEvent,
+    #[error("the vault {} came with this project, which thus chose its reviewers", .0.display())]
+    ProjectVault(PathBuf),
+    #[error("the check {0}")]
+    Unfinished(&'static str),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Open(#[from] OpenError),
+    #[error(transparent)]
+    Client(#[from] ziggurat_clients::Error),
+    #[error(transparent)]
+    Vault(#[from] ziggurat_loader::Fault),
 }
 
 impl Diagnostic for Error {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::NoProject { .. } => "guard.no-project",
-            Self::Store { .. } => "state.unusable",
-            Self::IncompleteEvent => "guard.incomplete-event",
+            Self::Vault(fault) => fault.advice(),
+            Self::ProjectVault(_) => Advice::new(
+                "guard.project-vault",
+                "connect a client to your own vault, or name that vault",
+            )
+            .retry(Setting::Root),
+            Self::Unfinished(_) => {
+                Advice::new("guard.unfinished", "try again, and report it if it repeats")
+            }
+            Self::File(error) => error.advice(),
+            Self::Open(error) => error.advice(),
+            Self::Client(error) => error.advice(),
+            Self::NoProject { .. } => {
+                Advice::new("guard.no-project", "name the folder in which the client starts")
+            }
+            Self::Store { .. } => Advice::new(
+                "state.unusable",
+                "make the state folder writable, and start the client again",
+            ),
+            Self::IncompleteEvent => Advice::new(
+                "guard.incomplete-event",
+                "check that the hook is installed for the client that runs it",
+            ),
         }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::NoProject { .. } => "name the folder in which the client starts",
-            Self::Store { .. } => "make the state folder writable, and start the client again",
-            Self::IncompleteEvent => "check that the hook is installed for the client that runs it",
-        }
-        .into()
     }
 }
 

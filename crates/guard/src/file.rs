@@ -4,7 +4,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use ziggurat_canon::Sha256;
+use ziggurat_canon::{Sha256, text};
 use ziggurat_receipt::FilePath;
 
 use crate::{Problem, Project};
@@ -46,7 +46,11 @@ impl GuardedFile {
         let signable = |name: &PathBuf| name.to_str()?.replace(MAIN_SEPARATOR, "/").parse().ok();
         let name = project.name_of(location);
         let mut paths: Vec<FilePath> = Vec::from_iter(signable(&name));
-        let whole = if paths.is_empty() { Err(Problem::BadName) } else { bytes.map(with_lf) };
+        let as_signed = |bytes: Vec<u8>| match str::from_utf8(&bytes).map(text::with_crlf_as_lf) {
+            Ok(Cow::Owned(changed)) => changed.into_bytes(),
+            _ => bytes,
+        };
+        let whole = if paths.is_empty() { Err(Problem::BadName) } else { bytes.map(as_signed) };
         paths.extend(project.other_names_of(location).iter().filter_map(signable));
 
         let mut hashes = Vec::from_iter(whole.as_ref().ok().map(Sha256::of));
@@ -106,11 +110,4 @@ pub(crate) fn text_of<'a>(name: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
     let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
     let is_asset = extension.is_some_and(|extension| ASSETS.contains(&&*extension));
     (!is_asset || str::from_utf8(bytes).is_ok()).then(|| String::from_utf8_lossy(bytes))
-}
-
-fn with_lf(bytes: Vec<u8>) -> Vec<u8> {
-    match str::from_utf8(&bytes) {
-        Ok(text) if text.contains('\r') => text.replace("\r\n", "\n").into_bytes(),
-        _ => bytes,
-    }
 }

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use ziggurat_checkout::GitUser;
+use ziggurat_vault::host;
 
 use crate::{
     disk,
@@ -10,7 +11,7 @@ use crate::{
 
 /// A user's home folder, and the clients' folders that belong to it.
 #[derive(Clone, Debug)]
-pub struct Home {
+pub struct HomeFolder {
     pub(crate) path: PathBuf,
     /// A client's usual folder, such as `.codex`, and where a variable has moved it.
     moved: Vec<(&'static str, PathBuf)>,
@@ -19,7 +20,11 @@ pub struct Home {
     pub(crate) git: GitUser,
 }
 
-impl Home {
+impl HomeFolder {
+    pub(crate) fn of_this_user() -> Result<Self, ziggurat_clients::Error> {
+        Ok(Self::new(host::home().ok_or(ziggurat_clients::Error::NoHome)?.as_ref(), host::variable))
+    }
+
     /// `variable` reads the user's environment, where a client can be told to look elsewhere.
     pub fn new(path: &Path, variable: impl Fn(&str) -> Option<String>) -> Self {
         let real = |path: &Path| disk::real_path(path).unwrap_or_else(|_| path.into());

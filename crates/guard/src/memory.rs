@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use ziggurat_canon::Sha256;
+use ziggurat_canon::project::dashed;
 use ziggurat_clients::Client;
 
 use crate::{Project, disk, table::Kind};
@@ -56,10 +57,4 @@ fn gemini_names(base: &Path, start: &Path) -> [String; 2] {
     let numbered = (1..100).map(|number| format!("{plain}-{number}"));
     let unregistered = || [plain.clone()].into_iter().chain(numbered).find(is_ours);
     [registered.or_else(unregistered).unwrap_or_default(), Sha256::of(&*path).to_string()]
-}
-
-/// One dash for each UTF-16 unit that is not a letter or a digit, as JavaScript counts them.
-fn dashed(text: &str) -> String {
-    let kept = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
-    text.encode_utf16().map(|unit| kept(unit).map_or('-', char::from)).collect()
 }

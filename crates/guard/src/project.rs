@@ -5,9 +5,10 @@ use std::{
 
 use ziggurat_checkout::Checkout;
 use ziggurat_clients::Client;
+use ziggurat_vault::host;
 
 use crate::{
-    Error, GuardedFile, Home, Store,
+    Error, GuardedFile, HomeFolder, Store,
     disk::{self, Found},
     finder::{Finder, is_package_folder},
 };
@@ -18,25 +19,33 @@ pub struct Project {
     pub(crate) start: PathBuf,
     /// The top of the repository around `start`, if there is one.
     pub(crate) repository: Option<PathBuf>,
-    pub(crate) home: Home,
+    pub(crate) home: HomeFolder,
     /// Where a hook keeps answers that are slow to find.
     pub(crate) store: Option<Store>,
 }
 
 impl Project {
+    /// The project around a folder, for the user who runs this process.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `folder` is not a folder, or the user has no home folder.
+    pub fn of_this_user(folder: &Path) -> Result<Self, Error> {
+        Self::open(host::resolve(host::utf8(folder)?)?.as_ref(), HomeFolder::of_this_user()?)
+    }
+
     /// Finds the repository around `folder`.
     ///
     /// # Errors
     ///
     /// Fails if `folder` is not a folder.
-    pub fn open(folder: &Path, home: Home) -> Result<Self, Error> {
+    pub fn open(folder: &Path, home: HomeFolder) -> Result<Self, Error> {
         let failed = |cause| Error::NoProject { path: folder.into(), cause };
         let start = disk::real_path(folder).map_err(|error| failed(error.kind()))?;
         if disk::look(&start) != Ok(Found::Folder) {
             return Err(failed(io::ErrorKind::NotADirectory));
         }
-        // A home folder is often a repository of dotfiles, which makes no project of all below it.
-        let repository = repository_of(&start).filter(|top| *top != home.path);
+        let repository = repository_of(&start, &home);
         Ok(Self { start, repository, home, store: None })
     }
 
@@ -68,7 +77,7 @@ impl Project {
         let loads_it =
             |it: &Self| it.files_at_start(None).iter().any(|it| it.location().starts_with(file));
         let is_here = file.starts_with(self.top()) && !self.home.path.starts_with(self.top());
-        let other = match repository_of(file).filter(|top| *top != self.home.path) {
+        let other = match repository_of(file, &self.home) {
             _ if self.home.usual_path(file).is_some() => None,
             Some(top) => open(&top),
             None if is_here => None,
@@ -104,7 +113,7 @@ impl Project {
         let top = match file.starts_with(self.top()) {
             true => worktree_of(&file, self.top()).or(Some(self.top())).map(Path::to_owned),
             // A client in a worktree also loads files of the main checkout.
-            false => repository_of(&file)
+            false => repository_of(&file, &self.home)
                 .filter(|top| self.start.starts_with(top) || *top == self.main_checkout()),
         };
         let inside = |top: &Path| file.strip_prefix(top).ok().map(Path::to_owned);
@@ -141,8 +150,8 @@ impl Project {
     }
 }
 
-fn repository_of(path: &Path) -> Option<PathBuf> {
-    Checkout::around(path).map(|checkout| checkout.top().into())
+fn repository_of(path: &Path, home: &HomeFolder) -> Option<PathBuf> {
+    Checkout::of_project(path, &home.path).map(|checkout| checkout.top().into())
 }
 
 fn worktree_of<'a>(file: &'a Path, top: &Path) -> Option<&'a Path> {

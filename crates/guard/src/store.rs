@@ -2,26 +2,26 @@ use std::{
     collections::BTreeSet,
     io,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
 };
 
 use cap_std::fs::Dir;
-use ziggurat_atomic::{Lock, Staged};
+use ziggurat_atomic::Staged;
 use ziggurat_canon::{Sha256, Timestamp};
+use ziggurat_clients::{ConversationStore, hook::Event};
 use ziggurat_receipt::{FilePath, FileStatus, Ledger};
+use ziggurat_vault::host;
 
-use crate::{Error, GuardedFile, disk, file::text_of, record::Record, stored_record::StoredRecord};
+use crate::{
+    Error, FileStanding, FileView, GuardedFile, Report, file::text_of, record::Record,
+    stored_record::StoredRecord,
+};
 
 const TEXTS: &str = "texts";
 const UNTRACKED: &str = "untracked";
-const CONVERSATIONS: &str = "conversations";
-const LOCK: &str = "lock";
 /// The lists of texts that the conversations' records share.
 const LISTS: &str = "lists";
 /// A conversation that is resumed after this long has lost its record.
-const CONVERSATION_LIFE: Duration = Duration::from_secs(90 * 24 * 60 * 60);
-/// A list is written just before each record that names it, and must outlast that.
-const LIST_LIFE: Duration = CONVERSATION_LIFE.saturating_add(Duration::from_secs(24 * 60 * 60));
+const CONVERSATION_DAYS: u64 = 90;
 
 /// What the guard keeps on this machine: what each conversation has loaded, signed texts to
 /// compare a changed file with, and which local settings Git does not track. Its folder must be one
@@ -35,6 +35,23 @@ impl Store {
     /// A store in this folder, which is made when it is first needed.
     pub fn new(path: &Path) -> Self {
         Self { path: path.into() }
+    }
+
+    /// The store in a user's state folder.
+    pub fn in_state_folder(state: impl AsRef<Path>) -> Self {
+        Self::new(&state.as_ref().join("guard"))
+    }
+
+    /// Keeps the texts of a report's signed files.
+    pub fn keep_signed_texts(&self, report: &Report) {
+        let signed = report.files.iter().filter(|verdict| verdict.status == FileStanding::Signed);
+        self.keep_texts(signed.filter_map(|verdict| verdict.file.as_ref()));
+    }
+
+    /// A file's text, its warnings, and what changed since it was signed.
+    pub fn view(&self, file: &GuardedFile, ledger: &Ledger, now: Timestamp) -> FileView {
+        let signed = file.version().and_then(|(path, _)| self.signed_text(ledger, path, now));
+        FileView::new(file.name(), file.text().as_deref(), signed.as_deref())
     }
 
     /// Keeps the texts of these files for later diffs. A failure costs only a diff.
@@ -53,8 +70,8 @@ impl Store {
     /// Of the signed texts at `path`, the one that this machine saw last.
     pub fn signed_text(&self, ledger: &Ledger, path: &FilePath, now: Timestamp) -> Option<String> {
         let folder = self.folder(TEXTS).ok()?;
-        let is_signed = |hash: &Sha256| ledger.file_status(path, *hash, now) == FileStatus::Signed;
-        let kept = ledger.file_versions(path).filter(is_signed).filter_map(|hash| {
+        let is_signed = |hash: &Sha256| ledger.file(path).status(*hash, now) == FileStatus::Signed;
+        let kept = ledger.file(path).versions().into_iter().filter(is_signed).filter_map(|hash| {
             Some((folder.metadata(hash.to_string()).ok()?.modified().ok()?, hash))
         });
         let (_, hash) = kept.max()?;
@@ -87,46 +104,41 @@ impl Store {
             .and_then(|it| it.replace(&name_for(file)));
     }
 
-    pub(crate) fn has(&self, id: Sha256) -> bool {
-        self.folder(CONVERSATIONS).is_ok_and(|folder| folder.exists(format!("{id}.json")))
+    pub(crate) fn has(&self, event: &Event) -> bool {
+        self.conversations().is_ok_and(|all| !matches!(all.read(event), Ok(None)))
     }
 
-    /// A conversation's record, if it has one.
-    pub(crate) fn record(&self, id: Sha256) -> Result<Option<Record>, Error> {
-        let read = || self.folder(CONVERSATIONS)?.read(format!("{id}.json"));
-        let record = self.has(id).then(|| self.parse(&read()?));
-        record.transpose().map_err(|error| self.unusable(&error))
+    /// What a conversation with no record of its own holds already.
+    pub(crate) fn inherited(
+        &self,
+        event: &Event,
+        here: &Path,
+        now: Timestamp,
+    ) -> Result<Record, Error> {
+        let parse = |bytes: &[u8]| StoredRecord::parse(bytes)?.with_lists(&self.folder(LISTS)?);
+        let started_here =
+            |bytes: &[u8]| StoredRecord::parse(bytes).is_ok_and(|it| it.start == here);
+        let parents =
+            self.conversations().and_then(|all| all.parents(event, now, parse, started_here));
+        parents.map(Record::joining).map_err(|error| self.unusable(&error))
     }
 
-    /// The record of every conversation that last started in this folder.
-    pub(crate) fn records_started_in(&self, start: &Path) -> Vec<Record> {
-        let stored = self.folder(CONVERSATIONS).into_iter().flat_map(|folder| {
-            let entries = folder.entries().into_iter().flatten().flatten();
-            entries.flat_map(move |entry| StoredRecord::parse(&folder.read(entry.file_name())?))
-        });
-        let here = stored.filter(|record| record.start == start);
-        here.flat_map(|record| record.with_lists(&self.folder(LISTS)?)).collect()
-    }
-
-    /// Replaces a conversation's record with what `change` makes of it. Tool calls run in
-    /// parallel, so this holds a lock.
+    /// Replaces a conversation's record with what `change` makes of it.
     pub(crate) fn update<T>(
         &self,
-        id: Sha256,
+        event: &Event,
         change: impl FnOnce(Option<io::Result<Record>>) -> io::Result<(Record, T)>,
     ) -> Result<(Record, T), Error> {
         let update = || {
-            let (folder, name) = (self.folder(CONVERSATIONS)?, format!("{id}.json"));
-            let _lock = lock(&folder)?;
-            let old = match folder.read(&name) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-                read => Some(self.parse(&read?)),
-            };
+            let (conversations, lists) = (self.conversations()?, self.folder(LISTS)?);
+            let _lock = conversations.lock()?;
+            let old =
+                conversations.read(event)?.map(|it| StoredRecord::parse(&it)?.with_lists(&lists));
             let before = old.as_ref().and_then(|old| old.as_ref().ok()).cloned();
             let (new, result) = change(old)?;
             if before.as_ref() != Some(&new) {
-                let stored = StoredRecord::save_lists(&new, &self.folder(LISTS)?)?;
-                Staged::write_private(&folder, &serde_json::to_vec(&stored)?)?.replace(&name)?;
+                conversations
+                    .save(event, &serde_json::to_vec(&StoredRecord::save_lists(&new, &lists)?)?)?;
             }
             Ok((new, result))
         };
@@ -134,23 +146,18 @@ impl Store {
     }
 
     pub(crate) fn remove_old_conversations(&self, now: Timestamp) {
-        // Otherwise a list could be removed just after a new record has named it.
-        let Ok(_lock) = self.folder(CONVERSATIONS).and_then(|it| lock(&it)) else { return };
-        for (name, life) in [(CONVERSATIONS, CONVERSATION_LIFE), (LISTS, LIST_LIFE)] {
-            let entries = self.folder(name).and_then(|folder| folder.entries());
-            for entry in entries.into_iter().flatten().flatten().filter(|it| it.file_name() != LOCK)
-            {
-                let changed = entry.metadata().and_then(|found| found.modified());
-                let end = |changed: SystemTime| Timestamp::from(changed + life);
-                if changed.is_ok_and(|changed| end(changed.into_std()) < now) {
-                    let _ = entry.remove_file();
-                }
-            }
+        // Without the lock, a list could be removed just after a new record has named it.
+        if let Ok(conversations) = self.conversations()
+            && let Ok(_lock) = conversations.lock()
+        {
+            conversations.remove_old(CONVERSATION_DAYS, self.folder(LISTS).ok().as_ref(), now);
         }
     }
 
-    fn parse(&self, record: &[u8]) -> io::Result<Record> {
-        StoredRecord::parse(record)?.with_lists(&self.folder(LISTS)?)
+    fn conversations(&self) -> io::Result<ConversationStore> {
+        ConversationStore::open(&self.path.join("conversations"), |event, id| {
+            format!("{}.json", Sha256::of_parts([event.client().as_str(), id]))
+        })
     }
 
     fn unusable(&self, error: &io::Error) -> Error {
@@ -158,12 +165,8 @@ impl Store {
     }
 
     fn folder(&self, name: &str) -> io::Result<Dir> {
-        disk::private_folder(&self.path.join(name))
+        host::private_folder(self.path.join(name))
     }
-}
-
-fn lock(conversations: &Dir) -> io::Result<Lock> {
-    ziggurat_atomic::lock(conversations, LOCK, Some(Duration::from_secs(3)))
 }
 
 fn name_for(file: &Path) -> String {

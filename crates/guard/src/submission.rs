@@ -81,7 +81,7 @@ impl Submission {
 
     /// Whether it is neither signed nor revoked.
     pub fn is_waiting(&self, ledger: &Ledger, now: Timestamp) -> bool {
-        let status = ledger.file_status(&self.path, self.sha256(), now);
+        let status = ledger.file(&self.path).status(self.sha256(), now);
         !matches!(status, FileStatus::Signed | FileStatus::Revoked)
     }
 }

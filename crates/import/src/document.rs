@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::limits::{PART_LIMIT, TITLE_LIMIT};
 use crate::skip::Skip;
 use crate::split::split;
-use crate::text::with_lf;
+use crate::text::tidy_line_ends;
 
 /// One note, page, conversation or memory, or one part of a long one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Document {
+pub struct SourceDocument {
     /// Where it came from, and its identity from one import to the next: a file's absolute path,
     /// or the kind of export and the item's id. All parts share it.
     pub origin: String,
@@ -52,7 +52,7 @@ pub(crate) enum PlaceKind {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Item {
     /// Text for the inbox.
-    Document(Document),
+    Document(SourceDocument),
     /// Something left out.
     Skip(Skip),
 }
@@ -78,10 +78,10 @@ impl Record {
         is_personal: bool,
         sink: &mut Sink,
     ) -> ControlFlow<()> {
-        let text = with_lf(self.text);
+        let text = tidy_line_ends(self.text);
         let parts = split(&text, PART_LIMIT);
         parts.iter().zip(1..).try_for_each(|(text, part)| {
-            sink(Item::Document(Document {
+            sink(Item::Document(SourceDocument {
                 origin: self.origin.clone(),
                 name: self.name.clone(),
                 title: self.title.clone(),

@@ -8,7 +8,7 @@ use ziggurat_canon::{InboxPath, Sha256, Timestamp, slug, text};
 use ziggurat_state::{Imports, Site, StateError};
 use ziggurat_vault::{Cause, FileError, InboxWriter, layout};
 
-use crate::Document;
+use crate::SourceDocument;
 
 /// The inbox, with what Bronze already holds.
 #[derive(Debug)]
@@ -43,9 +43,8 @@ pub enum Delivery {
 }
 
 impl Inbox {
-    /// Learns what was imported before.
-    pub fn new(site: &Site, writer: InboxWriter) -> Self {
-        let catalog = Catalog::scan(site);
+    /// Learns from all of Bronze what was imported before.
+    pub fn new(site: &Site, catalog: Catalog, writer: InboxWriter) -> Self {
         // `finish` reports a state folder that cannot be used.
         let runs = Imports::load(site).unwrap_or_default();
         let latest = latest_imports(&catalog).into_iter();
@@ -72,7 +71,11 @@ impl Inbox {
     ///
     /// # Errors
     /// If the inbox cannot be written.
-    pub fn deliver(&self, document: &Document, now: Timestamp) -> Result<Delivery, FileError> {
+    pub fn deliver(
+        &self,
+        document: &SourceDocument,
+        now: Timestamp,
+    ) -> Result<Delivery, FileError> {
         self.deliver_for(&[], document, now)
     }
 
@@ -84,7 +87,7 @@ impl Inbox {
     pub fn deliver_for(
         &self,
         projects: &[String],
-        document: &Document,
+        document: &SourceDocument,
         now: Timestamp,
     ) -> Result<Delivery, FileError> {
         self.deliver_in("", projects, document, now)
@@ -94,10 +97,10 @@ impl Inbox {
         &self,
         folder: &str,
         projects: &[String],
-        document: &Document,
+        document: &SourceDocument,
         now: Timestamp,
     ) -> Result<Delivery, FileError> {
-        let Document { origin, name, title, part, parts, text, .. } = document;
+        let SourceDocument { origin, name, title, part, parts, text, .. } = document;
         let header = ImportHeader {
             imported_from: origin.clone(),
             imported_at: now,

@@ -2,7 +2,7 @@
 //!
 //! An [`Importer`] reads a file, a folder or a zip: Markdown and text notes, CSV, HTML, PDF, ChatGPT
 //! and Claude exports, the MCP memory server's file and mem0 exports. It hands over one [`Item`]
-//! at a time, either a [`Document`] or a [`Skip`] with its reason, so one bad file stops no other
+//! at a time, either a [`SourceDocument`] or a [`Skip`] with its reason, so one bad file stops no other
 //! and an export of any size streams. Originals never change, and nothing is trusted: an
 //! [`Inbox`] puts each document that is new where every other piece of evidence starts. Files
 //! go there through a [`Batch`], which knows their folders and compares them with earlier imports.
@@ -35,6 +35,7 @@
 
 mod agent_memory;
 mod archive;
+mod audience;
 mod batch;
 mod convert;
 mod disk;
@@ -47,6 +48,7 @@ pub mod limits;
 mod names;
 mod note;
 mod note_name;
+mod run;
 mod sieve;
 mod skip;
 mod source;
@@ -57,9 +59,10 @@ mod workplace;
 
 pub use batch::{Batch, Findings, Gone};
 pub use convert::serve_conversion;
-pub use document::{Document, Item, Place};
+pub use document::{Item, Place, SourceDocument};
 pub use importer::Importer;
 pub use inbox::{Delivery, Inbox};
 pub use limits::PART_LIMIT;
+pub use run::{Imported, Orphan, Skipped};
 pub use skip::{Skip, SkipReason};
 pub use workplace::Workplace;

@@ -2,7 +2,7 @@
 
 pub(crate) const MIB: u64 = 1024 * 1024;
 
-/// The text of one [`Document`](crate::Document). With a header it still fits a request to `refine`.
+/// The text of one [`Document`](crate::SourceDocument). With a header it still fits a request to `refine`.
 pub const PART_LIMIT: usize = 30 * 1024;
 
 /// A title, in characters.

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use ziggurat_canon::text;
 
 use crate::skip::SkipReason;
 
@@ -24,14 +25,10 @@ pub(crate) struct Utf8Stream<R> {
 
 impl<R: Read> Utf8Stream<R> {
     pub(crate) fn new(input: R) -> Self {
-        Self::with_encoding(UTF_8, input)
-    }
-
-    fn with_encoding(encoding: &'static Encoding, input: R) -> Self {
         let input = BufReader::with_capacity(BUFFER, input);
         Self {
             input,
-            decoder: Some(encoding.new_decoder()),
+            decoder: Some(UTF_8.new_decoder()),
             output: vec![0; BUFFER + 1],
             unread: 0..0,
         }
@@ -72,14 +69,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, SkipReason> {
 
 /// The same for a file that declares its encoding. A byte-order mark still outranks that.
 pub(crate) fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Result<String, SkipReason> {
-    let mut stream = Utf8Stream::with_encoding(encoding, bytes);
-    let mut utf8 = Vec::with_capacity(bytes.len());
-    while let chunk @ [_, ..] = stream.peek().map_err(|error| SkipReason::from_io(&error))? {
-        let count = chunk.len();
-        utf8.extend_from_slice(chunk);
-        stream.consume(count);
-    }
-    checked(utf8, 1).map(with_lf).map_err(|reason| match reason {
+    let utf8 = match text::decode_as(encoding, bytes) {
+        Ok(text) => text.into_owned().into_bytes(),
+        Err(valid) => [valid.as_bytes(), &[INVALID]].concat(),
+    };
+    checked(utf8, 1).map(tidy_line_ends).map_err(|reason| match reason {
         SkipReason::NotText { line } if encoding != UTF_8 => {
             SkipReason::NotDeclaredCharset { line, charset: encoding.name().to_owned() }
         }
@@ -101,13 +95,6 @@ pub(crate) fn checked(utf8: Vec<u8>, first_line: usize) -> Result<String, SkipRe
 }
 
 /// Any run of CRs before an LF goes, and a CR on its own becomes LF.
-pub(crate) fn with_lf(text: String) -> String {
-    if !text.contains('\r') {
-        return text;
-    }
-    let lines = text.split_inclusive('\n').flat_map(|line| match line.strip_suffix('\n') {
-        Some(line) => [line.trim_end_matches('\r'), "\n"],
-        None => [line, ""],
-    });
-    lines.collect::<String>().replace('\r', "\n")
+pub(crate) fn tidy_line_ends(it: String) -> String {
+    if it.contains('\r') { text::with_lf_only(&text::capture_form(&it)).into_owned() } else { it }
 }

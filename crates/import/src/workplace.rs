@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use ziggurat_canon::{project::dashed, text::first_chars};
+
 use crate::agent_memory::is_dashed_path;
 use crate::disk;
 
@@ -92,7 +94,7 @@ fn claude_code_folder(project: &Path, name: &str) -> Option<PathBuf> {
         let start = disk::start_of(transcript, START_BYTES)?;
         let mut entries = start.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let started_in = entries.find_map(|entry| entry["cwd"].as_str().map(PathBuf::from))?;
-        started_in.ancestors().find(|folder| dashed(folder) == name).map(PathBuf::from)
+        started_in.ancestors().find(|folder| folder_name_of(folder) == name).map(PathBuf::from)
     });
     stated.or_else(|| {
         let root = name.split_once("--").filter(|(drive, _)| cfg!(windows) && drive.len() == 1);
@@ -103,7 +105,7 @@ fn claude_code_folder(project: &Path, name: &str) -> Option<PathBuf> {
 
 /// The folders at or below `top` that have this dashed name. Only those on the way are listed.
 fn folders_named(name: &str, top: &Path) -> Vec<PathBuf> {
-    let own = dashed(top);
+    let own = folder_name_of(top);
     match name.strip_prefix(&own) {
         Some("") if top.is_dir() => vec![top.into()],
         Some(rest) if rest.starts_with('-') || top.parent().is_none() => {
@@ -113,9 +115,6 @@ fn folders_named(name: &str, top: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// One dash for each UTF-16 unit that is not a letter or a digit, as JavaScript counts them.
-fn dashed(folder: &Path) -> String {
-    let kept = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
-    let text = folder.to_string_lossy();
-    text.encode_utf16().take(LONGEST_NAME).map(|unit| kept(unit).map_or('-', char::from)).collect()
+fn folder_name_of(project: &Path) -> String {
+    first_chars(&dashed(&project.to_string_lossy()), LONGEST_NAME).into()
 }

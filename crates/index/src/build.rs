@@ -1,14 +1,15 @@
 use std::collections::HashMap;
 
 use ziggurat_canon::{Sha256, Timestamp};
-use ziggurat_gold::{Fault, Gate, Gatekeeper, GoldPage, Survey};
+use ziggurat_gold::GoldPage;
+use ziggurat_loader::{Depth, Gatekeeper, Loader, Survey, read_gold};
 use ziggurat_search::{DocId, Document};
 use ziggurat_state::{Site, VerifiedTexts};
-use ziggurat_vault::{Depth, IndexStage, IndexWriter, StagedIndex};
+use ziggurat_vault::{IndexStage, IndexWriter, StagedIndex};
 
 use crate::{
     Error, GoldReader, IndexFile, LeftOut, Profile, Ranking, chunks_of, file,
-    overview::{Contents, FolderTimes, Outlook, Part},
+    overview::{Contents, ExpirySummary, FolderTimes, Part},
     ranking::never_stopping,
     table::Table,
 };
@@ -57,40 +58,35 @@ pub fn build(
 pub fn build_indexes(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
     // Otherwise a slow build could replace the indexes of one that began after it.
     let _lock = site.lock("build");
-    let site = &site.reopen()?.with_whole_file_cache();
+    let loader = Loader::cached_in_memory(&site.reopen()?);
     // On one of the pool's threads, the others need not be woken again for each step.
-    let built = rayon::scope(|_| survey_and_write(site, writer, now))?;
+    let built = rayon::scope(|_| survey_and_write(&loader, writer, now))?;
     site.remove_orphaned_caches();
     Ok(built)
 }
 
-fn survey_and_write(site: &Site, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
+fn survey_and_write(loader: &Loader, writer: &IndexWriter, now: Timestamp) -> Result<Built, Error> {
+    let site = loader.site();
     let (times, mut gatekeeper) = (FolderTimes::of(site.vault()), Gatekeeper::default());
     let snapshot = || {
-        let snapshot = gatekeeper.snapshot(site, Depth::Files)?;
+        let snapshot = gatekeeper.snapshot(loader, Depth::Files)?;
         snapshot.require_valid_proposals().map(|()| snapshot)
     };
-    let survey = Survey::take_with(site, snapshot, now)?;
-    let policy = survey.evidence.policy_fingerprint();
+    let survey = Survey::take_with(loader, snapshot, now)?;
+    let policy = survey.snapshot.ledger().policy().fingerprint();
     let index_of = |profile| IndexFile::new(profile, policy, chunks_of(&survey, profile));
     let gold = index_of(Profile::Gold);
     let corpus_fingerprint = gold.corpus_fingerprint;
 
     let (mut review_chunks, mut evidence_chunks, mut left_out) = (0, 0, LeftOut::default());
     writer.replace_staged(|stage| {
-        let save_history = || {
-            let mut gatekeeper = gatekeeper;
-            let admits = survey.pages().filter_map(|(.., authorization)| authorization);
-            gatekeeper.remember(&Gate::from(survey.evidence.clone()), admits)?;
-            survey.remember_revoked_records().map_err(Fault::from)?;
-            gatekeeper.save_checkpoint(&survey.evidence, Some(corpus_fingerprint));
-            Ok::<_, Error>(())
-        };
+        // Moved in, so that its memory is freed while the other steps run.
+        let save_history = || Ok({ gatekeeper }.remember_build(&survey, corpus_fingerprint)?);
         let save_caches = || {
             keep_verified_texts(site, &survey.gold);
-            site.save_file_cache();
+            loader.save_cache();
             left_out = LeftOut::of(&survey, now);
-            Outlook::of(&survey, times, false, now).save(site, corpus_fingerprint);
+            ExpirySummary::of(&survey, times, false, now).save(site, corpus_fingerprint);
             Contents::of(&survey, &gold.chunks).save(site, corpus_fingerprint);
         };
         let stage_other = |profile, count: &mut usize| {
@@ -147,7 +143,7 @@ fn index_words(site: &Site, pages: &[GoldPage], index: &IndexFile) -> Result<(),
     let wanted: Vec<DocId> = index.chunks.iter().map(|chunk| *chunk.id.as_bytes()).collect();
     let pages: HashMap<&DocId, &GoldPage> = wanted.iter().zip(pages).collect();
     let fetch = |id: &DocId| {
-        let text = GoldPage::clone(pages.get(id)?).text(site.vault())?;
+        let text = read_gold(site.vault(), GoldPage::clone(pages.get(id)?))?;
         Some(Document { title: text.title().into(), body: text.body().into() })
     };
     let (name, fingerprint) = (Profile::Gold.as_str(), Some(index.corpus_fingerprint));
@@ -157,7 +153,7 @@ fn index_words(site: &Site, pages: &[GoldPage], index: &IndexFile) -> Result<(),
 /// Keeps each newly admitted text, for the diff that its next reviewer is shown.
 fn keep_verified_texts(site: &Site, gold: &[GoldPage]) {
     let text_of = |gold: &GoldPage| {
-        let text = gold.clone().text(site.vault())?;
+        let text = read_gold(site.vault(), gold.clone())?;
         Some(gold.page().fields().above(text.body()))
     };
     let digest_of = |gold: &GoldPage| gold.page().digest();

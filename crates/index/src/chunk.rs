@@ -3,7 +3,8 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Sha256, VaultPath};
-use ziggurat_gold::{CheckedProposal, GoldPage, Survey, VaultSnapshot};
+use ziggurat_gold::{GoldPage, Page};
+use ziggurat_loader::{CheckedProposal, Loader, Survey, VaultSnapshot};
 use ziggurat_silver::Summary;
 
 ziggurat_canon::words! {
@@ -82,6 +83,11 @@ impl Chunk {
         Self { id: chunk.expected_id(profile), ..chunk }
     }
 
+    /// The page at its path, whether or not that is signed.
+    pub(crate) fn page(&self, loader: &Loader) -> Option<Page> {
+        loader.page(&self.path.as_str().parse().ok()?).ok()
+    }
+
     pub(crate) fn expected_id(&self, profile: Profile) -> Sha256 {
         let [body, lineage] = [&self.body_sha256, &self.lineage_sha256]
             .map(|pin| pin.as_ref().map_or(&[][..], AsRef::as_ref));
@@ -103,7 +109,7 @@ pub fn chunks_of(survey: &Survey, profile: Profile) -> Vec<Chunk> {
     match profile {
         Profile::Gold => {}
         Profile::Review => {
-            let safe = survey.proposals.iter().filter(|it| may_list_proposal(it, &survey.evidence));
+            let safe = survey.proposals.iter().filter(|it| may_list_proposal(it, &survey.snapshot));
             chunks.extend(safe.map(|proposal| Chunk::of_proposal(&proposal.summary)));
         }
         Profile::Evidence => {
@@ -111,7 +117,7 @@ pub fn chunks_of(survey: &Survey, profile: Profile) -> Vec<Chunk> {
                 .catalog
                 .records()
                 .par_iter()
-                .filter(|it| may_list_record(it, &survey.evidence));
+                .filter(|it| may_list_record(it, &survey.snapshot));
             chunks.par_extend(safe.map(Chunk::of_record));
         }
     }

@@ -9,7 +9,7 @@ use std::{
 
 use parking_lot::Mutex;
 use ziggurat_canon::Timestamp;
-use ziggurat_loopback::{Endpoint, Error};
+use ziggurat_loopback::{Error, LoopbackUrl};
 use ziggurat_search::Embedder;
 
 /// How long a request stays open. A server may have to load its model first.
@@ -27,7 +27,7 @@ type Answer = Result<Vec<Vec<f32>>, Error>;
 
 #[derive(Clone)]
 pub(crate) struct Server {
-    pub(crate) endpoint: Endpoint,
+    pub(crate) endpoint: LoopbackUrl,
     pub(crate) model: String,
 }
 
@@ -137,5 +137,5 @@ impl Queries {
 ///
 /// Gives the rule that it breaks.
 pub fn check_endpoint(url: &str) -> Result<(), Error> {
-    url.parse::<Endpoint>().map(drop)
+    url.parse::<LoopbackUrl>().map(drop)
 }

@@ -1,5 +1,5 @@
-use ziggurat_canon::{Diagnostic, Step};
-use ziggurat_gold::Fault;
+use ziggurat_cmdline::{Advice, Diagnostic, Step};
+use ziggurat_loader::{Doubt, Fault};
 use ziggurat_vault::FileError;
 
 use crate::Profile;
@@ -42,40 +42,50 @@ impl From<ziggurat_search::Error> for Error {
 }
 
 impl Diagnostic for Error {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
+        let build = |code, hint| Advice::new(code, hint).then(Step::Build);
         match self {
-            Self::Vault(fault) => fault.code(),
-            Self::Missing(_) => "index.missing",
-            Self::Corrupt(_) => "index.corrupt",
-            Self::PolicyChanged(_) => "index.policy-changed",
-            Self::Search(_) => "search.failed",
-            Self::QueryTooLong | Self::SearchTooLong => "query.too-long",
-            Self::UnknownCitation => "citation.unknown",
-            Self::Withheld => "citation.withheld",
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::Vault(fault) => return fault.hint(),
-            Self::Missing(_) | Self::Corrupt(_) => "build the indexes",
-            Self::Search(_) => "build the indexes again; if that fails too, report a bug",
-            Self::PolicyChanged(_) => "if a person meant to change it, build the indexes again",
-            Self::QueryTooLong | Self::SearchTooLong => "ask in fewer words",
-            Self::UnknownCitation => "search again, and use a `citation_id` from the result",
-            Self::Withheld => "search again; the vault's status tells an operator why",
-        }
-        .into()
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self {
-            Self::Vault(fault) => fault.next_step(),
-            Self::Missing(_) | Self::Corrupt(_) | Self::Search(_) | Self::PolicyChanged(_) => {
-                Some(Step::Build)
+            Self::Vault(fault) => fault.advice(),
+            Self::Missing(_) => build("index.missing", "build the indexes"),
+            Self::Corrupt(_) => build("index.corrupt", "build the indexes"),
+            Self::PolicyChanged(_) => build(
+                "index.policy-changed",
+                "if a person meant to change it, build the indexes again",
+            ),
+            Self::Search(_) => {
+                build("search.failed", "build the indexes again; if that fails too, report a bug")
             }
-            Self::Withheld => Some(Step::Status),
-            Self::QueryTooLong | Self::SearchTooLong | Self::UnknownCitation => None,
+            Self::QueryTooLong | Self::SearchTooLong => {
+                Advice::new("query.too-long", "ask in fewer words")
+            }
+            Self::UnknownCitation => Advice::new(
+                "citation.unknown",
+                "search again, and use a `citation_id` from the result",
+            ),
+            Self::Withheld => Advice::new(
+                "citation.withheld",
+                "search again; the vault's status tells an operator why",
+            )
+            .then(Step::Status),
         }
+    }
+}
+
+/// Why one attempt at a request gave no answer.
+pub(crate) enum Halt {
+    /// The request must run again, after a look at every file.
+    InDoubt,
+    Failed(Error),
+}
+
+impl From<Doubt> for Halt {
+    fn from(_: Doubt) -> Self {
+        Self::InDoubt
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
     }
 }

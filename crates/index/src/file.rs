@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{Limit, Sha256, Version, json};
-use ziggurat_vault::{IndexWriter, Vault};
+use ziggurat_vault::{IndexWriter, VaultReader};
 
 use crate::{Chunk, Error, Profile};
 
@@ -41,7 +41,7 @@ impl IndexFile {
     /// # Errors
     ///
     /// [`Error::Missing`] or [`Error::Corrupt`], or [`Error::Vault`] if the system cannot read it.
-    pub fn read(vault: &Vault, profile: Profile) -> Result<Self, Error> {
+    pub fn read(vault: &VaultReader, profile: Profile) -> Result<Self, Error> {
         Self::parse(&read_bytes(vault, profile)?, profile)
     }
 
@@ -69,7 +69,7 @@ impl IndexFile {
     }
 }
 
-pub(crate) fn read_bytes(vault: &Vault, profile: Profile) -> Result<Vec<u8>, Error> {
+pub(crate) fn read_bytes(vault: &VaultReader, profile: Profile) -> Result<Vec<u8>, Error> {
     let path = IndexWriter::path(profile.as_str()).ok_or(Error::Missing(profile))?;
     match vault.read(&path, Limit::INDEX) {
         Ok(contents) => Ok(contents.bytes),
@@ -80,7 +80,7 @@ pub(crate) fn read_bytes(vault: &Vault, profile: Profile) -> Result<Vec<u8>, Err
 }
 
 /// Whether the profile's index file holds just these bytes.
-pub(crate) fn has_bytes(vault: &Vault, profile: Profile, bytes: &[u8]) -> bool {
+pub(crate) fn has_bytes(vault: &VaultReader, profile: Profile, bytes: &[u8]) -> bool {
     IndexWriter::path(profile.as_str()).is_some_and(|path| vault.has_bytes(&path, bytes))
 }
 

@@ -7,7 +7,8 @@ use ziggurat_search::Embedder;
 use ziggurat_state::Site;
 
 use crate::{
-    Answer, Error, Freshness, Listing, PageList, Profile, Reader, Search, listing, reader::Outcome,
+    Error, Freshness, Listing, PageList, Profile, Reader, Search, SearchResults, listing,
+    reader::Outcome,
 };
 
 /// The reader to give to an agent: it cannot reach Bronze or Silver text. Clones share
@@ -28,7 +29,7 @@ impl GoldReader {
     }
 
     /// For a process that starts anew for each prompt. It looks for pages that have come back at
-    /// most once a second, and [hurries](ziggurat_gold::Gatekeeper::hurry) over a long history.
+    /// most once a second, and [hurries](ziggurat_loader::Gatekeeper::hurry) over a long history.
     pub fn hurry(&self) {
         self.0.hurry();
     }
@@ -47,7 +48,12 @@ impl GoldReader {
     /// # Errors
     ///
     /// As for [`check`](Self::check), or [`Error::QueryTooLong`].
-    pub fn search(&self, query: &str, limit: usize, now: Timestamp) -> Result<Answer, Error> {
+    pub fn search(
+        &self,
+        query: &str,
+        limit: usize,
+        now: Timestamp,
+    ) -> Result<SearchResults, Error> {
         self.0.search(query, limit, now)
     }
 
@@ -56,7 +62,7 @@ impl GoldReader {
     /// # Errors
     ///
     /// As for [`check`](Self::check), or [`Error::SearchTooLong`].
-    pub fn find(&self, search: &Search, now: Timestamp) -> Result<Answer, Error> {
+    pub fn find(&self, search: &Search, now: Timestamp) -> Result<SearchResults, Error> {
         self.0.find(search, now)
     }
 
@@ -116,7 +122,7 @@ impl GoldReader {
     ) -> Result<Freshness, Error> {
         let scope = scope.into();
         self.0
-            .request(now, |view, mut live| live.freshness(view, scope).map(Outcome::without_pages))
+            .request(now, |view, mut live| Ok(Outcome::without_pages(live.freshness(view, scope)?)))
     }
 
     /// The signed pages in `scope` that this reader's requests found to be out: those that the last

@@ -19,7 +19,7 @@ const JUDGED_CHARS: usize = 500;
 /// The result of a search.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Answer {
+pub struct SearchResults {
     /// The hits, best first.
     pub hits: Vec<Hit>,
     /// What matched and no longer verifies. Its text is in no hit.
@@ -88,7 +88,7 @@ impl Hit {
     pub(crate) fn new(
         chunk: &Chunk,
         served: Served,
-        ranked: &ziggurat_search::Hit,
+        ranked: &ziggurat_search::ScoredDocument,
         query: Arc<Query>,
         closeness: Option<f32>,
         excerpt_chars: usize,

@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{Limit, PagePath, Timestamp, VaultPath, json};
-use ziggurat_gold::{Code, Rejection, Rule, Survey};
+use ziggurat_gold::{Code, Rejection, Rule};
+use ziggurat_loader::Survey;
 use ziggurat_receipt::RefusalKind;
 use ziggurat_state::{Site, VerifiedTexts};
-use ziggurat_vault::{FileError, IndexWriter, Vault, layout};
+use ziggurat_vault::{FileError, IndexWriter, VaultReader, layout};
 
 use crate::overview::has_only_expired;
 
@@ -30,7 +31,7 @@ pub struct LeftOut {
 
 impl LeftOut {
     /// The last build's list. One that is missing or damaged is empty.
-    pub fn read(vault: &Vault) -> Self {
+    pub fn read(vault: &VaultReader) -> Self {
         let file = Self::path().and_then(|path| vault.read(&path, Limit::INDEX).ok());
         file.and_then(|file| json::parse(&file.bytes).ok()).unwrap_or_default()
     }
@@ -66,7 +67,7 @@ impl LeftOut {
         for rejection @ Rejection { page, reasons, expires_at, .. } in &survey.rejected {
             // A receipt that does not verify, as when its signature is late, has a reason of its own.
             let has_no_receipt = reasons.contains(RefusalKind::ReceiptUnreadable)
-                && !survey.evidence.rejected_receipts().iter().any(|it| it.names(page.path()));
+                && !survey.snapshot.rejected_receipts().iter().any(|it| it.names(page.path()));
             let path = page.path().clone();
             if has_only_expired(rejection) {
                 list.expired.extend(expires_at.map(|expiry| (expiry, path)));
@@ -83,7 +84,7 @@ impl LeftOut {
     }
 
     /// Writes the list if it has changed. An empty list has no file.
-    pub(crate) fn save(&self, vault: &Vault, writer: &IndexWriter) -> Result<(), FileError> {
+    pub(crate) fn save(&self, vault: &VaultReader, writer: &IndexWriter) -> Result<(), FileError> {
         if *self == Self::default() {
             return writer.remove(NAME);
         }
@@ -115,7 +116,7 @@ fn lacks_only_a_co_signature(rejection: &Rejection) -> bool {
 
 /// The signed pages that have no file, or one that does not parse.
 fn missing_or_unreadable(survey: &Survey, now: Timestamp) -> Vec<PagePath> {
-    let (vault, ledger) = (survey.evidence.site().vault(), survey.evidence.ledger());
+    let (vault, ledger) = (survey.snapshot.site().vault(), survey.snapshot.ledger());
     let is_absent =
         |path: &PagePath| survey.verdict(path).is_none() && !ledger.is_page_revoked(path);
     let is_signed = |path: &&PagePath| ledger.versions(path, now).iter().any(|it| it.is_authorized);

@@ -2,10 +2,12 @@
 
 use rayon::prelude::*;
 use ziggurat_canon::{VaultPath, project::Scope, slug};
-use ziggurat_gold::{GoldText, Page};
+use ziggurat_gold::GoldText;
+use ziggurat_loader::Doubt;
 
 use crate::{
     Chunk, Error, Served,
+    error::Halt,
     live::View,
     overview::{Audience, Contents},
     reader::Outcome,
@@ -63,7 +65,7 @@ impl<'a> Listing<'a> {
         Self { after: path, ..self }
     }
 
-    pub(crate) fn run(&self, view: &View, contents: &Contents) -> Result<Outcome<PageList>, Error> {
+    pub(crate) fn run(&self, view: &View, contents: &Contents) -> Result<Outcome<PageList>, Halt> {
         let chunk_of = |key: &Key| view.table.with_key(*key).map(|mut alike| alike.pop());
         let is_passed = |(key, _): &(Key, usize)| {
             chunk_of(key).is_ok_and(|chunk| chunk.is_some_and(|it| it.path.as_str() <= self.after))
@@ -76,7 +78,7 @@ impl<'a> Listing<'a> {
         while list.pages.len() < self.limit
             && let Some((key, _)) = keys.next()
         {
-            match chunk_of(key)?.and_then(|chunk| verified(view, &chunk)) {
+            match chunk_of(key)?.map_or(Ok(None), |chunk| verified(view, &chunk))? {
                 // The signed fields decide, whatever the cache said.
                 Some(text) if self.includes(&Audience::of(text.gold().page())) => {
                     list.pages.push(text)
@@ -99,27 +101,30 @@ impl<'a> Listing<'a> {
 
 /// The page that `name` stands for: its path or file name, or else a title or a file name without
 /// its hash that only one served page has.
-pub(crate) fn named(view: &View, name: &str, scope: Scope<'_>) -> Result<GoldText, Error> {
+pub(crate) fn named(view: &View, name: &str, scope: Scope<'_>) -> Result<GoldText, Halt> {
     let (chunks, name) = (view.table.all()?, link_target(name));
     let stem = name.trim_start_matches("./").trim_start_matches("knowledge/");
     let stem = stem.strip_suffix(".md").unwrap_or(stem);
     let exact = chunks.iter().find(|chunk| chunk.path.stem() == stem);
     if let Some(chunk) = exact.filter(|_| name.ends_with(".md")) {
-        return verified(view, chunk).ok_or(Error::Withheld);
+        return Ok(verified(view, chunk)?.ok_or(Error::Withheld)?);
     }
     // Links in imported notes name a file as it was before its name was made plain.
     let (title, plain_stem) =
         (stem.to_lowercase(), stem.contains(char::is_alphanumeric).then(|| slug(stem)));
     let has_name = |chunk: &&Chunk| {
         let has_file_name = |plain: &String| is_file_named(&chunk.path, plain);
-        let page = || Page::load(view.gate.site(), &chunk.path.as_str().parse().ok()?).ok();
+        let page = || chunk.page(view.gate.loader());
         !stem.contains('/') && plain_stem.as_ref().is_some_and(has_file_name)
             || page().is_some_and(|page| page.fields().title.trim().to_lowercase() == title)
     };
     let is_in_project = |text: &GoldText| Audience::of(text.gold().page()).is_in(scope);
-    let served = chunks.par_iter().filter(has_name).filter_map(|chunk| verified(view, chunk));
-    let found: Vec<GoldText> = served.filter(is_in_project).take_any(2).collect();
-    <[GoldText; 1]>::try_from(found).map(|[text]| text).map_err(|_| Error::UnknownCitation)
+    let served =
+        chunks.par_iter().filter(has_name).filter_map(|chunk| verified(view, chunk).transpose());
+    let found = served.filter(|text| text.as_ref().map_or(true, is_in_project)).take_any(2);
+    let found: Vec<GoldText> = found.collect::<Result<_, _>>()?;
+    let [text] = found.try_into().map_err(|_| Error::UnknownCitation)?;
+    Ok(text)
 }
 
 /// `Watering` for `[[Watering#Summer|see here]]`.
@@ -135,6 +140,6 @@ fn is_file_named(path: &VaultPath, name: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.strip_prefix('-').is_some_and(is_hash))
 }
 
-fn verified(view: &View, chunk: &Chunk) -> Option<GoldText> {
-    view.verify(chunk).and_then(Served::into_gold)
+fn verified(view: &View, chunk: &Chunk) -> Result<Option<GoldText>, Doubt> {
+    Ok(view.verify(chunk)?.and_then(Served::into_gold))
 }

@@ -3,22 +3,24 @@
 use std::sync::Arc;
 
 use ziggurat_canon::{Timestamp, project::Scope};
-use ziggurat_gold::{Gate, Gatekeeper, GoldPage, Survey, VaultSnapshot};
+use ziggurat_gold::GoldPage;
+use ziggurat_loader::{Depth, Doubt, Gate, Gatekeeper, Loader, Survey, VaultSnapshot};
 use ziggurat_search::{DocId, Document, Embedder};
 use ziggurat_state::{Endpoints, Site};
-use ziggurat_vault::{Depth, IndexWriter, Stamp, layout};
+use ziggurat_vault::{IndexWriter, Stamp, layout};
 
 use crate::{
     Chunk, Error, Freshness, Profile, Ranking, Served,
     entries::Entries,
+    error::Halt,
     meaning::{Meaning, Model},
     outages::{Outages, Withheld},
-    overview::{self, Contents, FolderTimes, Outlook, Part},
+    overview::{self, Contents, ExpirySummary, FolderTimes, Part},
     table::Table,
 };
 
 pub(crate) struct Live {
-    site: Site,
+    loader: Loader,
     profile: Profile,
     pub(crate) gatekeeper: Gatekeeper,
     pub(crate) embedded_model: Option<Arc<dyn Embedder + Send>>,
@@ -28,7 +30,7 @@ pub(crate) struct Live {
     pub(crate) outages: Outages,
     entries: Option<Arc<Entries>>,
     pub(crate) ranking: Option<Arc<Ranking>>,
-    outlook: Option<Outlook>,
+    expiry: Option<ExpirySummary>,
     contents: Option<Arc<Contents>>,
 }
 
@@ -44,7 +46,7 @@ pub(crate) struct View {
 impl Live {
     pub(crate) fn new(site: Site, profile: Profile) -> Self {
         Self {
-            site,
+            loader: Loader::plain(&site),
             profile,
             gatekeeper: Gatekeeper::default(),
             embedded_model: None,
@@ -54,7 +56,7 @@ impl Live {
             outages: Outages::default(),
             entries: None,
             ranking: None,
-            outlook: None,
+            expiry: None,
             contents: None,
         }
     }
@@ -62,9 +64,9 @@ impl Live {
     /// Fails on any vault-wide error, and works again as soon as the error is fixed.
     pub(crate) fn view(&mut self, depth: Depth, now: Timestamp) -> Result<View, Error> {
         let profile = self.profile;
-        self.site = self.site.reopen()?;
+        self.loader = self.loader.reopen()?;
         let stamp = IndexWriter::path(profile.as_str())
-            .and_then(|path| self.site.vault().stamp(path.as_str()));
+            .and_then(|path| self.loader.vault().stamp(path.as_str()));
         let table = match &self.table {
             Some(table) if Stamp::holds(self.index_stamp, stamp) => Ok(table.clone()),
             _ => {
@@ -76,8 +78,8 @@ impl Live {
         // The vault's errors come first, since no build would get past them.
         let index = table.as_ref().ok().map(|table| table.header.corpus);
         let gate = match profile {
-            Profile::Gold if index.is_some() => self.gatekeeper.gate(&self.site, depth, index)?,
-            _ => self.gatekeeper.snapshot(&self.site, depth)?.into(),
+            Profile::Gold if index.is_some() => self.gatekeeper.gate(&self.loader, depth, index)?,
+            _ => self.gatekeeper.whole_gate(&self.loader, depth)?,
         };
         gate.snapshot().map(VaultSnapshot::require_valid_proposals).transpose()?;
         let table = table?;
@@ -88,11 +90,9 @@ impl Live {
         let is_new = self.entries.as_ref().is_none_or(|it| !Arc::ptr_eq(&it.index, &table));
         let back = match profile {
             Profile::Gold => self.outages.retry(&gate, is_new, now),
-            _ => Some(Vec::new()),
+            _ => Ok(Some(Vec::new())),
         };
-        if depth == Depth::Folder && gate.is_in_doubt() {
-            return self.view(Depth::Files, now);
-        }
+        let Ok(back) = back else { return self.view(Depth::Files, now) };
         let table = self.entries(table, back, &gate)?;
         Ok(View { gate, table, now, profile, withheld: self.outages.withheld.clone() })
     }
@@ -114,98 +114,109 @@ impl Live {
         }
         let entries = Arc::new(Entries::new(index, &back)?);
         if old.is_none_or(|old| old.corpus != entries.corpus) {
-            (self.ranking, self.outlook, self.contents) = (None, None, None);
+            (self.ranking, self.expiry, self.contents) = (None, None, None);
         }
         Ok(self.entries.insert(entries).clone())
     }
 
     /// The ranking of the view's chunks, with any page that has come to verify since it was made.
-    pub(crate) fn ranking(&mut self, view: &View) -> Result<Arc<Ranking>, Error> {
+    pub(crate) fn ranking(&mut self, view: &View) -> Result<Arc<Ranking>, Halt> {
         let fetch = |id: &DocId| view.document(id);
-        let is_whole = |missing: &[DocId]| missing.iter().all(|id| fetch(id).is_none());
-        let stamps = self.site.vault().stamp(layout::ADAPTERS).zip(Endpoints::stamp(&self.site));
+        let stamps =
+            self.loader.vault().stamp(layout::ADAPTERS).zip(Endpoints::stamp(self.loader.site()));
         let adapters_stamp = stamps.map(|(suggested, accepted)| suggested.and(accepted));
         if let Some(ranking) = &self.ranking
             && Stamp::holds(self.adapters_stamp, adapters_stamp)
-            && is_whole(ranking.missing())
+            && view.withholds_all(ranking.missing())?
         {
             return Ok(ranking.clone());
         }
         let (name, corpus) = (self.profile.as_str(), view.table.corpus);
-        let words = match Ranking::reopen_words(&self.site, name, corpus) {
-            Some(words) if is_whole(words.missing()) => words,
-            _ => Ranking::sync_words(&self.site, name, Some(corpus), &view.ids()?, &fetch)?,
+        let words = match Ranking::reopen_words(self.loader.site(), name, corpus) {
+            Some(words) if view.withholds_all(words.missing())? => words,
+            _ => {
+                // Otherwise a page that is only in doubt would be left out of the cache.
+                view.gate.require_full_scan()?;
+                Ranking::sync_words(self.loader.site(), name, Some(corpus), &view.ids()?, &fetch)?
+            }
         };
         let mut meaning = None;
         if let Some(model) = self.model() {
             let mut wanted = view.ids()?;
             if self.profile != Profile::Gold {
                 // A build embeds Gold alone. The other profiles are embedded when first searched.
-                Ranking::embed(&self.site, name, &wanted, &fetch, &|_, _| ());
+                Ranking::embed(self.loader.site(), name, &wanted, &fetch, &|_, _| ());
             }
             wanted.retain(|id| words.missing().binary_search(id).is_err());
-            meaning = Some(model.and_then(|model| Meaning::open(&self.site, name, model, wanted)));
+            meaning = Some(
+                model.and_then(|model| Meaning::open(self.loader.site(), name, model, wanted)),
+            );
         }
         self.adapters_stamp = adapters_stamp;
         Ok(self.ranking.insert(Arc::new(Ranking::new(words, meaning))).clone())
     }
 
     pub(crate) fn model(&self) -> Option<Result<Model, String>> {
-        Model::choose(&self.site, self.embedded_model.clone())
+        Model::choose(self.loader.site(), self.embedded_model.clone())
     }
 
     pub(crate) fn freshness(&mut self, view: &View, scope: Scope<'_>) -> Result<Freshness, Error> {
-        let times = FolderTimes::of(self.site.vault());
-        // A build that leaves the index as it is still saves a new outlook.
-        let is_behind = self.outlook.as_ref().is_none_or(|held| held.is_behind(&times));
-        let saved = is_behind.then(|| Outlook::load(&self.site, view.table.corpus)).flatten();
-        let mut known = [saved, self.outlook.take()].into_iter().flatten();
-        let outlook = match known.find(|outlook| outlook.is_current(&times, view.now)) {
-            Some(outlook) => outlook,
+        let times = FolderTimes::of(self.loader.vault());
+        // A build that leaves the index as it is still saves a new summary.
+        let is_behind = self.expiry.as_ref().is_none_or(|held| held.is_behind(&times));
+        let saved =
+            is_behind.then(|| ExpirySummary::load(self.loader.site(), view.table.corpus)).flatten();
+        let mut known = [saved, self.expiry.take()].into_iter().flatten();
+        let expiry = match known.find(|expiry| expiry.is_current(&times, view.now)) {
+            Some(expiry) => expiry,
             None => self.survey(view, times.clone())?.0,
         };
-        let mut freshness = self.outlook.insert(outlook).freshness(&times, scope, view.now);
+        let mut freshness = self.expiry.insert(expiry).freshness(&times, scope, view.now);
         freshness.pages_changed |= view.table.has_more_than_index();
         Ok(freshness)
     }
 
     pub(crate) fn contents(&mut self, view: &View) -> Result<Arc<Contents>, Error> {
-        let saved = || Contents::load(&self.site, view.table.corpus).map(Arc::new);
+        let saved = || Contents::load(self.loader.site(), view.table.corpus).map(Arc::new);
         let contents = match self.contents.clone().or_else(saved) {
             Some(contents) => contents,
-            None => Arc::new(self.survey(view, FolderTimes::of(self.site.vault()))?.1),
+            None => Arc::new(self.survey(view, FolderTimes::of(self.loader.vault()))?.1),
         };
         Ok(self.contents.insert(contents).clone())
     }
 
     /// Makes the next request build the caches of the index and of its words anew.
     pub(crate) fn discard_caches(&mut self) {
-        Ranking::discard(&self.site, self.profile.as_str());
-        Table::discard(&self.site, self.profile);
+        Ranking::discard(self.loader.site(), self.profile.as_str());
+        Table::discard(self.loader.site(), self.profile);
         self.table = None;
     }
 
     /// Looks at every page, for an index that was built elsewhere or whose cache is gone.
-    fn survey(&mut self, view: &View, times: FolderTimes) -> Result<(Outlook, Contents), Error> {
+    fn survey(
+        &mut self,
+        view: &View,
+        times: FolderTimes,
+    ) -> Result<(ExpirySummary, Contents), Error> {
         // The receipts are read after `times`, so that one which arrives in between is noticed.
-        let survey = Survey::take(self.gatekeeper.snapshot(&self.site, Depth::Folder)?, view.now);
+        let survey = Survey::take(self.gatekeeper.snapshot(&self.loader, Depth::Folder)?, view.now);
         let (mut listed, corpus) = (view.table.all()?, view.table.corpus);
         listed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let is_behind = overview::is_behind(&survey, &listed);
-        let outlook = Outlook::of(&survey, times, is_behind, view.now);
+        let expiry = ExpirySummary::of(&survey, times, is_behind, view.now);
         let contents = Contents::of(&survey, &listed);
-        outlook.save(&self.site, corpus);
-        contents.save(&self.site, corpus);
-        Ok((outlook, contents))
+        expiry.save(self.loader.site(), corpus);
+        contents.save(self.loader.site(), corpus);
+        Ok((expiry, contents))
     }
 
     fn load_table(&mut self, stamp: Option<Stamp>) -> Result<Arc<Table>, Error> {
         let old = self.table.take();
-        let table = Table::load(&self.site, self.profile, stamp)?;
+        let table = Table::load(self.loader.site(), self.profile, stamp)?;
         if old.is_none_or(|old| old.header.corpus != table.header.corpus) {
             self.entries = None;
             self.outages.withheld.lock().clear();
-            self.site = self.site.clone().with_saved_file_cache();
+            self.loader = Loader::cached(self.loader.site());
         }
         Ok(self.table.insert(Arc::new(table)).clone())
     }
@@ -216,17 +227,26 @@ impl View {
         Ok(self.table.all()?.iter().map(|chunk| *chunk.id.as_bytes()).collect())
     }
 
-    pub(crate) fn verify(&self, chunk: &Chunk) -> Option<Served> {
-        let served = Served::verify(chunk, self.profile, &self.gate, self.now);
+    pub(crate) fn verify(&self, chunk: &Chunk) -> Result<Option<Served>, Doubt> {
+        let served = Served::verify(chunk, self.profile, &self.gate, self.now)?;
         if served.is_none() {
             self.withheld.lock().insert(chunk.path.clone());
         }
-        served
+        Ok(served)
+    }
+
+    fn withholds_all(&self, ids: &[DocId]) -> Result<bool, Doubt> {
+        for chunk in ids.iter().filter_map(|id| self.table.get(id).ok()?) {
+            if self.verify(&chunk)?.is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The verified text of a chunk, for the search caches.
     pub(crate) fn document(&self, id: &DocId) -> Option<Document> {
-        self.verify(&self.table.get(id).ok()??).as_ref().map(Served::document)
+        self.verify(&self.table.get(id).ok()??).ok()?.as_ref().map(Served::document)
     }
 }
 

@@ -6,7 +6,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use cap_std::fs::Dir;
 use parking_lot::Mutex;
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::Fault;
+use ziggurat_loader::Fault;
 use ziggurat_search::{DocId, Embedder, Query, Vectors};
 use ziggurat_state::{Endpoint, EndpointChoice, Endpoints, Purpose, Site};
 

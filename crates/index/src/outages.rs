@@ -7,7 +7,8 @@ use std::{
 
 use parking_lot::Mutex;
 use ziggurat_canon::{PagePath, Timestamp, VaultPath, project::Scope};
-use ziggurat_gold::{Gate, GoldPage, Page, Verdict};
+use ziggurat_gold::{GoldPage, Verdict};
+use ziggurat_loader::{Doubt, Gate};
 use ziggurat_vault::Stamp;
 
 use crate::{LeftOut, left_out::is_outage, overview::Audience};
@@ -41,13 +42,13 @@ impl Outages {
         gate: &Gate,
         new_index: bool,
         now: Timestamp,
-    ) -> Option<Vec<GoldPage>> {
-        let vault = gate.site().vault();
+    ) -> Result<Option<Vec<GoldPage>>, Doubt> {
+        let vault = gate.loader().vault();
         let stamp = LeftOut::path().and_then(|path| vault.stamp(path.as_str()));
         if !Stamp::holds(self.stamp, stamp) {
             let is_missing = stamp == Some(Stamp::MISSING);
             let listed = if is_missing { LeftOut::default() } else { LeftOut::read(vault) };
-            self.left_out = listed.with_pages_served_at(gate.site());
+            self.left_out = listed.with_pages_served_at(gate.loader().site());
             (self.stamp, self.judged_at) = (stamp, None);
         }
         let count = self.left_out.candidates(now).count();
@@ -55,25 +56,27 @@ impl Outages {
         let pause = pause + if self.is_in_a_hurry { HURRIED_PAUSE_MILLISECONDS } else { 0 };
         let is_recent = |then: Timestamp| (then..then.plus_milliseconds(pause)).contains(&now);
         if !new_index && self.judged_at.is_some_and(is_recent) {
-            return None;
+            return Ok(None);
         }
         let mut back = Vec::new();
+        self.judged_at = None;
         self.still_out.clear();
         for path in self.left_out.candidates(now) {
             // This machine may remember an admit whose receipt has gone missing.
             let is_signed = || !self.left_out.was_unsigned(path) || gate.knows(path);
-            let out = match Page::load(gate.site(), path).map(|page| gate.judge(page, now)) {
-                Ok(Some(Ok(gold))) => {
+            let out = match gate.loader().page(path).map(|page| gate.judge(&page, now)) {
+                Ok(Err(doubt)) => return Err(doubt),
+                Ok(Ok(Ok(gold))) => {
                     back.push(gold);
                     continue;
                 }
-                Ok(verdict) => verdict.and_then(audience_if_outage),
+                Ok(Ok(verdict)) => audience_if_outage(verdict),
                 Err(_) => Some((path.clone(), Audience::default())),
             };
             self.still_out.extend(out.filter(|_| is_signed()));
         }
-        self.judged_at = (!gate.is_in_doubt()).then_some(now);
-        Some(back)
+        self.judged_at = Some(now);
+        Ok(Some(back))
     }
 
     /// Whether no page was out at the last request, as far as this reader has seen.
@@ -81,21 +84,24 @@ impl Outages {
         self.still_out.is_empty() && self.withheld.lock().is_empty()
     }
 
-    pub(crate) fn pages_out(&self, gate: &Gate, scope: Scope<'_>, now: Timestamp) -> Vec<PagePath> {
-        let judge = |path: &VaultPath| {
-            let path = PagePath::try_from(path).ok()?;
-            match Page::load(gate.site(), &path) {
-                Ok(page) => audience_if_outage(gate.judge(page, now)?),
-                // A revocation removes the file, so only the next build can tell.
-                Err(_) => gate.site().vault().is_taken(&path).then(|| (path, Audience::default())),
-            }
-        };
+    pub(crate) fn pages_out(
+        &self,
+        gate: &Gate,
+        scope: Scope<'_>,
+        now: Timestamp,
+    ) -> Result<Vec<PagePath>, Doubt> {
         let mut out = self.still_out.clone();
-        out.extend(self.withheld.lock().iter().filter_map(judge));
-        out.into_iter()
-            .filter(|(_, audience)| audience.is_in(scope))
-            .map(|(path, _)| path)
-            .collect()
+        for path in self.withheld.lock().iter().flat_map(PagePath::try_from) {
+            out.extend(match gate.loader().page(&path) {
+                Ok(page) => audience_if_outage(gate.judge(&page, now)?),
+                // A revocation removes the file, so only the next build can tell.
+                Err(_) => {
+                    gate.loader().vault().is_taken(&path).then(|| (path, Audience::default()))
+                }
+            });
+        }
+        out.retain(|_, audience| audience.is_in(scope));
+        Ok(out.into_keys().collect())
     }
 }
 

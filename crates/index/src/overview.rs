@@ -7,9 +7,10 @@ use std::{collections::BTreeMap, time::SystemTime};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use ziggurat_canon::{Sha256, Timestamp, project::Scope};
-use ziggurat_gold::{Code, GoldPage, Page, Rejection, Rule, Survey};
+use ziggurat_gold::{Code, GoldPage, Page, Rejection, Rule};
+use ziggurat_loader::Survey;
 use ziggurat_state::Site;
-use ziggurat_vault::{Vault, layout};
+use ziggurat_vault::{VaultReader, layout};
 
 use crate::{
     Chunk, Profile,
@@ -42,7 +43,7 @@ pub(crate) struct FolderTimes {
 
 /// The small part, which every request may read.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Outlook {
+pub(crate) struct ExpirySummary {
     times: FolderTimes,
     /// Whether a build would have listed other pages than the index does.
     was_behind: bool,
@@ -89,7 +90,7 @@ pub(crate) trait Part: Serialize + DeserializeOwned {
     }
 }
 
-impl Part for Outlook {
+impl Part for ExpirySummary {
     const NAME: &str = "outlook";
 }
 
@@ -98,13 +99,13 @@ impl Part for Contents {
 }
 
 impl FolderTimes {
-    pub(crate) fn of(vault: &Vault) -> Self {
+    pub(crate) fn of(vault: &VaultReader) -> Self {
         let receipts = [layout::AUTHORIZATIONS, layout::DECISIONS].map(|it| vault.modified(it));
         Self { pages: vault.modified(layout::KNOWLEDGE), receipts }
     }
 }
 
-impl Outlook {
+impl ExpirySummary {
     /// `times` were taken before the survey, which was taken at `now`.
     pub(crate) fn of(
         survey: &Survey,

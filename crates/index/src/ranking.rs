@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use ziggurat_canon::{Sha256, Timestamp};
-use ziggurat_search::{DocId, Document, Hit, Index, Query};
+use ziggurat_search::{DocId, Document, Index, Query, ScoredDocument};
 use ziggurat_state::Site;
 
 use crate::{
@@ -87,7 +87,7 @@ impl Ranking {
         &self,
         question: &Question,
         limit: usize,
-    ) -> Result<(Vec<Hit>, Option<String>), Error> {
+    ) -> Result<(Vec<ScoredDocument>, Option<String>), Error> {
         let cause = match &question.embedded {
             Ok(Some(embedded)) => match embedded.documents.compare(&embedded.query) {
                 Ok(comparison) => {

@@ -4,12 +4,13 @@ use parking_lot::{Mutex, MutexGuard};
 use uuid::Uuid;
 use ziggurat_canon::{PagePath, Timestamp, project::Scope};
 use ziggurat_gold::GoldPage;
+use ziggurat_loader::Depth;
 use ziggurat_search::{DocId, Embedder};
 use ziggurat_state::Site;
-use ziggurat_vault::Depth;
 
 use crate::{
-    Answer, Error, Profile, Search, Served,
+    Error, Profile, Search, SearchResults, Served,
+    error::Halt,
     helper::Helper,
     live::{Live, View},
     ranking::not_all_embedded,
@@ -46,12 +47,11 @@ impl Reader {
     ///
     /// On a vault-wide error, or if the index is missing, damaged or from another trust policy.
     pub fn check(&self, now: Timestamp) -> Result<usize, Error> {
-        // Only a program that keeps running asks this.
-        self.live.lock().gatekeeper.follow_changes();
         let listed = self.request(now, |view, mut live| {
             live.ranking(view)?;
             Ok(Outcome::without_pages(view.table.count()))
         });
+        // Only a program that keeps running asks this.
         self.helper.start();
         listed
     }
@@ -61,7 +61,12 @@ impl Reader {
     /// # Errors
     ///
     /// As for [`check`](Self::check), or [`Error::QueryTooLong`].
-    pub fn search(&self, query: &str, limit: usize, now: Timestamp) -> Result<Answer, Error> {
+    pub fn search(
+        &self,
+        query: &str,
+        limit: usize,
+        now: Timestamp,
+    ) -> Result<SearchResults, Error> {
         if query.chars().nth(MAX_QUERY_CHARS).is_some() {
             return Err(Error::QueryTooLong);
         }
@@ -73,7 +78,7 @@ impl Reader {
     /// # Errors
     ///
     /// As for [`check`](Self::check), or [`Error::SearchTooLong`].
-    pub fn find(&self, search: &Search, now: Timestamp) -> Result<Answer, Error> {
+    pub fn find(&self, search: &Search, now: Timestamp) -> Result<SearchResults, Error> {
         search.require_within_limit()?;
         self.request(now, |view, mut live| {
             let (ranking, freshness) = (live.ranking(view)?, search.freshness(view, &mut live)?);
@@ -93,7 +98,7 @@ impl Reader {
         self.request(now, |view, live| {
             drop(live);
             let chunk = view.table.cited(citation_id)?.ok_or(Error::UnknownCitation)?;
-            let served = view.verify(&chunk).ok_or(Error::Withheld)?;
+            let served = view.verify(&chunk)?.ok_or(Error::Withheld)?;
             let pages = served.gold().map(|text| text.gold().clone()).into_iter().collect();
             Ok(Outcome { result: served, pages })
         })
@@ -116,7 +121,7 @@ impl Reader {
             return Ok(Vec::new());
         }
         self.request(now, |view, live| {
-            Ok(Outcome::without_pages(live.outages.pages_out(&view.gate, scope, now)))
+            Ok(Outcome::without_pages(live.outages.pages_out(&view.gate, scope, now)?))
         })
     }
 
@@ -142,7 +147,7 @@ impl Reader {
             let view = view.map_err(|error| error.to_string())?;
             let wanted = view.ids().map_err(|error| error.to_string())?;
             let (name, fetch) = (Profile::Gold.as_str(), |id: &DocId| view.document(id));
-            model.embed(view.gate.site(), name, &wanted, &fetch, progress)
+            model.embed(view.gate.loader().site(), name, &wanted, &fetch, progress)
         };
         embed().err().map(|cause| not_all_embedded(&cause))
     }
@@ -150,25 +155,28 @@ impl Reader {
     /// Runs one request against the vault as it is now. `work` gets the lock on the reader's state,
     /// and should drop it before anything slow.
     ///
-    /// The request is run once more, after a closer look, if a cache was damaged or a page rests
-    /// on a receipt that is new or was rewritten in place.
+    /// The request is run once more, after a closer look, if a cache was damaged or the gate
+    /// was in doubt.
     pub(crate) fn request<T>(
         &self,
         now: Timestamp,
-        work: impl Fn(&View, MutexGuard<Live>) -> Result<Outcome<T>, Error>,
+        work: impl Fn(&View, MutexGuard<Live>) -> Result<Outcome<T>, Halt>,
     ) -> Result<T, Error> {
         for depth in [Depth::Folder, Depth::Files] {
             let mut live = self.live.lock();
             let view = live.view(depth, now)?;
-            let outcome = work(&view, live);
-            if depth == Depth::Folder && matches!(outcome, Err(Error::Search(_))) {
-                self.live.lock().discard_caches();
-            } else if depth == Depth::Files || !view.gate.is_in_doubt() {
-                let Outcome { result, pages } = outcome?;
-                // A page may leave only once its admits are on disk.
-                let admits = pages.iter().map(GoldPage::authorization);
-                self.live.lock().gatekeeper.remember(&view.gate, admits)?;
-                return Ok(result);
+            match work(&view, live) {
+                Ok(Outcome { result, pages }) => {
+                    // A page may leave only once its admits are on disk.
+                    let admits = pages.iter().map(GoldPage::authorization);
+                    self.live.lock().gatekeeper.remember(&view.gate, admits)?;
+                    return Ok(result);
+                }
+                Err(Halt::InDoubt) => {}
+                Err(Halt::Failed(Error::Search(_))) if depth == Depth::Folder => {
+                    self.live.lock().discard_caches()
+                }
+                Err(Halt::Failed(error)) => return Err(error),
             }
         }
         Err(Error::Withheld)

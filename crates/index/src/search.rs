@@ -7,7 +7,8 @@ use ziggurat_gold::Page;
 use ziggurat_search::Query;
 
 use crate::{
-    Answer, Chunk, Error, Freshness, Hit, Profile, Question, Ranking, Served, Tier,
+    Chunk, Error, Freshness, Hit, Profile, Question, Ranking, SearchResults, Served, Tier,
+    error::Halt,
     helper::Helper,
     live::{Live, View},
     reader::Outcome,
@@ -89,7 +90,7 @@ impl<'a> Search<'a> {
         Self { excerpt_chars, ..self }
     }
 
-    /// Also fills in [`Answer::freshness`], which is quicker than asking for it afterwards.
+    /// Also fills in [`SearchResults::freshness`], which is quicker than asking for it afterwards.
     pub fn with_freshness(self) -> Self {
         Self { with_freshness: true, ..self }
     }
@@ -113,14 +114,14 @@ impl<'a> Search<'a> {
         view: &View,
         ranking: &Ranking,
         helper: &Helper,
-    ) -> Result<Outcome<Answer>, Error> {
+    ) -> Result<Outcome<SearchResults>, Halt> {
         let question = ranking.question(&self.text, view.now);
         let query = Arc::new(question.query.clone());
-        let (mut answer, mut seen) = (Answer::default(), HashSet::new());
+        let (mut answer, mut seen) = (SearchResults::default(), HashSet::new());
         let verified_limit =
             if self.relevant_only { self.limit.max(JUDGED_HITS) } else { self.limit };
         let (mut verified, mut depth) = (0, verified_limit);
-        let room = |answer: &Answer, verified: usize| {
+        let room = |answer: &SearchResults, verified: usize| {
             (self.limit - answer.hits.len()).min(verified_limit - verified)
         };
         loop {
@@ -157,13 +158,13 @@ impl<'a> Search<'a> {
         view: &View,
         question: &Question,
         query: &Arc<Query>,
-        found: &ziggurat_search::Hit,
-    ) -> Result<Judged, Error> {
+        found: &ziggurat_search::ScoredDocument,
+    ) -> Result<Judged, Halt> {
         let chunk = view.table.get(&found.id)?;
         let Some(chunk) = chunk.filter(|chunk| !self.leaves_out(view, chunk)) else {
             return Ok(Judged::LeftOut);
         };
-        let Some(served) = view.verify(&chunk) else { return Ok(Judged::Withheld(chunk.path)) };
+        let Some(served) = view.verify(&chunk)? else { return Ok(Judged::Withheld(chunk.path)) };
         if !self.is_for_project(&served) {
             return Ok(Judged::Unwanted);
         }
@@ -180,10 +181,9 @@ impl<'a> Search<'a> {
 
     /// Whether a page says that it is for other projects, so that it need not be verified.
     fn leaves_out(&self, view: &View, chunk: &Chunk) -> bool {
-        let is_for_others = || {
-            let page = Page::load(view.gate.site(), &chunk.path.as_str().parse().ok()?).ok()?;
-            Some(!self.scope.includes(&page.fields().projects))
-        };
-        chunk.tier == Tier::Gold && self.scope != Scope::All && is_for_others().unwrap_or(false)
+        let is_for_others = |page: Page| !self.scope.includes(&page.fields().projects);
+        chunk.tier == Tier::Gold
+            && self.scope != Scope::All
+            && chunk.page(view.gate.loader()).is_some_and(is_for_others)
     }
 }

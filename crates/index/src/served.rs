@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::{CheckedProposal, Gate, GoldText, Page};
+use ziggurat_gold::GoldText;
+use ziggurat_loader::{CheckedProposal, Doubt, Gate, VaultSnapshot, read_gold};
 use ziggurat_search::Document;
 use ziggurat_silver::Proposal;
 
@@ -30,16 +31,20 @@ impl Served {
         profile: Profile,
         gate: &Gate,
         now: Timestamp,
-    ) -> Option<Self> {
-        let (site, path) = (gate.site(), chunk.path.as_str());
+    ) -> Result<Option<Self>, Doubt> {
+        if chunk.tier != Tier::Gold {
+            return Ok(gate.snapshot().and_then(|snapshot| Self::unsigned(chunk, snapshot)));
+        }
+        let Some(page) = chunk.page(gate.loader()) else { return Ok(None) };
+        let gold = gate.judge(&page, now)?.ok().filter(|it| Chunk::of_page(profile, it) == *chunk);
+        Ok(gold.and_then(|it| read_gold(gate.loader().vault(), it)).map(|it| Self::Gold(it.into())))
+    }
+
+    fn unsigned(chunk: &Chunk, snapshot: &VaultSnapshot) -> Option<Self> {
+        let (site, path) = (snapshot.site(), chunk.path.as_str());
         match chunk.tier {
-            Tier::Gold => {
-                let gold = gate.admit(Page::load(site, &path.parse().ok()?).ok()?, now)?;
-                let unchanged = Chunk::of_page(profile, &gold) == *chunk;
-                unchanged.then(|| gold.text(site.vault()))?.map(|text| Self::Gold(text.into()))
-            }
+            Tier::Gold => None,
             Tier::Silver => {
-                let snapshot = gate.snapshot()?;
                 snapshot
                     .proposals()
                     .binary_search_by(|staged| staged.path.cmp(&chunk.path))
@@ -54,8 +59,8 @@ impl Served {
             Tier::Bronze => {
                 let (record, body) =
                     ziggurat_bronze::read(site.vault(), &path.parse().ok()?).ok()?;
-                let listed = may_list_record(&record, gate.snapshot()?)
-                    && Chunk::of_record(&record) == *chunk;
+                let listed =
+                    may_list_record(&record, snapshot) && Chunk::of_record(&record) == *chunk;
                 listed.then_some(Self::Bronze(record, body))
             }
         }

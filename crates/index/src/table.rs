@@ -6,7 +6,7 @@
 use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::Sha256;
-use ziggurat_search::cache::{Format, Payload, Shelf};
+use ziggurat_search::cache::{Format, Shelf, StoredPayload};
 use ziggurat_state::Site;
 use ziggurat_vault::Stamp;
 
@@ -22,7 +22,7 @@ const CHUNKS_PER_BUCKET: usize = 4;
 pub(crate) struct Table {
     pub(crate) header: Header,
     profile: Profile,
-    payload: Payload,
+    payload: StoredPayload,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -136,7 +136,7 @@ impl Table {
         Self::open(shelf?.open(TABLE)?, profile).filter(|it| it.header.file_sha256 == file_sha256)
     }
 
-    fn open(payload: Payload, profile: Profile) -> Option<Self> {
+    fn open(payload: StoredPayload, profile: Profile) -> Option<Self> {
         let end = payload.size().checked_sub(8)?;
         let offset = u64::from_le_bytes(*payload.read(end..end + 8)?.first_chunk()?);
         let header: Header = payload.parse(offset.try_into().ok()?..end)?;

@@ -14,17 +14,17 @@ const TIME_LIMIT: Duration = Duration::from_secs(1);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct DiffLine {
     /// Whether it was kept, removed or added.
-    pub change: Change,
+    pub change: LineChange,
     /// The line, without its line break.
     pub text: String,
 }
 
 ziggurat_canon::words! {
     /// What happened to a line. A gap stands for unchanged lines that are left out.
-    pub enum Change { Same = "same", Removed = "removed", Added = "added", Gap = "gap" }
+    pub enum LineChange { Same = "same", Removed = "removed", Added = "added", Gap = "gap" }
 }
 
-impl Change {
+impl LineChange {
     /// The character that a unified diff puts before such a line.
     pub fn sign(self) -> char {
         match self {
@@ -58,11 +58,11 @@ fn compare(old: &str, new: &str, hunks: fn(Vec<DiffOp>) -> Vec<Vec<DiffOp>>) -> 
     let lines = hunks.iter().enumerate().flat_map(|(index, hunk)| {
         let changes = hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new));
         let lines = changes.map(|line| match line.tag() {
-            ChangeTag::Equal => (Change::Same, line.value()),
-            ChangeTag::Delete => (Change::Removed, line.value()),
-            ChangeTag::Insert => (Change::Added, line.value()),
+            ChangeTag::Equal => (LineChange::Same, line.value()),
+            ChangeTag::Delete => (LineChange::Removed, line.value()),
+            ChangeTag::Insert => (LineChange::Added, line.value()),
         });
-        (index > 0).then_some((Change::Gap, "")).into_iter().chain(lines)
+        (index > 0).then_some((LineChange::Gap, "")).into_iter().chain(lines)
     });
     lines
         .map(|(change, text)| DiffLine { change, text: text.trim_end_matches('\n').into() })

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::{Endpoint, Error, MAX_BODY_BYTES, exchange, tokens};
+use crate::{Error, LoopbackUrl, MAX_BODY_BYTES, exchange, tokens};
 
 /// One question to a model, whose answer must follow a JSON schema.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +73,7 @@ impl ChatRequest {
 /// Fails if the exchange does, if the server cut the prompt or the answer, or if the model gave
 /// no answer.
 pub fn chat(
-    endpoint: &Endpoint,
+    endpoint: &LoopbackUrl,
     request: &ChatRequest,
     timeout: Duration,
 ) -> Result<String, Error> {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Endpoint, Error, MAX_BODY_BYTES, exchange};
+use crate::{Error, LoopbackUrl, MAX_BODY_BYTES, exchange};
 
 /// Room for 8,192 dimensions, each printed in full on an indented line.
 const BYTES_PER_VECTOR: usize = 256 << 10;
@@ -18,7 +18,7 @@ const MAX_RESPONSE_BYTES: usize = 64 << 20;
 /// [`Error::ContextOverflow`] means that a text or the batch is too long, so smaller ones may
 /// succeed. Otherwise the server was unreachable, too slow, or gave no valid vectors.
 pub fn embed(
-    endpoint: &Endpoint,
+    endpoint: &LoopbackUrl,
     model: &str,
     texts: &[&str],
     timeout: Duration,

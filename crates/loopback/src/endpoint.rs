@@ -8,12 +8,12 @@ use crate::Error;
 
 /// An `http` URL on 127.0.0.0/8, `[::1]` or `localhost`, with no credentials.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Endpoint {
+pub struct LoopbackUrl {
     url: Url,
     addresses: Vec<IpAddr>,
 }
 
-impl Endpoint {
+impl LoopbackUrl {
     /// The URLs to try, in order. Each names an address, so no resolver is ever asked.
     pub(crate) fn literal_urls(&self) -> impl Iterator<Item = String> {
         let port = self.url.port().unwrap_or(80);
@@ -22,7 +22,7 @@ impl Endpoint {
     }
 }
 
-impl FromStr for Endpoint {
+impl FromStr for LoopbackUrl {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
@@ -45,7 +45,7 @@ impl FromStr for Endpoint {
     }
 }
 
-impl fmt::Display for Endpoint {
+impl fmt::Display for LoopbackUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.url.fmt(f)
     }
@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn localhost_stands_for_the_two_loopback_addresses() {
-        let endpoint: Endpoint = "http://LocalHost:8080/v1?a=b#c".parse().unwrap();
+        let endpoint: LoopbackUrl = "http://LocalHost:8080/v1?a=b#c".parse().unwrap();
         let urls: Vec<_> = endpoint.literal_urls().collect();
         assert_eq!(urls, ["http://127.0.0.1:8080/v1?a=b", "http://[::1]:8080/v1?a=b"]);
     }
@@ -66,7 +66,7 @@ mod tests {
     fn loopback_urls_print_as_they_were_written() {
         for text in ["http://127.0.0.1:8080/v1/embeddings", "http://127.8.9.1/", "http://[::1]:9/"]
         {
-            assert_eq!(text.parse::<Endpoint>().unwrap().to_string(), text);
+            assert_eq!(text.parse::<LoopbackUrl>().unwrap().to_string(), text);
         }
     }
 
@@ -86,7 +86,11 @@ mod tests {
             "http://192.0.2.1/",
             "http://[::ffff:192.0.2.1]/",
         ] {
-            assert_eq!(text.parse::<Endpoint>().unwrap_err().code(), "invalid_endpoint", "{text}");
+            assert_eq!(
+                text.parse::<LoopbackUrl>().unwrap_err().code(),
+                "invalid_endpoint",
+                "{text}"
+            );
         }
     }
 }

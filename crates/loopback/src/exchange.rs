@@ -8,7 +8,7 @@ use serde_json::Value;
 use ureq::http::Response;
 use ureq::{Agent, Body};
 
-use crate::{Endpoint, Error, MAX_BODY_BYTES};
+use crate::{Error, LoopbackUrl, MAX_BODY_BYTES};
 
 const PAYLOAD_TOO_LARGE: u16 = 413;
 
@@ -31,7 +31,7 @@ pub(crate) fn encode(request: &Value) -> Result<String, Error> {
 }
 
 pub(crate) fn post<T: DeserializeOwned>(
-    endpoint: &Endpoint,
+    endpoint: &LoopbackUrl,
     request: &Value,
     response_limit: usize,
     timeout: Duration,
@@ -58,7 +58,7 @@ pub(crate) fn post<T: DeserializeOwned>(
     })
 }
 
-fn send(endpoint: &Endpoint, body: &str, deadline: Instant) -> Result<Response<Body>, Error> {
+fn send(endpoint: &LoopbackUrl, body: &str, deadline: Instant) -> Result<Response<Body>, Error> {
     for url in endpoint.literal_urls() {
         let agent: Agent = Agent::config_builder()
             .proxy(None)

@@ -5,10 +5,10 @@
 //! redirect or proxy is followed, and no [`Error`] repeats what the server said.
 //!
 //! ```
-//! use ziggurat_loopback::{ChatRequest, Endpoint};
+//! use ziggurat_loopback::{ChatRequest, LoopbackUrl};
 //!
-//! assert!("http://localhost:8080/v1/chat/completions".parse::<Endpoint>().is_ok());
-//! let remote = "http://example.com/v1/chat/completions".parse::<Endpoint>();
+//! assert!("http://localhost:8080/v1/chat/completions".parse::<LoopbackUrl>().is_ok());
+//! let remote = "http://example.com/v1/chat/completions".parse::<LoopbackUrl>();
 //! assert_eq!(remote.unwrap_err().code(), "invalid_endpoint");
 //!
 //! let request = ChatRequest {
@@ -32,7 +32,7 @@ mod tokens;
 
 pub use chat::{ChatRequest, chat};
 pub use embed::embed;
-pub use endpoint::Endpoint;
+pub use endpoint::LoopbackUrl;
 pub use error::Error;
 
 /// The most bytes in any request, and in the answer to a chat.

@@ -5,7 +5,7 @@ use ziggurat_index::Error;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields name themselves")]
-pub enum Event<'a> {
+pub enum ServerEvent<'a> {
     /// A page was verified and sent to the client.
     Served { at: Timestamp, tool: &'static str, path: &'a VaultPath, content_sha256: Sha256 },
     /// A page matched, but no longer verifies.

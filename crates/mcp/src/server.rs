@@ -8,17 +8,17 @@ use rmcp::{
     },
     service::RequestContext,
 };
-use ziggurat_canon::{Diagnostic, Step};
-use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::Fault;
+use ziggurat_cmdline::{CommandLine, Diagnostic, Step};
 use ziggurat_index::{Error, GoldReader};
+use ziggurat_loader::Fault;
 
 use crate::{
-    Clock, Event, Options,
+    Options, ServerEvent,
     metrics::{Health, Metrics},
-    tool::{self, Refusal},
+    tool::{self, ToolRefusal},
     tools::{self, Call, list, read, search},
 };
+use ziggurat_canon::Clock;
 
 const INSTRUCTIONS: &str = "This is long-term memory that people have reviewed and signed. Search \
     it with search_context before you answer or act on anything that may depend on earlier \
@@ -39,7 +39,7 @@ pub struct McpServer {
 struct Shared {
     reader: GoldReader,
     clock: Clock,
-    observer: Box<dyn Fn(Event<'_>) + Send + Sync>,
+    observer: Box<dyn Fn(ServerEvent<'_>) + Send + Sync>,
     metrics: Metrics,
 }
 
@@ -48,7 +48,7 @@ impl McpServer {
     pub fn new(
         reader: GoldReader,
         clock: Clock,
-        observer: impl Fn(Event<'_>) + Send + Sync + 'static,
+        observer: impl Fn(ServerEvent<'_>) + Send + Sync + 'static,
     ) -> Self {
         let shared =
             Shared { reader, clock, observer: Box::new(observer), metrics: Metrics::new() };
@@ -71,15 +71,16 @@ impl McpServer {
     /// # Errors
     ///
     /// Returns the refusal that every request would get.
-    pub fn check(&self) -> Result<usize, Refusal> {
+    pub fn check(&self) -> Result<usize, ToolRefusal> {
         let Shared { reader, clock, observer, .. } = &*self.shared;
-        reader.check(clock()).map_err(|error| refuse(error, observer))
+        reader.check(clock.now()).map_err(|error| refuse(error, observer))
     }
 
-    pub(crate) fn health(&self) -> Result<Health, Refusal> {
+    pub(crate) fn health(&self) -> Result<Health, ToolRefusal> {
         let Shared { reader, clock, observer, .. } = &*self.shared;
         let indexed = self.check()?;
-        let freshness = reader.freshness(None, clock()).map_err(|error| refuse(error, observer))?;
+        let freshness =
+            reader.freshness(None, clock.now()).map_err(|error| refuse(error, observer))?;
         Ok(Health { indexed, expired: freshness.expired, expiring_soon: freshness.expiring_soon })
     }
 
@@ -96,7 +97,8 @@ impl McpServer {
             list::NAME => (list::NAME, list::run),
             _ => return Err(tool::unknown()),
         };
-        let call = Call { tool, now: clock(), reader, options: &self.options, observer, metrics };
+        let call =
+            Call { tool, now: clock.now(), reader, options: &self.options, observer, metrics };
         let outcome = run(&call, request.arguments);
         let code = outcome.as_ref().map_or_else(|refusal| refusal.code, |_| "ok");
         metrics.called(tool, code, started.elapsed());
@@ -105,8 +107,8 @@ impl McpServer {
 }
 
 /// A file's name is unsigned text too, so the agent is told it only if it cannot be a sentence.
-pub(crate) fn refuse(error: Error, observer: &dyn Fn(Event<'_>)) -> Refusal {
-    observer(Event::Refused { error: &error });
+pub(crate) fn refuse(error: Error, observer: &dyn Fn(ServerEvent<'_>)) -> ToolRefusal {
+    observer(ServerEvent::Refused { error: &error });
     let may_be_told = match &error {
         Error::Vault(Fault::Config(_) | Fault::State(_)) => true,
         Error::Vault(Fault::MalformedProposal(file)) => has_harmless_name(&file.path),
@@ -121,7 +123,7 @@ pub(crate) fn refuse(error: Error, observer: &dyn Fn(Event<'_>)) -> Refusal {
     let check = CommandLine::default().render(&Step::Check);
     let message =
         format!("a file in the vault is missing or cannot be verified; `{check}` names it");
-    Refusal::new(error.code(), message, error.hint())
+    ToolRefusal::new(error.code(), message, error.advice().hint)
 }
 
 /// Whether a file's name is a UUID or one short word.

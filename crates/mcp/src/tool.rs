@@ -10,8 +10,8 @@ use rmcp::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use ziggurat_canon::{Diagnostic, hidden, json};
-use ziggurat_cmdline::CommandLine;
+use ziggurat_canon::{hidden, json};
+use ziggurat_cmdline::{Advice, CommandLine, Diagnostic};
 
 use crate::stdio::HasOwnRuntime;
 
@@ -22,7 +22,7 @@ const CLIENTS_OWN_ARGUMENT: &str = "wait_for_previous";
 /// A call that is refused, with the code and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Refusal {
+pub struct ToolRefusal {
     /// The stable code.
     pub code: &'static str,
     /// The cause.
@@ -31,7 +31,7 @@ pub struct Refusal {
     pub hint: String,
 }
 
-impl Refusal {
+impl ToolRefusal {
     /// A refusal in the caller's own words.
     pub fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { code, message: hidden::reveal_line(&message.into()), hint: hint.into() }
@@ -43,10 +43,10 @@ impl Refusal {
     }
 }
 
-impl<E: Diagnostic> From<E> for Refusal {
+impl<E: Diagnostic> From<E> for ToolRefusal {
     fn from(error: E) -> Self {
-        let hint = CommandLine::default().hint(&error.hint(), error.next_step().as_ref());
-        Self::new(error.code(), error.to_string(), hint)
+        let Advice { code, hint, step, .. } = error.advice();
+        Self::new(code, error.to_string(), CommandLine::default().hint(&hint, step.as_ref()))
     }
 }
 
@@ -55,17 +55,6 @@ pub fn server_config(name: &str, instructions: &str) -> ServerConfig {
     ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
         .with_server_info(Implementation::new(name, env!("CARGO_PKG_VERSION")))
         .with_instructions(instructions)
-}
-
-/// The same as [`define`].
-#[deprecated(note = "use `define`")]
-pub fn describe(
-    (name, description): (&'static str, &'static str),
-    properties: Value,
-    required: &[&str],
-    annotations: ToolAnnotations,
-) -> Tool {
-    define(name, description, properties, required, annotations)
 }
 
 /// A tool with a flat schema, written by hand because some clients refuse `$ref` and type lists.
@@ -94,7 +83,7 @@ pub fn define(
 /// # Errors
 ///
 /// Refuses arguments that do not fit `T`, without repeating any of them.
-pub fn arguments<T: DeserializeOwned>(given: Option<JsonObject>) -> Result<T, Refusal> {
+pub fn arguments<T: DeserializeOwned>(given: Option<JsonObject>) -> Result<T, ToolRefusal> {
     let mut given = given.unwrap_or_default();
     given.shift_remove(CLIENTS_OWN_ARGUMENT);
     // To JSON Schema `5.0` is an integer, and some clients hold every number as a float.
@@ -103,7 +92,7 @@ pub fn arguments<T: DeserializeOwned>(given: Option<JsonObject>) -> Result<T, Re
             *value = json!(number as u32);
         }
     }
-    json::parse_str(&json::compact(&given)).map_err(|error| Refusal::arguments(error.message()))
+    json::parse_str(&json::compact(&given)).map_err(|error| ToolRefusal::arguments(error.message()))
 }
 
 /// An optional text argument. Models often send an empty string for one that they mean to omit.
@@ -143,7 +132,7 @@ pub async fn run_blocking<T: Send + 'static>(
 }
 
 /// One text block of JSON: the answer, or the refusal marked as an error.
-pub fn result(outcome: Result<String, Refusal>) -> CallToolResult {
+pub fn result(outcome: Result<String, ToolRefusal>) -> CallToolResult {
     match outcome {
         Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer)]),
         Err(refusal) => {

@@ -1,6 +1,6 @@
 use std::io;
 
-use ziggurat_canon::Diagnostic;
+use ziggurat_cmdline::{Advice, Diagnostic, Step};
 
 use crate::NAME;
 
@@ -24,6 +24,10 @@ pub enum Error {
     WrongHash { file: &'static str },
     #[error("the model could not be run: {0}")]
     Run(String),
+    #[error("{folder}: {cause}")]
+    InFolder { folder: camino::Utf8PathBuf, cause: Box<Error> },
+    #[error(transparent)]
+    File(#[from] ziggurat_vault::FileError),
 }
 
 impl Error {
@@ -33,22 +37,19 @@ impl Error {
 }
 
 impl Diagnostic for Error {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
+        let download = |code| Advice::new(code, "download the model's files again");
         match self {
-            Self::Missing { .. } => "model.missing",
-            Self::Unreadable { .. } => "model.unreadable",
-            Self::Pointer { .. } | Self::WrongSize { .. } | Self::WrongHash { .. } => {
-                "model.wrong-file"
+            Self::InFolder { cause, .. } => cause.advice().then(Step::AddModel),
+            Self::File(error) => error.advice(),
+            Self::Missing { .. } => download("model.missing"),
+            Self::Unreadable { .. } => {
+                Advice::new("model.unreadable", "check the file's permissions")
             }
-            Self::Run(_) => "model.failed",
+            Self::Pointer { .. } | Self::WrongSize { .. } | Self::WrongHash { .. } => {
+                download("model.wrong-file")
+            }
+            Self::Run(_) => download("model.failed"),
         }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::Unreadable { .. } => "check the file's permissions",
-            _ => "download the model's files again",
-        }
-        .into()
     }
 }

@@ -16,11 +16,13 @@
 mod error;
 mod files;
 mod network;
+mod store;
 mod tokenizer;
 
 pub use error::Error;
 pub use files::{DOWNLOADS, Download, ModelFiles};
 pub use network::MiniLm;
+pub use store::{LazyModel, ModelStore};
 
 /// The model's name on the model hub.
 pub const NAME: &str = "all-MiniLM-L6-v2";

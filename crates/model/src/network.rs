@@ -67,7 +67,10 @@ impl MiniLm {
         let count = tokens.len();
         let node = |name| self.network.node_id(name).map_err(Error::run);
         let input = |name, values: Vec<i32>| {
-            Ok((node(name)?, Value::from_shape([1, count], values).map_err(Error::run)?.into()))
+            Ok::<_, Error>((
+                node(name)?,
+                Value::from_shape([1, count], values).map_err(Error::run)?.into(),
+            ))
         };
         let inputs = vec![
             input("input_ids", tokens)?,

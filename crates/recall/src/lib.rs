@@ -15,11 +15,13 @@
 mod client_tags;
 mod conversation;
 mod frame;
+mod hook;
 mod notice;
 mod opening;
 mod passages;
 mod recall;
 
 pub use conversation::Conversation;
+pub use hook::{RecallHook, answer_failure};
 pub use notice::Notice;
 pub use recall::{Extent, GivenPage, Recall, Request};

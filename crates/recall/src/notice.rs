@@ -1,6 +1,7 @@
 use std::fmt;
 
-use ziggurat_canon::{PagePath, Step};
+use ziggurat_canon::PagePath;
+use ziggurat_cmdline::Step;
 use ziggurat_index::Freshness;
 
 use crate::frame::one_line;
@@ -33,6 +34,11 @@ pub enum Notice {
 }
 
 impl Notice {
+    /// It as a line for a person, with the command that deals with it.
+    pub fn describe(&self, commands: &ziggurat_cmdline::CommandLine) -> String {
+        commands.hint(&self.to_string(), self.next_step().as_ref())
+    }
+
     /// The notices that the state of the index calls for.
     pub fn about(freshness: &Freshness) -> Vec<Self> {
         let Freshness { expired, expiring_soon, behind_receipts, .. } = *freshness;

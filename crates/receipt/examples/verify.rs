@@ -1,4 +1,4 @@
-//! Verifies a signed receipt with this crate alone, and says what it decides.
+//! Verifies a vault's receipts with this crate alone, and says what they decide together.
 //!
 //! `cargo run -p ziggurat-receipt --example verify -- TRUST.yaml RECEIPT.json…`
 //!
@@ -14,63 +14,79 @@ use std::{
     time::SystemTime,
 };
 
-use ziggurat_receipt::{Ledger, Policy, Refusal, Subject, Timestamp, v2};
+use ziggurat_receipt::{
+    History, Inputs, NamedReceipt, Policy, SignedReceipt, Subject, Timestamp, v3::Entry,
+};
 
-const VECTORS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/receipt-v2");
+const VECTORS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/receipt-v3");
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let given: Vec<String> = env::args().skip(1).collect();
-    let vectors = ["trust.yaml", "ssh.json", "revoke.json", "other-namespace.json"]
+    let vectors = ["trust.yaml", "admit.json", "revoke.json", "forged.json"]
         .map(|name| format!("{VECTORS}/{name}"));
     let paths = if given.is_empty() { &vectors[..] } else { &given };
-
-    let policy = Policy::parse(&fs::read(&paths[0])?)?;
-    let (mut out, mut all_verify) = (io::stdout(), true);
-    for path in &paths[1..] {
-        let (file, signature) = (fs::read(path)?, fs::read(format!("{path}.sig"))?);
-        match decisions(&file, &signature, &policy, SystemTime::now().into()) {
-            Ok(lines) => writeln!(out, "{path}\n  {}", lines.join("\n  "))?,
-            Err(refusal) => {
-                writeln!(out, "{path}\n  refused: {refusal} [{}]", refusal.kind())?;
-                all_verify = false;
-            }
-        }
-    }
-    Ok(if all_verify || given.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let (lines, all_count) = weigh(&paths[0], &paths[1..], SystemTime::now().into())?;
+    writeln!(io::stdout(), "{}", lines.join("\n"))?;
+    Ok(if all_count || given.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// What the receipt decides, if it were the only one in its vault.
-fn decisions(
-    file: &[u8],
-    signature: &[u8],
-    policy: &Policy,
+/// A line for each decision, and whether every receipt counts.
+fn weigh(
+    policy: &str,
+    files: &[String],
     now: Timestamp,
-) -> Result<Vec<String>, Refusal> {
-    let verified = v2::verify(file, signature, policy)?;
-    let mut ledger = Ledger::new(policy.clone());
-    ledger.add("this receipt", &verified);
+) -> Result<(Vec<String>, bool), Box<dyn Error>> {
+    // With no `pins`, this believes the policy's file.
+    let mut inputs = Inputs::new(Policy::parse(&fs::read(policy)?)?);
+    for file in files {
+        let receipt = SignedReceipt::parse(fs::read(file)?, fs::read(format!("{file}.sig"))?)?;
+        inputs.receipts.push(NamedReceipt { file: file.clone(), receipt: receipt.into() });
+    }
+    let (receipts, history) = (inputs.receipts.clone(), History::weigh(inputs)?);
+    history.require_complete()?;
 
-    let reviewer = &verified.key().reviewer_id;
-    let describe = |entry: &v2::Entry| match entry {
-        v2::Entry::Admit { target_path, title, content_sha256, sources } => {
+    let (mut lines, mut all_count) = (Vec::new(), true);
+    for NamedReceipt { file, receipt } in receipts {
+        lines.push(file);
+        if history.receipt(&receipt.hash()).is_some_and(|it| it.counts) {
+            let decisions = receipt.decisions().into_iter().map(|it| describe(it, &history, now));
+            lines.extend(decisions.map(|it| format!("  {} {it}", receipt.reviewer_id())));
+        } else {
+            let refusal = receipt.verify(history.policy()).err().map(|it| it.to_string());
+            lines.push(format!("  refused: {}", refusal.unwrap_or("it no longer counts".into())));
+            all_count = false;
+        }
+    }
+    Ok((lines, all_count))
+}
+
+fn describe(decision: Entry, history: &History, now: Timestamp) -> String {
+    match decision {
+        Entry::Admit { target_path, title, content_sha256, sources, .. } => {
             // To judge a page that you hold, take these from the page and not from the receipt.
-            let page = Subject::new(target_path, *content_sha256, title, sources);
-            match ledger.authorize(&page, None, now) {
-                Ok(_) => format!("{reviewer} admits {target_path}"),
-                Err(against) => format!("{reviewer} signed {target_path}, but {}", against[0]),
+            let page = Subject::new(&target_path, content_sha256, &title, &sources);
+            match history.ledger().authorize(&page, None, now) {
+                Ok(_) => format!("admits {target_path}"),
+                Err(against) => format!("signed {target_path}, but {}", against[0]),
             }
         }
-        v2::Entry::Revoke { target_path, .. } => format!("{reviewer} revokes {target_path}"),
-        v2::Entry::RevokeSource { body_sha256, .. } => format!("{reviewer} revokes {body_sha256}"),
-    };
-    Ok(v2::Receipt::parse(file)?.decisions.iter().map(describe).collect())
+        Entry::Revoke { target_path, .. } => format!("revokes {target_path}"),
+        Entry::RevokeSource { body_sha256, .. } => format!("revokes {body_sha256}"),
+        _ => "decides on a file, a note or the policy".into(),
+    }
 }
 
 #[test]
-fn the_example_tells_a_good_signature_from_a_bad_one() {
-    let read = |name: &str| fs::read(format!("{VECTORS}/{name}")).unwrap();
-    let (policy, now) = (Policy::parse(&read("trust.yaml")).unwrap(), "2026-01-20T00:00:00Z");
-    let signed_by = |name| decisions(&read("ssh.json"), &read(name), &policy, now.parse().unwrap());
-    assert_eq!(signed_by("ssh.json.sig").unwrap(), ["chair admits knowledge/watering.md"]);
-    assert!(signed_by("other-namespace.json.sig").is_err());
+fn the_example_weighs_receipts_of_both_versions_and_refuses_a_forged_one() {
+    let weigh = |folder: &str, names: &[&str]| {
+        let files = Vec::from_iter(names.iter().map(|name| format!("{folder}/{name}.json")));
+        weigh(&format!("{folder}/trust.yaml"), &files, "2026-06-01T00:00:00Z".parse().unwrap())
+            .unwrap()
+    };
+    for (folder, admit) in [(VECTORS, "admit"), (&VECTORS.replace("-v3", "-v2"), "ssh")] {
+        let (lines, all_count) = weigh(folder, &[admit]);
+        assert_eq!((&*lines[1], all_count), ("  chair admits knowledge/watering.md", true));
+    }
+    assert!(weigh(VECTORS, &["admit", "revoke"]).0[1].contains("but"));
+    assert!(!weigh(VECTORS, &["forged"]).1);
 }

@@ -42,6 +42,11 @@ impl Authorization {
         self.renewed_at
     }
 
+    /// Whether a version 1 receipt counts toward it. Such a receipt does not sign the sources' text.
+    pub fn rests_on_v1(&self) -> bool {
+        self.signers.iter().any(|signer| signer.receipt_version == 1)
+    }
+
     /// The admits of version 1 or 2 to remember, so that no older text can come back. Version 3
     /// needs none, because it names the text that it replaces.
     pub fn decisions(&self) -> &[Decision] {

@@ -2,7 +2,7 @@
 
 use ziggurat_canon::{PagePath, Sha256};
 
-use crate::{Act, FilePath, PageVersion, Policy, v3::Entry};
+use crate::{FilePath, PageVersion, Policy, v3::Entry};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Fact {
@@ -17,12 +17,15 @@ pub(crate) enum Fact {
 
 /// One policy and the one that is to succeed it.
 #[derive(Clone, Debug)]
-pub(crate) struct Succession {
-    pub(crate) from: Policy,
-    pub(crate) to: Policy,
-    pub(crate) from_fingerprint: Sha256,
-    pub(crate) to_fingerprint: Sha256,
-    pub(crate) keeps: Vec<Sha256>,
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields name themselves")]
+pub struct Succession {
+    pub from: Policy,
+    pub to: Policy,
+    pub from_fingerprint: Sha256,
+    pub to_fingerprint: Sha256,
+    /// The list of receipts that `to` names by its hash.
+    pub keeps: Vec<Sha256>,
 }
 
 impl Fact {
@@ -57,26 +60,18 @@ impl Fact {
             }
         }
     }
-
-    /// The decision as a vault without history remembers it, if it is a revocation.
-    pub(crate) fn revocation(&self) -> Option<Act> {
-        match self {
-            Self::Revoke(path) => Some(Act::Revoke(path.clone())),
-            Self::RevokeSource(body_sha256) => Some(Act::RevokeSource(*body_sha256)),
-            _ => None,
-        }
-    }
 }
 
 impl Succession {
-    pub(crate) fn new(from: Policy, to: Policy, keeps: Vec<Sha256>) -> Self {
+    /// Works out the two fingerprints.
+    pub fn new(from: Policy, to: Policy, keeps: Vec<Sha256>) -> Self {
         let (from_fingerprint, to_fingerprint) = (from.fingerprint(), to.fingerprint());
         Self { from, to, from_fingerprint, to_fingerprint, keeps }
     }
 
     /// Whether `to` has history, a higher generation and the same vault. So the chain of policies
     /// has no cycle, and history cannot be turned off.
-    pub(crate) fn moves_forward(&self) -> bool {
+    pub fn moves_forward(&self) -> bool {
         self.to.generation() > self.from.generation()
             && self.from.vault_id.is_none_or(|id| self.to.vault_id == Some(id))
     }

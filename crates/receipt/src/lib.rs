@@ -21,12 +21,13 @@
 //! `examples/verify.rs` checks a signed receipt file.
 
 mod authorization;
-mod decision;
+mod dated;
 mod fact;
 mod file_path;
 mod history;
 mod key;
 mod ledger;
+mod page_version;
 mod policy;
 mod refusal;
 mod signature;
@@ -37,16 +38,17 @@ pub mod v2;
 pub mod v3;
 
 pub use authorization::{Authorization, Signer};
-pub use decision::{Act, Decision, PageVersion};
+pub use dated::{Act, Decision, UndoneRevocation};
+pub use fact::Succession;
 pub use file_path::{FilePath, InvalidFilePath};
-pub use history::{
-    Change, ChangeError, History, HistoryError, Inputs, NamedReceipt, PolicyChange, VerifiedReceipt,
-};
+pub use history::{History, HistoryError, Inputs, NamedReceipt, VerifiedReceipt, list_hash};
 pub use key::{KeyAlgorithm, KeyBytes, KeyError, KeyForm, PublicKey};
 pub use ledger::{
-    Excerpt, FileStatus, Ledger, Origin, PageWithdrawal, SignedVersion, UndoneRevocation,
+    CommonDecisions, FileDecisions, FileLedger, FileStatus, Ledger, Origin, PageDecisions,
+    PageLedger, PageWithdrawal, SignedVersion,
 };
-pub use policy::{Policy, PolicyError, TrustedKey};
+pub use page_version::PageVersion;
+pub use policy::{Policy, PolicyEntry, PolicyError, RetirementCause, TrustedKey, WrittenPolicy};
 pub use refusal::{Refusal, RefusalKind};
 pub use signature::NAMESPACE;
 pub use signed::SignedReceipt;

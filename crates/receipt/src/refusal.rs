@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
 use ziggurat_canon::ParseError;
 
 ziggurat_canon::words! {
@@ -28,7 +29,9 @@ ziggurat_canon::words! {
 }
 
 /// Why a receipt decides nothing, or why a page is not authorized.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error,
+)]
 #[error("{message}")]
 pub struct Refusal {
     kind: RefusalKind,

@@ -92,7 +92,7 @@ fn parse_armored(bytes: &[u8]) -> Option<SshSig> {
 
 fn other_line_ends(file: &[u8]) -> Vec<String> {
     let Ok(file) = str::from_utf8(file) else { return Vec::new() };
-    let with_lf = file.replace("\r\n", "\n");
+    let with_lf = ziggurat_canon::text::with_crlf_as_lf(file).into_owned();
     let mut forms = vec![with_lf.replace('\n', "\r\n"), with_lf];
     forms.retain(|form| form != file);
     forms

@@ -83,11 +83,6 @@ impl SignedReceipt {
         self.verify(policy)
     }
 
-    /// The fingerprints of the policies that it approves.
-    pub fn approved_policies(&self) -> impl Iterator<Item = Sha256> {
-        self.successions().map(|succession| succession.to_fingerprint)
-    }
-
     /// The hash of the file, which identifies the receipt whatever the file is called.
     pub fn hash(&self) -> Sha256 {
         self.hash
@@ -151,7 +146,22 @@ impl SignedReceipt {
         self.successions().next().is_some()
     }
 
-    pub(crate) fn successions(&self) -> impl Iterator<Item = &Succession> {
+    /// The key with which it approves a change of policy under `policy`, if its signature counts there.
+    pub fn approver<'p>(&self, policy: &'p Policy) -> Option<&'p TrustedKey> {
+        let (key, presence) = self.signer(policy).ok()?;
+        let is_present = presence == Presence::Touched || !policy.require_user_presence;
+        (policy.can_change_policy(key) && is_present).then_some(key)
+    }
+
+    /// Whether it names this change, for the vault of the new policy.
+    pub fn claims_to_approve(&self, change: &Succession) -> bool {
+        let ends = |it: &Succession| (it.from_fingerprint, it.to_fingerprint);
+        self.successions().any(|it| ends(it) == ends(change))
+            && change.to.require_vault(&self.header.vault_id).is_ok()
+    }
+
+    /// The changes of policy that it approves.
+    pub fn successions(&self) -> impl Iterator<Item = &Succession> {
         self.facts.iter().map_while(|fact| match fact {
             Fact::Policy(succession) => Some(&**succession),
             _ => None,

@@ -56,6 +56,9 @@ impl SignatureMemo for NoMemo {
     }
 }
 
+/// What [`Receipt::verify`] says of a page's receipt.
+pub type Outcome = Result<Verified, Vec<Refusal>>;
+
 /// A version 1 receipt that a trusted key signed for one exact page.
 #[derive(Clone, Debug)]
 pub struct Verified {
@@ -118,12 +121,7 @@ impl Receipt {
     ///
     /// # Errors
     /// Every way in which the receipt does not match them.
-    pub fn verify(
-        &self,
-        page: &Subject<'_>,
-        policy: &Policy,
-        memo: &dyn SignatureMemo,
-    ) -> Result<Verified, Vec<Refusal>> {
+    pub fn verify(&self, page: &Subject<'_>, policy: &Policy, memo: &dyn SignatureMemo) -> Outcome {
         use RefusalKind::*;
         let matches = [
             (self.target_path == page.path.as_str(), TargetMismatch),
@@ -155,18 +153,18 @@ impl Receipt {
 
     /// When the review took place, if a trusted key signed the receipt, for whichever text.
     pub fn signed_time(&self, policy: &Policy) -> Option<Timestamp> {
-        self.signer(policy, &NoMemo).ok()?;
+        self.signer(policy)?;
         self.time().ok().map(PageTime::instant)
     }
 
     /// The hash of the signed text, which identifies the receipt however its file is formatted.
-    pub(crate) fn hash(&self) -> Sha256 {
+    pub fn hash(&self) -> Sha256 {
         Sha256::of(self.signed_text())
     }
 
     /// The text that the receipt admits, if a trusted key signed it.
     pub fn signed_digest(&self, policy: &Policy) -> Option<Sha256> {
-        self.signer(policy, &NoMemo).ok().map(|_| self.content_sha256)
+        self.signer(policy).map(|_| self.content_sha256)
     }
 
     fn signed_text(&self) -> String {
@@ -179,12 +177,9 @@ impl Receipt {
         self.reviewed_at.parse().map_err(invalid)
     }
 
-    pub(crate) fn signer<'p>(
-        &self,
-        policy: &'p Policy,
-        memo: &dyn SignatureMemo,
-    ) -> Result<&'p TrustedKey, Refusal> {
-        self.signer_of(&self.signed_text(), policy, memo)
+    /// The key of `policy` that signed the receipt, for whichever text.
+    pub fn signer<'p>(&self, policy: &'p Policy) -> Option<&'p TrustedKey> {
+        self.signer_of(&self.signed_text(), policy, &NoMemo).ok()
     }
 
     /// `message` is the receipt's signed text.

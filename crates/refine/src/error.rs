@@ -1,5 +1,6 @@
-use ziggurat_canon::{BronzePath, Diagnostic, PagePath, Setting, Step};
-use ziggurat_gold::Fault;
+use ziggurat_canon::{BronzePath, PagePath};
+use ziggurat_cmdline::{Advice, Diagnostic, Setting};
+use ziggurat_loader::Fault;
 use ziggurat_loopback::Error as Transport;
 use ziggurat_silver::{DraftError, StageError};
 use ziggurat_state::{Endpoint, Purpose};
@@ -49,83 +50,67 @@ fn describe(omitted: &[Omitted]) -> String {
 }
 
 impl Diagnostic for Error {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::Config(error) => error.code(),
-            Self::Search(error) => error.code(),
-            Self::NoEvidence(_) => "no-evidence",
-            Self::NoEndpoint => "invalid_endpoint",
-            Self::UnacceptedEndpoint(_) => "endpoint.unaccepted",
-            Self::Transport(error) => error.code(),
-            Self::Stage(error) => error.code(),
-            Self::Vault(error) => error.code(),
-            Self::SourceRevoked(_) | Self::TargetRestsOnRevokedSource(_) => "source-revoked",
+            Self::Config(error) => error.advice(),
+            Self::Search(error) => error.advice(),
+            Self::Stage(error) => error.advice(),
+            Self::Vault(error) => error.advice(),
+            Self::Transport(error) => advice_on(error),
+            Self::NoEvidence(omitted) => {
+                let hint = match omitted.first().map(|it| it.reason) {
+                    Some(Omission::SourceRevoked) => {
+                        "a reviewer revoked that record, so no model is shown it; use other records"
+                    }
+                    _ => {
+                        "only matching records that are labelled as free of personal data and not \
+                         restricted are sent, unless you name records, of up to 32 KiB each"
+                    }
+                };
+                Advice::new("no-evidence", hint).retry(Setting::Sources)
+            }
+            Self::NoEndpoint => name_a_server("invalid_endpoint"),
+            Self::UnacceptedEndpoint(it) => Advice::new(
+                "endpoint.unaccepted",
+                "nothing was sent; if that server is yours, accept it",
+            )
+            .then(it.step_to_accept(Purpose::Drafting)),
+            Self::SourceRevoked(_) => {
+                Advice::new("source-revoked", "nothing was stored; ask again without that record")
+            }
+            Self::TargetRestsOnRevokedSource(_) => Advice::new(
+                "source-revoked",
+                "remove that source and its text from the page, or draft a new page",
+            ),
         }
     }
+}
 
-    fn hint(&self) -> String {
-        match self {
-            Self::Config(error) => return error.hint(),
-            Self::Search(error) => return error.hint(),
-            Self::Stage(error) => return error.hint(),
-            Self::Vault(error) => return error.hint(),
-            Self::NoEvidence(omitted)
-                if omitted.first().is_some_and(|it| it.reason == Omission::SourceRevoked) =>
-            {
-                "a reviewer revoked that record, so no model is shown it; use other records"
-            }
-            Self::NoEvidence(_) => {
-                "only matching records that are labelled as free of personal data and not \
-                 restricted are sent, unless you name records, of up to 32 KiB each"
-            }
-            Self::UnacceptedEndpoint(_) => "nothing was sent; if that server is yours, accept it",
-            Self::SourceRevoked(_) => "nothing was stored; ask again without that record",
-            Self::TargetRestsOnRevokedSource(_) => {
-                "remove that source and its text from the page, or draft a new page"
-            }
-            Self::NoEndpoint
-            | Self::Transport(Transport::InvalidEndpoint(_) | Transport::Redirect) => {
-                "name a server on this machine, such as \
-                 http://127.0.0.1:8080/v1/chat/completions"
-            }
-            Self::Transport(Transport::Timeout) => "raise the timeout",
-            Self::Transport(Transport::Truncation) => "raise the limit on the answer's tokens",
-            Self::Transport(
-                Transport::ContextOverflow | Transport::PromptCut(_) | Transport::RequestLimit,
-            ) => "give the server a larger context, or name fewer records",
-            Self::Transport(Transport::ReasoningOnly) => {
-                "nothing was stored; turn off the model's thinking in the server, or use another model"
-            }
-            Self::Transport(Transport::Transport(_)) => {
-                "start the model server, or correct its URL"
-            }
-            Self::Transport(Transport::InvalidOptions(_)) => "correct that option",
-            Self::Transport(_) => {
-                "nothing was stored; check the server's log and the model's name, then try again"
-            }
+fn advice_on(error: &Transport) -> Advice {
+    let advise = |hint| Advice::new(error.code(), hint);
+    match error {
+        Transport::InvalidEndpoint(_) | Transport::Redirect => name_a_server(error.code()),
+        Transport::Timeout => advise("raise the timeout").retry(Setting::Timeout),
+        Transport::Truncation => {
+            advise("raise the limit on the answer's tokens").retry(Setting::MaxTokens)
         }
-        .into()
+        Transport::ContextOverflow | Transport::PromptCut(_) | Transport::RequestLimit => {
+            advise("give the server a larger context, or name fewer records")
+                .retry(Setting::Sources)
+        }
+        Transport::ReasoningOnly => advise(
+            "nothing was stored; turn off the model's thinking in the server, or use another model",
+        ),
+        Transport::Transport(_) => advise("start the model server, or correct its URL"),
+        Transport::InvalidOptions(_) => advise("correct that option"),
+        _ => advise(
+            "nothing was stored; check the server's log and the model's name, then try again",
+        ),
     }
+}
 
-    fn next_step(&self) -> Option<Step> {
-        Some(Step::Retry(match self {
-            Self::Config(error) => return error.next_step(),
-            Self::Search(error) => return error.next_step(),
-            Self::Stage(error) => return error.next_step(),
-            Self::Vault(error) => return error.next_step(),
-            Self::UnacceptedEndpoint(it) => return Some(it.step_to_accept(Purpose::Drafting)),
-            Self::NoEvidence(_)
-            | Self::Transport(
-                Transport::ContextOverflow | Transport::PromptCut(_) | Transport::RequestLimit,
-            ) => Setting::Sources,
-            Self::NoEndpoint
-            | Self::Transport(Transport::InvalidEndpoint(_) | Transport::Redirect) => {
-                let example = Endpoint { url: "URL".into(), model: None };
-                return Some(example.step_to_accept(Purpose::Drafting));
-            }
-            Self::Transport(Transport::Timeout) => Setting::Timeout,
-            Self::Transport(Transport::Truncation) => Setting::MaxTokens,
-            _ => return None,
-        }))
-    }
+fn name_a_server(code: &'static str) -> Advice {
+    let hint = "name a server on this machine, such as http://127.0.0.1:8080/v1/chat/completions";
+    let example = Endpoint { url: "URL".into(), model: None };
+    Advice::new(code, hint).then(example.step_to_accept(Purpose::Drafting))
 }

@@ -2,11 +2,12 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use ziggurat_canon::{PagePath, Timestamp, text};
-use ziggurat_gold::{Fault, Page, Trust};
 use ziggurat_index::{CONTENT_ROLE, INSTRUCTION_AUTHORITY, MAX_QUERY_CHARS};
+use ziggurat_loader::{Fault, Loader};
 use ziggurat_loopback::ChatRequest;
+use ziggurat_receipt::Ledger;
 use ziggurat_silver::{Proposal, Reference, Target, stage_draft};
-use ziggurat_state::{EndpointChoice, Endpoints, Purpose, Site};
+use ziggurat_state::{EndpointChoice, Endpoints, Purpose};
 use ziggurat_vault::ProposalWriter;
 
 use crate::{
@@ -75,24 +76,25 @@ impl Task {
     ///
     /// Fails if no record can be sent, if the target rests on a revoked source, or if the
     /// vault's settings or revocations cannot be read.
-    pub fn prepare(&self, site: &Site, now: Timestamp) -> Result<Job, Error> {
+    pub fn prepare(&self, loader: &Loader, now: Timestamp) -> Result<Job, Error> {
+        let site = loader.site();
         if self.query.chars().nth(MAX_QUERY_CHARS).is_some() {
             return Err(ziggurat_index::Error::QueryTooLong.into());
         }
         let config = site.vault().config()?;
-        let trust = Trust::load(site)?;
+        let history = loader.history()?;
         let target =
             self.target.as_ref().map(|path| Target::read(site.vault(), path)).transpose()?;
         let Selection { sources, omitted, notice } = match &*self.sources {
-            [] => Selection::matching(site, &trust, &self.query, now)?,
-            named => Selection::named(site, &trust, named),
+            [] => Selection::matching(loader, history.ledger(), &self.query, now)?,
+            named => Selection::named(site, history.ledger(), named),
         };
         if sources.is_empty() {
             return Err(Error::NoEvidence(omitted));
         }
 
         let reference = Reference { sources, target };
-        require_unrevoked(site, &trust, &reference)?;
+        require_unrevoked(loader, history.ledger(), &reference)?;
         let user = json!({"query": self.query, "page_types": config.page_types, "reference": shown(&reference)});
         let accepted = Endpoints::load(site).map_err(Fault::from)?;
         let endpoint = accepted.choose(&config.adapters, Purpose::Drafting);
@@ -137,7 +139,7 @@ impl Job {
             EndpointChoice::Use(accepted) => accepted.url.parse()?,
             EndpointChoice::Unaccepted(suggested) => {
                 // A URL that could never be used is not worth accepting.
-                suggested.url.parse::<ziggurat_loopback::Endpoint>()?;
+                suggested.url.parse::<ziggurat_loopback::LoopbackUrl>()?;
                 return Err(Error::UnacceptedEndpoint(suggested.clone()));
             }
             EndpointChoice::None => return Err(Error::NoEndpoint),
@@ -154,26 +156,28 @@ impl Job {
     pub fn stage(
         &self,
         answer: &str,
-        site: &Site,
+        loader: &Loader,
         writer: &ProposalWriter,
         now: Timestamp,
     ) -> Result<Proposal, Error> {
-        let (draft, site) = (read_answer(answer)?, site.reopen().map_err(Fault::from)?);
-        require_unrevoked(&site, &*Trust::load(&site)?, &self.reference)?;
-        Ok(stage_draft(draft, &self.reference, site.vault(), writer, now)?)
+        let (draft, loader) = (read_answer(answer)?, loader.reopen().map_err(Fault::from)?);
+        require_unrevoked(&loader, loader.history()?.ledger(), &self.reference)?;
+        Ok(stage_draft(draft, &self.reference, loader.vault(), writer, now)?)
     }
 }
 
 /// The target's sources count too, because a page often repeats them word for word.
-fn require_unrevoked(site: &Site, trust: &Trust, reference: &Reference) -> Result<(), Error> {
-    if let Some(source) = reference.sources.iter().find(|it| is_revoked(trust, it.record())) {
+fn require_unrevoked(loader: &Loader, ledger: &Ledger, reference: &Reference) -> Result<(), Error> {
+    if let Some(source) = reference.sources.iter().find(|it| is_revoked(ledger, it.record())) {
         return Err(Error::SourceRevoked(source.record().path().clone()));
     }
-    let target = reference.target.as_ref().and_then(|it| Page::load(site, it.path()).ok());
+    let target = reference.target.as_ref().and_then(|it| loader.page(it.path()).ok());
     let Some(page) = target else { return Ok(()) };
-    let cited = page.fields().sources.iter().filter_map(|path| path.as_str().parse().ok());
-    let mut records = cited.filter_map(|path| ziggurat_bronze::verify(site, &path).ok());
-    if records.any(|record| is_revoked(trust, &record)) {
+    if page
+        .cited_paths()
+        .flat_map(|path| loader.record(&path))
+        .any(|record| is_revoked(ledger, &record))
+    {
         return Err(Error::TargetRestsOnRevokedSource(page.path().clone()));
     }
     Ok(())

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
-use ziggurat_bronze::{Catalog, Record};
+use ziggurat_bronze::Record;
 use ziggurat_canon::{BronzePath, Sha256, Timestamp};
-use ziggurat_gold::Trust;
 use ziggurat_index::{Ranking, record_document};
+use ziggurat_loader::Loader;
+use ziggurat_receipt::Ledger;
 use ziggurat_search::DocId;
 use ziggurat_silver::SourceText;
 use ziggurat_state::Site;
@@ -53,11 +54,11 @@ pub(crate) struct Selection {
 impl Selection {
     /// Exactly these records, by path. Naming a record overrides its privacy labels, but no other
     /// reason to leave it out.
-    pub(crate) fn named(site: &Site, trust: &Trust, paths: &[String]) -> Self {
+    pub(crate) fn named(site: &Site, ledger: &Ledger, paths: &[String]) -> Self {
         let mut selection = Self::default();
         for path in paths.iter().collect::<BTreeSet<_>>() {
             match path.parse() {
-                Ok(path) => selection.offer(site, trust, &path, |_| true),
+                Ok(path) => selection.offer(site, ledger, &path, |_| true),
                 Err(_) => selection.omit(path, Omission::NotFound),
             }
         }
@@ -66,14 +67,14 @@ impl Selection {
 
     /// The best policy-safe matches, by the ranking that search uses.
     pub(crate) fn matching(
-        site: &Site,
-        trust: &Trust,
+        loader: &Loader,
+        ledger: &Ledger,
         query: &str,
         now: Timestamp,
     ) -> Result<Self, Error> {
-        let catalog = Catalog::scan(site);
+        let (site, catalog) = (loader.site(), loader.catalog());
         let (revoked, usable): (Vec<&Record>, Vec<_>) =
-            catalog.records().iter().partition(|record| is_revoked(trust, record));
+            catalog.records().iter().partition(|record| is_revoked(ledger, record));
         let (safe, private): (Vec<&Record>, Vec<_>) =
             usable.into_iter().partition(|it| it.is_policy_safe());
         let records: HashMap<DocId, &Record> =
@@ -92,7 +93,7 @@ impl Selection {
 
         let mut selection = Self { notice: unembedded.or(unfused), ..Self::default() };
         for record in hits.iter().filter_map(|hit| records.get(&hit.id)) {
-            selection.offer(site, trust, record.path(), Record::is_policy_safe);
+            selection.offer(site, ledger, record.path(), Record::is_policy_safe);
         }
         // These are in no search cache, so whether they would have matched is unknown.
         revoked.iter().for_each(|record| selection.omit(record.path(), Omission::SourceRevoked));
@@ -107,7 +108,7 @@ impl Selection {
     fn offer(
         &mut self,
         site: &Site,
-        trust: &Trust,
+        ledger: &Ledger,
         path: &BronzePath,
         allowed: fn(&Record) -> bool,
     ) {
@@ -115,7 +116,7 @@ impl Selection {
         let reason = match SourceText::read(site.vault(), path) {
             Err(fault) if fault.is_missing => Omission::NotFound,
             Err(_) => Omission::HashUnverified,
-            Ok(source) if is_revoked(trust, source.record()) => Omission::SourceRevoked,
+            Ok(source) if is_revoked(ledger, source.record()) => Omission::SourceRevoked,
             Ok(source) if !allowed(source.record()) => Omission::PrivacyPolicy,
             Ok(source) if source.body().len() > MAX_SOURCE_BYTES => Omission::SourceTooLarge,
             Ok(_) if self.sources.len() == MAX_SOURCES => Omission::SourceCountLimit,
@@ -130,8 +131,8 @@ impl Selection {
     }
 }
 
-pub(crate) fn is_revoked(trust: &Trust, record: &Record) -> bool {
-    trust.ledger().is_source_revoked(&record.sha256())
+pub(crate) fn is_revoked(ledger: &Ledger, record: &Record) -> bool {
+    ledger.is_source_revoked(&record.sha256())
 }
 
 fn id_of(record: &Record) -> DocId {

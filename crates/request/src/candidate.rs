@@ -2,15 +2,17 @@ use std::collections::BTreeSet;
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Sha256, Timestamp, hidden};
-use ziggurat_gold::{PageFields, PageText, Survey, VaultSnapshot, admit};
+use ziggurat_gold::{PageFields, PageText};
+use ziggurat_loader::{VaultSnapshot, read_page};
 use ziggurat_receipt::{RefusalKind, Signer, Source, Subject, TrustedKey};
+use ziggurat_review::Advisor;
 use ziggurat_state::VerifiedTexts;
 
 use crate::{
-    Draft, Move, Objection, RequestError, Standing, WaitingTexts, effect::Effect,
+    IncomingPage, Move, Objection, RequestError, Standing, WaitingTexts, effect::Effect,
     standing::DOUBTFUL,
 };
-use ziggurat_inspect::{Concealed, DiffLine, concealed, diff};
+use ziggurat_inspect::{Concealed, DiffLine, WarningKind, concealed, diff};
 
 /// A page that needs nothing but a signature, with the exact text that would be signed.
 #[derive(Clone, Debug)]
@@ -34,7 +36,7 @@ pub struct Candidate {
     /// Whether a warning is about the text itself, so that even a renewal must be read.
     pub has_risky_text: bool,
     /// What was known against it when it was shown, a hash each. Its line stops at anything more.
-    pub concerns: BTreeSet<Sha256>,
+    pub(crate) concerns: BTreeSet<Sha256>,
     /// The reviewers whose admits of this exact text count, newest first.
     pub signers: Vec<Signer>,
     is_authorized: bool,
@@ -43,7 +45,8 @@ pub struct Candidate {
 
 /// Makes [`Candidate`]s for one reviewer.
 #[derive(Debug)]
-pub struct Examiner<'a> {
+pub struct Examiner<'a, 's> {
+    pub(crate) advisor: &'a Advisor<'s>,
     pub(crate) snapshot: &'a VaultSnapshot,
     pub(crate) key: Option<&'a TrustedKey>,
     pub(crate) texts: VerifiedTexts,
@@ -53,17 +56,18 @@ pub struct Examiner<'a> {
     pub(crate) now: Timestamp,
 }
 
-impl<'a> Examiner<'a> {
+impl<'a, 's> Examiner<'a, 's> {
     /// An examiner for the holder of `key`, or for any reviewer.
-    pub fn new(snapshot: &'a VaultSnapshot, key: Option<&'a TrustedKey>, now: Timestamp) -> Self {
+    pub fn new(advisor: &'a Advisor<'s>, key: Option<&'a TrustedKey>, now: Timestamp) -> Self {
+        let snapshot = &advisor.survey().snapshot;
         let (history, texts) = (snapshot.history(), VerifiedTexts::open(snapshot.site()));
         let (waiting, unseen) = (WaitingTexts::load(snapshot), history.unseen_by(&history.heads()));
-        Self { snapshot, key, texts, waiting, unseen, now }
+        Self { advisor, snapshot, key, texts, waiting, unseen, now }
     }
 
     /// The waiting texts that this reviewer's signature would help. Pass each one to
     /// [`examine_draft`](Self::examine_draft).
-    pub fn waiting(&self) -> Vec<Draft> {
+    pub fn waiting(&self) -> Vec<IncomingPage> {
         let signed = self.waiting.signed(self.snapshot, self.now).into_iter();
         signed
             .filter(|it| it.is_authorized || !self.is_among(&it.signers))
@@ -77,7 +81,7 @@ impl<'a> Examiner<'a> {
     ///
     /// Fails if the file is missing or is no page.
     pub fn read(&self, path: &PagePath) -> Result<PageText, RequestError> {
-        PageText::read(self.snapshot.site().vault(), path).map_err(RequestError::Unreadable)
+        read_page(self.snapshot.site().vault(), path).map_err(RequestError::Unreadable)
     }
 
     /// Reads a page that was chosen from a survey.
@@ -85,13 +89,11 @@ impl<'a> Examiner<'a> {
     /// # Errors
     ///
     /// Refuses a page that has changed since the survey, so that new text cannot pass as a renewal.
-    pub fn read_as_surveyed(
-        &self,
-        survey: &Survey,
-        path: &PagePath,
-    ) -> Result<PageText, RequestError> {
+    pub fn read_as_surveyed(&self, path: &PagePath) -> Result<PageText, RequestError> {
         let text = self.read(path)?;
-        let surveyed = survey
+        let surveyed = self
+            .advisor
+            .survey()
             .verdict(path)
             .map(|verdict| verdict.map_or_else(|out| &out.page, |gold| gold.page()));
         if surveyed == Some(text.page()) {
@@ -99,6 +101,13 @@ impl<'a> Examiner<'a> {
         } else {
             Err(RequestError::Changed(path.clone()))
         }
+    }
+
+    /// Gives a page the warnings that triage would.
+    pub(crate) fn add_warnings(&self, candidate: &mut Candidate) {
+        let found = self.advisor.page_warnings(candidate.text());
+        candidate.has_risky_text = found.iter().any(|it| it.kind <= WarningKind::PersonalData);
+        candidate.warnings.extend(found.into_iter().map(|warning| warning.message));
     }
 
     /// Works out what signing a page would mean.
@@ -113,7 +122,7 @@ impl<'a> Examiner<'a> {
         allow_hidden: bool,
     ) -> Result<Candidate, RequestError> {
         let (page, path) = (text.page(), text.page().path());
-        let verdict = admit(page.clone(), self.snapshot, self.now);
+        let verdict = self.snapshot.admit(page, self.now);
         let has = |kind| verdict.as_ref().is_err_and(|out| out.reasons.contains(kind));
         let (swapped, doubtful) =
             (has(RefusalKind::SourcesMismatch), DOUBTFUL.into_iter().any(has));
@@ -179,7 +188,7 @@ impl<'a> Examiner<'a> {
             concealed: concealed_in(&text, &signed),
             warnings: warnings.collect(),
             has_risky_text: false,
-            concerns: BTreeSet::new(),
+            concerns: self.advisor.concerns(&text, WarningKind::DecidedBefore),
             text,
         };
         self.plan(&mut candidate)?;

@@ -7,12 +7,11 @@ use serde::{Deserialize, Serialize};
 use ziggurat_canon::{Sha256, VaultPath};
 use ziggurat_vault::layout;
 
-use crate::ShownPage;
+use crate::preconditions::ShownPage;
 
 /// What a signing line does besides putting its receipt into the vault, and what that rests on.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct FileChanges {
+pub(crate) struct FileChanges {
     /// The files to put into the vault.
     pub files: Vec<NewFile>,
     /// The files to remove, once the receipt is in the vault.

@@ -1,19 +1,29 @@
-use ziggurat_canon::{Diagnostic, PagePath, Sha256, Timestamp};
-use ziggurat_gold::{PageText, Survey};
+use camino::{Utf8Path, Utf8PathBuf};
+use ziggurat_canon::{PagePath, Sha256, Timestamp};
+use ziggurat_cmdline::Diagnostic;
 use ziggurat_receipt::{
-    PolicyChange, Refusal, RefusalKind, v2,
-    v3::{Entry, Receipt},
+    Refusal, RefusalKind, v2,
+    v3::{self, Entry, Receipt},
 };
+use ziggurat_review::Advisor;
+use ziggurat_vault::host;
 
 use crate::{
-    Candidate, Draft, Examiner, RequestError,
+    Candidate, Examiner, IncomingPage, PolicyChange, RequestError, Requester,
     check_order::{order_problems, other_effects},
+    draft_files,
 };
 
 /// What an unsigned receipt would do to this clone of the vault.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Checked {
+pub struct CheckedReceipt {
+    /// Who is to sign it.
+    pub reviewer_id: String,
+    /// With which key.
+    pub key_id: String,
+    /// Its date.
+    pub decided_at: Timestamp,
     /// What is wrong with the receipt as a whole.
     pub problems: Vec<Refusal>,
     /// Each decision.
@@ -36,7 +46,7 @@ pub enum CheckedDecision {
     RevokeSource { body_sha256: Sha256, reason: String, falling: Vec<PagePath> },
 }
 
-impl Checked {
+impl CheckedReceipt {
     /// Whether the receipt says just what this clone shows.
     pub fn passes(&self) -> bool {
         self.problems.is_empty()
@@ -44,24 +54,29 @@ impl Checked {
     }
 }
 
-/// Compares a receipt that someone else prepared with this clone of the vault.
-#[derive(Clone, Copy, Debug)]
-pub struct ReceiptCheck<'a> {
-    /// What was read from this clone of the vault.
-    pub survey: &'a Survey,
-    /// Pages to compare with instead of the vault's pages of the same name.
-    pub drafts: &'a [PageText],
-    /// Whether a page may have invisible characters.
-    pub allow_hidden: bool,
-}
-
-impl ReceiptCheck<'_> {
-    /// What a receipt of version 2 or 3 would do once it is signed.
-    pub fn run(self, receipt: &Receipt, now: Timestamp) -> Checked {
-        let Self { survey, drafts, allow_hidden } = self;
+impl Requester {
+    /// Compares the unsigned receipt in `file`, which someone else prepared, with the vault's pages,
+    /// or with `drafts` (files or folders) where those have a page of that name.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the receipt or a draft does not parse, or on a vault-wide error.
+    pub fn check(
+        &self,
+        file: &Utf8Path,
+        drafts: &[Utf8PathBuf],
+        allow_hidden: bool,
+    ) -> Result<CheckedReceipt, RequestError> {
+        let receipt = Receipt::parse_v2_or_v3(&host::read(file, v3::LIMIT)?);
+        let receipt =
+            &receipt.map_err(|refusal| RequestError::NotAReceipt(file.into(), refusal))?;
+        let drafts = draft_files::list(drafts)?.into_iter().map(|it| draft_files::read(&it.path));
+        let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
+        let (survey, now) = (&self.survey()?, self.clock.now());
+        let advisor = Advisor::new(survey)?;
         let change = PolicyChange::of(&receipt.decisions);
         // An upgrade may give the vault the ID that its receipt names.
-        let policy = survey.evidence.ledger().policy();
+        let policy = survey.snapshot.ledger().policy();
         let key = match &change {
             Some(change) if policy.vault_id().is_none() => receipt.key_in(change.new_policy()),
             _ => receipt.key_in(policy),
@@ -69,11 +84,11 @@ impl ReceiptCheck<'_> {
         let is_retired = key.as_ref().is_ok_and(|key| key.is_retired(now));
         let mut problems = Vec::from_iter(key.clone().err());
         problems.extend(is_retired.then(|| RefusalKind::KeyRetired.into()));
-        problems.extend(order_problems(receipt, &survey.evidence, now));
-        let (other_effects, uncheckable) = other_effects(receipt, &survey.evidence, now);
+        problems.extend(order_problems(receipt, &survey.snapshot, now));
+        let (other_effects, uncheckable) = other_effects(receipt, &survey.snapshot, now);
         problems.extend(uncheckable);
 
-        let mut examiner = Examiner::new(&survey.evidence, key.ok(), now);
+        let mut examiner = Examiner::new(&advisor, key.ok(), now);
         let decisions = receipt.decisions.iter().filter_map(|entry| match entry.clone() {
             Entry::Revoke { target_path: page, reason } => {
                 Some(CheckedDecision::Revoke { page, reason })
@@ -84,10 +99,12 @@ impl ReceiptCheck<'_> {
             }
             Entry::Admit { target_path: page, content_sha256, .. } => {
                 let waiting = examiner.waiting.copies_of(&page, content_sha256).first();
-                let draft = drafts.iter().find(|draft| *draft.page().path() == page);
-                let text = draft.or(waiting.map(Draft::text)).cloned();
+                let draft = drafts.iter().find(|draft| *draft.text().page().path() == page);
+                let text = draft.or(waiting).map(IncomingPage::text).cloned();
                 let text = text.map_or_else(|| examiner.read(&page), Ok);
-                Some(compare(entry, page, text.and_then(|it| examiner.examine(it, allow_hidden))))
+                let mut ours = text.and_then(|it| examiner.examine(it, allow_hidden));
+                ours.iter_mut().for_each(|it| examiner.add_warnings(it));
+                Some(compare(entry, page, ours))
             }
             _ => None,
         });
@@ -98,7 +115,8 @@ impl ReceiptCheck<'_> {
             problems
                 .push(Refusal::new(RefusalKind::Version, RequestError::NeedsHistory.to_string()));
         }
-        Checked { decisions, problems, other_effects }
+        let Receipt { reviewer_id, key_id, decided_at, .. } = receipt.clone();
+        Ok(CheckedReceipt { reviewer_id, key_id, decided_at, problems, decisions, other_effects })
     }
 }
 

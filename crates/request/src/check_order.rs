@@ -1,13 +1,13 @@
 //! How an unsigned receipt fits among the decisions that this clone already has.
 
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::VaultSnapshot;
+use ziggurat_loader::VaultSnapshot;
 use ziggurat_receipt::{
-    PolicyChange, Refusal, RefusalKind, Subject,
+    Refusal, RefusalKind, Subject,
     v3::{Entry, Receipt},
 };
 
-use crate::revocation::v1_date;
+use crate::{PolicyChange, dates::v1_date};
 
 /// Why the receipt would have no effect, or would stop the vault.
 pub(crate) fn order_problems(
@@ -97,13 +97,15 @@ pub(crate) fn other_effects(
         }
     }
     if matches!(receipt.decisions.first(), Some(Entry::Policy { .. })) {
-        match PolicyChange::of(&receipt.decisions).filter(|it| snapshot.history().concerns(it)) {
+        match PolicyChange::of(&receipt.decisions)
+            .filter(|it| it.concerns(snapshot.history().policy()))
+        {
             None => {
                 problems.push(mismatch("it changes another policy than the one in force".into()))
             }
             Some(change) => {
                 effects.extend(snapshot.ledger().policy().differences(change.new_policy()));
-                let effect = snapshot.effect_of(&change, now);
+                let effect = snapshot.effect_of(change.applied_to(snapshot.history()), now);
                 effects
                     .extend(effect.goes_offline.iter().map(|page| format!("takes {page} offline")));
                 effects.extend(effect.comes_back.iter().map(|page| format!("serves {page} again")));

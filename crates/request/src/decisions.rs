@@ -1,264 +1,180 @@
-//! Any mix of decisions, gathered into one receipt with one line.
+//! The one path from what a reviewer has decided to the receipt and its line.
 
-use std::{collections::HashSet, sync::Arc};
+use std::collections::{BTreeMap, HashSet};
 
 use uuid::Uuid;
 use ziggurat_canon::{PagePath, Sha256, Timestamp, VaultPath, json};
-use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::{Trust, VaultSnapshot};
+use ziggurat_loader::KnownDecisions;
 use ziggurat_receipt::{
-    FilePath, Policy, TrustedKey, v2,
+    FilePath, v2,
     v3::{self, Entry},
 };
-use ziggurat_state::Site;
+use ziggurat_review::Erasure;
+use ziggurat_state::Erased;
 use ziggurat_vault::{Cause, FileError, layout};
 
 use crate::{
-    Candidate, FileChanges, Move, Request, RequestError, Revocation, SeenFile, ShownPage,
-    SigningTool, Unsigned,
-    receipt::{admit_date, require_presence},
-    revocation::revocation_date,
+    Candidate, RequestError, Signatory, SigningRequest,
+    changes::{FileChanges, Move, SeenFile},
+    dates::date_of,
+    preconditions::ShownPage,
+    signatory::require_history,
 };
 
-/// What one reviewer has decided, for one signature.
-///
-/// The receipt is of version 3. What it follows, which texts it replaces and which must wait for a
-/// co-signature is all worked out here. A vault without history can only revoke and renew, with a
-/// receipt of version 2.
-#[derive(Clone, Debug)]
+/// What one reviewer has decided, for one signature. Triage and every scripted job fill in one of
+/// these, and [`Signatory::request`] works out the rest.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Decisions {
-    site: Site,
-    trust: Arc<Trust>,
-    key: TrustedKey,
-    entries: Vec<Entry>,
-    pages: HashSet<PagePath>,
-    files: HashSet<(FilePath, Sha256)>,
-    changes: FileChanges,
-    /// Where drafts go that must wait. No two clones ever write to the same folder.
-    waiting_folder: String,
+    /// The pages to admit, each examined for this reviewer's key. A draft is moved in.
+    pub admitted: Vec<Candidate>,
+    /// The pages to revoke, each with the reason.
+    pub revoked_pages: BTreeMap<PagePath, String>,
+    /// The hashes of the records to revoke, each with the reason.
+    pub revoked_sources: BTreeMap<Sha256, String>,
+    /// The texts of instruction files to admit.
+    pub admitted_files: Vec<(FilePath, Sha256)>,
+    /// The texts of instruction files to revoke, each with the reason. This outweighs an admit.
+    pub revoked_files: BTreeMap<(FilePath, Sha256), String>,
+    /// The records and proposals to turn down, each with its hash and the reason.
+    pub rejected: Vec<(VaultPath, Sha256, String)>,
+    /// What to revoke and remove, so that some records are gone.
+    pub erasure: Erasure,
 }
 
 impl Decisions {
-    /// No decisions yet, by the holder of `key`.
-    pub fn new(snapshot: &VaultSnapshot, key: &TrustedKey) -> Self {
-        Self::under(snapshot.site(), snapshot.trust(), key)
-    }
-
-    /// Like [`new`](Self::new), for a vault of which no snapshot can be taken.
-    pub fn under(site: &Site, trust: &Arc<Trust>, key: &TrustedKey) -> Self {
-        Self {
-            site: site.clone(),
-            trust: trust.clone(),
-            key: key.clone(),
-            entries: Vec::new(),
-            pages: HashSet::new(),
-            files: HashSet::new(),
-            changes: FileChanges::default(),
-            waiting_folder: format!("{:.12}", Uuid::new_v4().simple().to_string()),
-        }
-    }
-
     /// Whether nothing has been decided.
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.entries().is_empty()
     }
 
-    /// Admits a page, and moves it in if it is a draft. It must have been examined for this key.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the key cannot admit, or the page already has a decision here. In a vault without
-    /// history, it fails unless this is a renewal.
-    pub fn admit(&mut self, candidate: &Candidate) -> Result<(), RequestError> {
-        if !candidate.is_unchanged() {
-            self.require_history()?;
-        }
-        require_presence(self.policy(), &self.key)?;
-        self.claim(candidate.path())?;
-        let effect = &candidate.effect;
-        self.entries
-            .push(Entry::admit(&candidate.subject(), effect.replaces.iter().copied().collect()));
+    fn entries(&self) -> Vec<Entry> {
+        let erased = || Erased::REASON.to_owned();
+        let (mut pages, mut sources) = (self.revoked_pages.clone(), self.revoked_sources.clone());
+        let mut files = self.revoked_files.clone();
+        pages.extend(self.erasure.pages.iter().map(|page| (page.clone(), erased())));
+        sources.extend(self.erasure.revoked_hashes().into_iter().map(|hash| (hash, erased())));
+        files.extend(self.erasure.instruction_files.iter().map(|file| (file.clone(), erased())));
 
-        let (mut moved, page) = (candidate.moved.clone(), candidate.text().page());
-        let from = candidate.moved.as_ref().map(|it| &it.from);
-        if candidate.will_wait() {
-            moved.take_if(|it| effect.waiting_copies.contains(&it.from));
-            if let Some(Move { file, .. }) = &mut moved {
-                let to = format!("{}/{}/{}", layout::WAITING, self.waiting_folder, file.to.name());
-                file.to = to.parse().map_err(|_| FileError::new(&to, Cause::BadName))?;
-                file.replaces = None;
-            }
-        } else {
-            let leftovers = effect.waiting_copies.iter().filter(|copy| Some(*copy) != from);
-            self.changes.removals.extend(leftovers.cloned());
-        }
-        let in_place = || self.site.vault().path().join(page.path().as_str());
-        self.changes.shown.push(ShownPage {
-            path: page.path().clone(),
-            digest: page.digest(),
-            file: from.map_or_else(in_place, |draft| draft.path.clone()),
-            concerns: candidate.concerns.clone(),
-        });
-        if let Some(Move { from, file }) = moved {
-            self.changes.files.push(file);
-            self.changes.removals.push(from);
-        }
-        Ok(())
+        let admit = |it: &Candidate| {
+            Entry::admit(&it.subject(), it.effect.replaces.iter().copied().collect())
+        };
+        let mut entries = Vec::from_iter(self.admitted.iter().map(admit));
+        entries.extend(
+            pages.into_iter().map(|(target_path, reason)| Entry::Revoke { target_path, reason }),
+        );
+        entries.extend(
+            sources
+                .into_iter()
+                .map(|(body_sha256, reason)| Entry::RevokeSource { body_sha256, reason }),
+        );
+        let mut seen = HashSet::new();
+        let admitted =
+            self.admitted_files.iter().filter(|it| !files.contains_key(it) && seen.insert(*it));
+        entries.extend(
+            admitted
+                .cloned()
+                .map(|(path, content_sha256)| Entry::AdmitFile { path, content_sha256 }),
+        );
+        entries.extend(files.into_iter().map(|((path, content_sha256), reason)| {
+            Entry::RevokeFile { path, content_sha256, reason }
+        }));
+        entries.extend(self.rejected.iter().cloned().map(|(path, sha256, reason)| Entry::Reject {
+            path,
+            sha256,
+            reason,
+        }));
+        entries
     }
+}
 
-    /// Revokes pages and sources.
-    ///
-    /// # Errors
-    ///
-    /// Fails if one of the pages already has a decision here.
-    pub fn revoke(&mut self, revocation: &Revocation) -> Result<(), RequestError> {
-        revocation.pages.iter().try_for_each(|page| self.claim(page))?;
-        self.entries.extend(revocation.entries().map(Entry::from));
-        Ok(())
-    }
-
-    /// Turns down, for every reviewer, the record with this body or the proposal with this hash.
-    ///
-    /// # Errors
-    ///
-    /// Fails in a vault without history.
-    pub fn reject(
-        &mut self,
-        path: VaultPath,
-        sha256: Sha256,
-        reason: &str,
-    ) -> Result<(), RequestError> {
-        self.require_history()?;
-        self.entries.push(Entry::Reject { path, sha256, reason: reason.into() });
-        Ok(())
-    }
-
-    /// Lets clients load this text as an instruction file. A repeat is ignored.
-    ///
-    /// # Errors
-    ///
-    /// Fails in a vault without history, or if the key cannot admit.
-    pub fn admit_file(
-        &mut self,
-        path: FilePath,
-        content_sha256: Sha256,
-    ) -> Result<(), RequestError> {
-        self.require_history()?;
-        require_presence(self.policy(), &self.key)?;
-        if self.files.insert((path.clone(), content_sha256)) {
-            self.entries.push(Entry::AdmitFile { path, content_sha256 });
-        }
-        Ok(())
-    }
-
-    /// Revokes one text of an instruction file, in place of any earlier decision on it here.
-    ///
-    /// # Errors
-    ///
-    /// Fails in a vault without history.
-    pub fn revoke_file(
-        &mut self,
-        path: FilePath,
-        content_sha256: Sha256,
-        reason: &str,
-    ) -> Result<(), RequestError> {
-        self.require_history()?;
-        if !self.files.insert((path.clone(), content_sha256)) {
-            self.entries.retain(|entry| match entry {
-                Entry::AdmitFile { path: other, content_sha256: text }
-                | Entry::RevokeFile { path: other, content_sha256: text, .. } => {
-                    (other, text) != (&path, &content_sha256)
-                }
-                _ => true,
-            });
-        }
-        self.entries.push(Entry::RevokeFile { path, content_sha256, reason: reason.into() });
-        Ok(())
-    }
-
-    /// Has the line remove a file, once the receipt is in the vault.
-    pub fn remove(&mut self, file: SeenFile) {
-        self.changes.removals.push(file);
-    }
-
-    /// Says whether [`save`](Self::save) could write the receipt, before anyone reads a page for it.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the policy has no `vault_id`, or if without history a page to admit has a decision
-    /// that is dated in the future.
-    pub fn require_signable(&self, now: Timestamp) -> Result<(), RequestError> {
-        self.policy().vault_id().ok_or(RequestError::NoVaultId)?;
-        self.date(now).map(drop)
-    }
-
+impl Signatory {
     /// Saves the receipt outside the vault, and writes the line that signs it.
     ///
+    /// The receipt is of version 3, and follows every `known` withdrawal. A vault without history
+    /// can only revoke and renew, with a receipt of version 2.
+    ///
     /// # Errors
     ///
-    /// As for [`require_signable`](Self::require_signable) and [`Request::save`].
-    pub fn save(
+    /// Fails if this key cannot make one of the decisions in this vault, if a page has two, or if
+    /// the state folder cannot be written.
+    pub fn request(
         &self,
-        tool: &SigningTool,
-        commands: &CommandLine,
-        now: Timestamp,
-    ) -> Result<Request, RequestError> {
-        let vault_id = self.policy().vault_id().ok_or(RequestError::NoVaultId)?;
-        let (key, decided_at) = (&self.key, self.date(now)?);
-        let text = if self.policy().has_history() {
-            let follows = self.trust.history().heads();
-            json::pretty(&v3::Receipt::new(
+        decisions: &Decisions,
+        known: &KnownDecisions,
+    ) -> Result<SigningRequest, RequestError> {
+        let (vault_id, at) = self.require_signable(decisions, known)?;
+        let (key, entries) = (&self.key, decisions.entries());
+        let text = if known.policy().has_history() {
+            json::pretty(&v3::Receipt::new(vault_id, key, at, known.heads(), entries))
+        } else {
+            json::pretty(&v2::Receipt::new(
                 vault_id,
                 key,
-                decided_at,
-                follows,
-                self.entries.clone(),
+                at,
+                entries.iter().filter_map(Entry::to_v2).collect(),
             ))
-        } else {
-            let entries = self.entries.iter().filter_map(Entry::to_v2).collect();
-            json::pretty(&v2::Receipt::new(vault_id, key, decided_at, entries))
         };
-
-        self.site.remove_old_requests(now);
-        let receipt = Unsigned { text: &text, reviewer_id: &key.reviewer_id, decided_at };
-        Request::save(&self.site.reopen()?, receipt, &self.changes, tool, commands)
+        self.site.remove_old_requests(self.clock.now());
+        self.save(&text, at, &self.file_changes(decisions)?)
     }
 
-    /// Without history, dates order decisions, so the receipt must come after the known ones.
-    fn date(&self, now: Timestamp) -> Result<Timestamp, RequestError> {
-        let (ledger, mut date) = (self.trust.ledger(), now);
-        let dated = self.entries.iter().filter(|_| !self.policy().has_history());
-        let mut admitted = None;
-        for entry in dated {
-            match entry {
-                Entry::Admit { target_path, .. } => {
-                    date = date.max(admit_date(ledger, target_path, now)?);
-                    admitted = Some(target_path);
+    /// Gives the receipt's vault and date. Ask it before anyone reads a page for the receipt.
+    pub(crate) fn require_signable(
+        &self,
+        decisions: &Decisions,
+        known: &KnownDecisions,
+    ) -> Result<(Uuid, Timestamp), RequestError> {
+        let (policy, entries, mut pages) = (known.policy(), decisions.entries(), HashSet::new());
+        let is_renewing = decisions.admitted.iter().all(Candidate::is_unchanged);
+        if !is_renewing || entries.iter().any(|entry| entry.to_v2().is_none()) {
+            require_history(policy)?;
+        }
+        if entries.iter().any(|it| matches!(it, Entry::Admit { .. } | Entry::AdmitFile { .. })) {
+            self.require_presence(policy)?;
+        }
+        if let Some(page) = entries.iter().filter_map(Entry::page).find(|page| !pages.insert(*page))
+        {
+            return Err(RequestError::Twice(page.clone()));
+        }
+        let vault_id = policy.vault_id().ok_or(RequestError::NoVaultId)?;
+        Ok((vault_id, date_of(&entries, &self.site, known, self.clock.now())?))
+    }
+
+    fn file_changes(&self, decisions: &Decisions) -> Result<FileChanges, FileError> {
+        // No two clones ever put a waiting draft in the same folder.
+        let waiting = format!("{}/{:.12}", layout::WAITING, Uuid::new_v4().simple().to_string());
+        let mut changes = FileChanges::default();
+        for candidate in &decisions.admitted {
+            let (mut moved, page) = (candidate.moved.clone(), candidate.text().page());
+            let (from, copies) =
+                (candidate.moved.as_ref().map(|it| &it.from), &candidate.effect.waiting_copies);
+            if candidate.will_wait() {
+                moved.take_if(|it| copies.contains(&it.from));
+                if let Some(Move { file, .. }) = &mut moved {
+                    let to = format!("{waiting}/{}", file.to.name());
+                    file.to = to.parse().map_err(|_| FileError::new(&to, Cause::BadName))?;
+                    file.replaces = None;
                 }
-                Entry::Revoke { target_path, .. } => {
-                    date = date.max(revocation_date(&self.site, ledger, target_path, now));
-                }
-                _ => {}
+            } else {
+                changes.removals.extend(copies.iter().filter(|copy| Some(*copy) != from).cloned());
+            }
+            let in_place = || self.site.vault().path().join(page.path().as_str());
+            changes.shown.push(ShownPage {
+                path: page.path().clone(),
+                digest: page.digest(),
+                file: from.map_or_else(in_place, |draft| draft.path.clone()),
+                concerns: candidate.concerns.clone(),
+            });
+            if let Some(Move { from, file }) = moved {
+                changes.files.push(file);
+                changes.removals.push(from);
             }
         }
-        match admitted.filter(|_| date.is_future(now)) {
-            Some(page) => Err(RequestError::FutureDecision(page.clone())),
-            None => Ok(date),
-        }
-    }
-
-    fn policy(&self) -> &Policy {
-        self.trust.ledger().policy()
-    }
-
-    fn require_history(&self) -> Result<(), RequestError> {
-        self.policy().has_history().then_some(()).ok_or(RequestError::NeedsHistory)
-    }
-
-    fn claim(&mut self, page: &PagePath) -> Result<(), RequestError> {
-        self.pages
-            .insert(page.clone())
-            .then_some(())
-            .ok_or_else(|| RequestError::Twice(page.clone()))
+        let erased = decisions.erasure.removed.iter();
+        changes
+            .removals
+            .extend(erased.map(|it| SeenFile { path: it.path.clone(), sha256: Some(it.sha256) }));
+        Ok(changes)
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use ziggurat_canon::{PagePath, Timestamp};
-use ziggurat_gold::Survey;
+use ziggurat_loader::Survey;
 use ziggurat_vault::layout;
 
-use crate::revocation::v1_date;
+use crate::dates::v1_date;
 
 /// The paths that have no file, although a signature for them still counts.
 pub fn deleted_pages(survey: &Survey, now: Timestamp) -> BTreeSet<PagePath> {
-    let (site, ledger) = (survey.evidence.site(), survey.evidence.ledger());
+    let (site, ledger) = (survey.snapshot.site(), survey.snapshot.ledger());
     let is_gone = |path: &PagePath| survey.verdict(path).is_none() && !site.vault().is_taken(path);
     let is_signed = |path: &&PagePath| !ledger.versions(path, now).is_empty();
     let mut deleted: BTreeSet<_> =

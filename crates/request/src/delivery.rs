@@ -5,7 +5,9 @@
 //! place. Only the last step removes the request, so until then the line can be run again.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_canon::{Shell, Timestamp};
+use ziggurat_canon::{Sha256, Timestamp};
+use ziggurat_cmdline::Shell;
+use ziggurat_receipt::SignedReceipt;
 use ziggurat_state::{RequestFolder, Site, StateError};
 use ziggurat_vault::layout;
 
@@ -128,4 +130,25 @@ impl<'a> Delivery<'a> {
 
 fn paths(files: &[Utf8PathBuf]) -> Vec<&Utf8Path> {
     files.iter().map(Utf8PathBuf::as_path).collect()
+}
+
+/// Saves copies of remembered receipts in the state folder, and returns the line that puts them
+/// back into the vault.
+///
+/// # Errors
+///
+/// Fails if the state folder cannot be written.
+pub fn restoring(
+    site: &Site,
+    receipts: &[&SignedReceipt],
+    shell: Shell,
+) -> Result<String, RequestError> {
+    let name = format!("restore-{}", Sha256::of_parts(receipts.iter().map(|it| it.hash())).short());
+    let mut delivery = Delivery::new(site, &name, shell)?;
+    for receipt in receipts {
+        let name = format!("restored-{:.16}.json", receipt.hash());
+        delivery.add(layout::DECISIONS, &format!("{name}.sig"), Some(receipt.signature()))?;
+        delivery.add(layout::DECISIONS, &name, Some(receipt.file()))?;
+    }
+    Ok([delivery.steps(&[], None)?, vec![delivery.last_step()]].concat().join(" && "))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_canon::{Finding, Limit, PagePath, Sha256, text};
-use ziggurat_gold::{PageText, admit};
+use ziggurat_gold::PageText;
 use ziggurat_inspect::diff;
 use ziggurat_vault::layout;
 
@@ -14,7 +14,7 @@ use crate::{
 
 /// A page file outside the vault. It would go into `knowledge/` under its own name.
 #[derive(Clone, Debug)]
-pub struct Draft {
+pub struct IncomingPage {
     file: SeenFile,
     bytes: Arc<[u8]>,
     text: PageText,
@@ -39,7 +39,7 @@ pub enum Objection {
     TurnedDown,
 }
 
-impl Draft {
+impl IncomingPage {
     /// Parses the bytes of the file at `file`, an absolute path with no link in it.
     ///
     /// # Errors
@@ -78,7 +78,7 @@ impl Draft {
     }
 }
 
-impl Examiner<'_> {
+impl Examiner<'_, '_> {
     /// Like [`examine`](Self::examine), and works out what moving the draft in would replace.
     ///
     /// # Errors
@@ -86,7 +86,7 @@ impl Examiner<'_> {
     /// As for `examine`, or if the file in the draft's way cannot be read as text.
     pub fn examine_draft(
         &mut self,
-        draft: Draft,
+        draft: IncomingPage,
         allow_hidden: bool,
     ) -> Result<Candidate, RequestError> {
         if let Some(character) = first_hidden(&draft.text).filter(|_| !allow_hidden) {
@@ -149,7 +149,7 @@ impl Examiner<'_> {
     }
 
     fn is_signed(&self, text: &PageText) -> bool {
-        admit(text.page().clone(), self.snapshot, self.now).map_or_else(
+        self.snapshot.admit(text.page(), self.now).map_or_else(
             |out| !self.snapshot.signers(&out.page, &out.lineage, self.now).is_empty(),
             |_| true,
         )

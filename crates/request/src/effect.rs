@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use ziggurat_canon::{Limit, PagePath, Sha256};
-use ziggurat_gold::{Page, PageText};
+use ziggurat_gold::PageText;
 use ziggurat_receipt::{Signer, v1};
 
 use crate::{Candidate, Examiner, RequestError, SeenFile};
@@ -22,7 +22,7 @@ pub(crate) struct Effect {
     pub(crate) waiting_copies: Vec<SeenFile>,
 }
 
-impl Examiner<'_> {
+impl Examiner<'_, '_> {
     /// Works out `candidate.effect`, for the text in its page's file or for a draft.
     pub(crate) fn plan(&mut self, candidate: &mut Candidate) -> Result<(), RequestError> {
         let (ledger, page) = (self.snapshot.ledger(), candidate.text().page());
@@ -89,7 +89,7 @@ impl Examiner<'_> {
     /// replaced even if no admit of them is here, since someone may be hiding it for now.
     fn earlier_texts(&mut self, path: &PagePath) -> impl Iterator<Item = Sha256> + use<> {
         let (site, policy) = (self.snapshot.site(), self.snapshot.ledger().policy());
-        let in_file = Page::load(site, path).ok().map(|page| page.digest());
+        let in_file = self.snapshot.loader().page(path).ok().map(|page| page.digest());
         let in_v1 = (site.vault().read(&path.receipt_v1(), Limit::RECEIPT_V1).ok())
             .and_then(|file| v1::Receipt::parse(&file.bytes).ok()?.signed_digest(policy));
         let last_built = (self.texts.get(path)).and_then(|text| {

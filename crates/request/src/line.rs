@@ -3,17 +3,19 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use uuid::Uuid;
-use ziggurat_canon::{Step, Timestamp, json, slug};
-use ziggurat_cmdline::{CommandLine, KEY_FILE_VARIABLE};
-use ziggurat_state::{Site, StateError};
+use ziggurat_canon::{Timestamp, json, slug};
+use ziggurat_cmdline::{CommandLine, KEY_FILE_VARIABLE, Step};
+use ziggurat_state::StateError;
 use ziggurat_vault::layout;
 
-use crate::{FileChanges, Preconditions, RequestError, delivery::Delivery, shell::Writer};
+use crate::{
+    RequestError, Signatory, changes::FileChanges, delivery::Delivery,
+    preconditions::Preconditions, shell::Writer,
+};
 
 /// The person's own program, and where it finds their key. Ziggurat runs neither.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum SigningTool {
+pub(crate) enum SigningTool {
     /// `ssh-keygen`, with this private key file and no SSH agent.
     SshKeygen(Utf8PathBuf),
     /// `ssh-keygen`, with the SSH agent that holds the private half of this public key.
@@ -22,50 +24,42 @@ pub enum SigningTool {
     Openssl(Option<Utf8PathBuf>),
 }
 
-/// A receipt that nobody has signed yet.
-#[derive(Clone, Copy, Debug)]
-pub struct Unsigned<'a> {
-    /// The exact text to sign.
-    pub text: &'a str,
-    /// Who will sign it, for the name of its file.
-    pub reviewer_id: &'a str,
-    /// Its date, for the name of its file.
-    pub decided_at: Timestamp,
-}
-
 /// A receipt that waits in the state folder, and the line with which a person signs it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Request {
+pub struct SigningRequest {
     /// The unsigned receipt.
     pub file: Utf8PathBuf,
     /// The line. If signing fails, it changes nothing. If it is stopped, it can be run again.
     pub command: String,
 }
 
-impl Request {
-    /// Saves a receipt outside the vault, and writes the line that signs it, makes the changes
-    /// and builds.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the state folder cannot be written, or a folder that the line writes is a link.
-    pub fn save(
-        site: &Site,
-        receipt: Unsigned<'_>,
+impl SigningRequest {
+    /// One line that signs this request and then the other. Its `file` is the other's.
+    pub(crate) fn and_then(self, other: Self) -> Self {
+        Self { command: format!("{} && {}", self.command, other.command), ..other }
+    }
+}
+
+impl Signatory {
+    /// Saves a receipt's exact text outside the vault, and writes the line that signs it, makes the
+    /// changes and builds.
+    pub(crate) fn save(
+        &self,
+        text: &str,
+        decided_at: Timestamp,
         changes: &FileChanges,
-        tool: &SigningTool,
-        commands: &CommandLine,
-    ) -> Result<Self, RequestError> {
+    ) -> Result<SigningRequest, RequestError> {
+        let (site, Self { tool, commands, .. }) = (&self.site.reopen()?, self);
         let id = format!("{:.12}", Uuid::new_v4().simple().to_string());
-        let name = format!("{}-{}-{id}.json", receipt.decided_at.date(), slug(receipt.reviewer_id));
+        let name = format!("{}-{}-{id}.json", decided_at.date(), slug(&self.key.reviewer_id));
         let mut delivery = Delivery::new(site, &id, commands.shell())?;
         // A page without its receipt shows up in triage, so pages go first. A new policy is
         // refused until its receipt is there, so it goes last.
         let (config, pages): (Vec<_>, Vec<_>) = changes.files.iter().partition(|it| it.is_config());
         pages.into_iter().try_for_each(|file| delivery.add_file(file))?;
         let signature = delivery.add(layout::DECISIONS, &format!("{name}.sig"), None)?;
-        let file = delivery.add(layout::DECISIONS, &name, Some(receipt.text.as_bytes()))?;
+        let file = delivery.add(layout::DECISIONS, &name, Some(text.as_bytes()))?;
         config.into_iter().try_for_each(|file| delivery.add_file(file))?;
 
         let mut steps = Vec::new();
@@ -80,9 +74,9 @@ impl Request {
             steps.push(commands.render(&Step::RequireUnchanged { list }));
         }
         let removed: Vec<_> = changes.removals.iter().map(|file| file.path.as_path()).collect();
-        steps.extend(delivery.steps(&removed, Some(receipt.decided_at))?);
+        steps.extend(delivery.steps(&removed, Some(decided_at))?);
         steps.extend([commands.render(&Step::Build), delivery.last_step()]);
-        Ok(Self { file, command: steps.join(" && ") })
+        Ok(SigningRequest { file, command: steps.join(" && ") })
     }
 }
 

@@ -6,15 +6,22 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
-use ziggurat_canon::{PagePath, Sha256};
-use ziggurat_vault::{Vault, layout};
+use ziggurat_canon::{Limit, PagePath, Sha256, json};
+use ziggurat_gold::PageText;
+use ziggurat_inspect::WarningKind;
+use ziggurat_review::Advisor;
+use ziggurat_vault::{VaultReader, host, layout};
 
-use crate::{FileChanges, NewFile, SeenFile};
+use crate::{
+    RequestError::{self, ChangedSinceShown},
+    Requester,
+    changes::{FileChanges, NewFile, SeenFile},
+};
 
 /// The list that a signing line checks before it changes any file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Preconditions {
+pub(crate) struct Preconditions {
     /// The name of the receipt's file.
     receipt: String,
     /// Each file that the line replaces, with the hash that it will have.
@@ -28,16 +35,15 @@ pub struct Preconditions {
 /// A page to admit, with what was known against it when it was shown.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ShownPage {
+pub(crate) struct ShownPage {
     /// Where it will be served.
-    pub path: PagePath,
+    pub(crate) path: PagePath,
     /// The digest that the receipt names.
-    pub digest: Sha256,
+    pub(crate) digest: Sha256,
     /// The file that holds its text until the receipt is in the vault.
-    pub file: Utf8PathBuf,
-    /// As in [`Candidate::concerns`](crate::Candidate::concerns).
-    pub concerns: BTreeSet<Sha256>,
+    pub(crate) file: Utf8PathBuf,
+    /// What was known against it, a hash each. The line stops at anything more.
+    pub(crate) concerns: BTreeSet<Sha256>,
 }
 
 impl Preconditions {
@@ -56,13 +62,8 @@ impl Preconditions {
         })
     }
 
-    /// The first file that is neither as it was seen nor as the line leaves it. `holds` says
-    /// whether a path has the bytes with this hash or, for no hash, nothing at all.
-    pub fn changed_file(
-        &self,
-        vault: &Vault,
-        holds: impl Fn(&Utf8Path, Option<Sha256>) -> bool,
-    ) -> Option<&Utf8Path> {
+    /// The first file that is neither as it was seen nor as the line leaves it.
+    fn changed_file(&self, vault: &VaultReader) -> Option<&Utf8Path> {
         let is_signed = self.is_signed(vault);
         let is_as_seen = |file: &SeenFile| holds(&file.path, file.sha256);
         // The pages went in before the receipt. If one is gone since, someone has removed it.
@@ -74,12 +75,57 @@ impl Preconditions {
         replaced.next().map(|(file, _)| file).or_else(|| removed.next()).map(|it| it.path.as_path())
     }
 
-    /// The pages that the line has yet to admit.
-    pub fn unsigned_pages(&self, vault: &Vault) -> &[ShownPage] {
-        if self.is_signed(vault) { &[] } else { &self.pages }
-    }
-
-    fn is_signed(&self, vault: &Vault) -> bool {
+    fn is_signed(&self, vault: &VaultReader) -> bool {
         vault.modified(&format!("{}/{}", layout::DECISIONS, self.receipt)).is_some()
     }
+}
+
+impl Requester {
+    /// Checks that all in a signing line's `list` is as the reviewer saw it.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `request.changed` if a file has changed, appeared, gone, or now lies behind a
+    /// link, or if something new speaks against a page, such as a revocation.
+    pub fn require_unchanged(&self, list: &Utf8Path) -> Result<(), RequestError> {
+        let bytes = host::read(list, Limit::INDEX)?;
+        let needed: Preconditions =
+            json::parse(&bytes).map_err(|error| ChangedSinceShown(format!("{list}: {error}")))?;
+        let vault = self.site.vault().reopen()?;
+        if let Some(path) = needed.changed_file(&vault) {
+            return Err(ChangedSinceShown(format!("{path} changed after you were shown it")));
+        }
+        let pages = &needed.pages;
+        if pages.is_empty() || needed.is_signed(&vault) {
+            return Ok(());
+        }
+        let survey = self.survey()?;
+        let advisor = Advisor::new(&survey)?;
+        let has_new_concern = |page: &&ShownPage| {
+            text_of(page).is_some_and(|text| {
+                !advisor.concerns(&text, WarningKind::DecidedBefore).is_subset(&page.concerns)
+            })
+        };
+        pages.iter().find(has_new_concern).map_or(Ok(()), |ShownPage { path, .. }| {
+            Err(ChangedSinceShown(format!(
+                "{path} has a new decision or warning, such as a revocation, since you were shown it"
+            )))
+        })
+    }
+}
+
+/// Nothing if the file now holds another text, which the signature will not cover.
+fn text_of(page: &ShownPage) -> Option<PageText> {
+    let text = PageText::parse(page.path.clone(), &host::read(&page.file, Limit::PAGE).ok()?);
+    text.ok().filter(|text| text.page().digest() == page.digest)
+}
+
+/// Whether a path has the bytes with this hash or, for no hash, nothing at all.
+fn holds(path: &Utf8Path, sha256: Option<Sha256>) -> bool {
+    let hash = || host::read(path, Limit::RECORD).ok().map(Sha256::of);
+    host::resolve(path).is_ok_and(|real| real == path)
+        && match sha256 {
+            Some(_) => path.is_file() && hash() == sha256,
+            None => !path.is_symlink() && !path.exists(),
+        }
 }

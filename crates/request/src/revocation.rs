@@ -1,17 +1,13 @@
 use std::collections::BTreeSet;
 
 use ziggurat_bronze::Catalog;
-use ziggurat_canon::{Limit, PagePath, Sha256, Timestamp};
-use ziggurat_gold::{Page, Survey, Trust};
-use ziggurat_receipt::{
-    Ledger, Policy,
-    v1::{self, NoMemo},
-    v2::Entry,
-};
-use ziggurat_state::Site;
-use ziggurat_vault::{Vault, layout};
+use ziggurat_canon::{PagePath, Sha256};
+use ziggurat_gold::Page;
+use ziggurat_loader::{KnownDecisions, Loader, Survey};
+use ziggurat_review::Erasure;
+use ziggurat_vault::{VaultReader, layout};
 
-use crate::RequestError;
+use crate::{Decisions, RequestError, Requester, Signatory, Signing, SigningRequest};
 
 /// What a reviewer takes back.
 #[derive(Clone, Debug, Default)]
@@ -29,9 +25,94 @@ pub struct Revocation {
     pub warnings: Vec<String>,
 }
 
+/// A revocation to show to a reviewer before a receipt is prepared for it.
+#[derive(Debug)]
+pub struct PendingRevocation {
+    signatory: Signatory,
+    known: KnownDecisions,
+    revocation: Revocation,
+}
+
+impl Requester {
+    /// Works out what revoking these pages and records would take offline. It needs only the policy.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the policy cannot be read, no key fits, or a record is unknown.
+    pub fn revocation(
+        &self,
+        signing: &Signing,
+        pages: &[PagePath],
+        records: &[String],
+        reason: &str,
+    ) -> Result<PendingRevocation, RequestError> {
+        let loader = self.loader()?;
+        let known = loader.known_decisions()?;
+        let signatory = self.signatory(signing, known.policy())?;
+        let mut revocation = Revocation::new(loader.vault(), pages.iter().cloned(), reason.into());
+        revocation
+            .warnings
+            .extend(known.fault().map(|it| format!("Earlier decisions are unknown: {it}.")));
+        if !records.is_empty() {
+            revocation.add_records(&loader, &known, self.survey().ok().as_ref(), records)?;
+        }
+        signatory.require_signable(&revocation.decisions(), &known)?;
+        Ok(PendingRevocation { signatory, known, revocation })
+    }
+
+    /// Prepares the line that revokes an erasure's records and removes its files.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no file would go, or no key fits.
+    pub fn erasure(
+        &self,
+        signing: &Signing,
+        survey: &Survey,
+        erasure: &Erasure,
+    ) -> Result<SigningRequest, RequestError> {
+        if erasure.removed.is_empty() {
+            return Err(RequestError::NothingToErase);
+        }
+        let (known, decisions) = (
+            KnownDecisions::from(&survey.snapshot),
+            Decisions { erasure: erasure.clone(), ..Decisions::default() },
+        );
+        self.signatory(signing, known.policy())?.request(&decisions, &known)
+    }
+}
+
+impl PendingRevocation {
+    /// What would be revoked.
+    pub fn revocation(&self) -> &Revocation {
+        &self.revocation
+    }
+
+    /// What to tell the reviewer in case their tool cannot find the key.
+    pub fn key_advice(&self) -> Option<&str> {
+        self.signatory.advice.as_deref()
+    }
+
+    /// Saves the receipt.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder cannot be written.
+    pub fn save(&self) -> Result<SigningRequest, RequestError> {
+        self.signatory.request(&self.revocation.decisions(), &self.known)
+    }
+}
 impl Revocation {
+    fn decisions(&self) -> Decisions {
+        Decisions {
+            revoked_pages: self.pages.iter().map(|it| (it.clone(), self.reason.clone())).collect(),
+            revoked_sources: self.sources.iter().map(|it| (*it, self.reason.clone())).collect(),
+            ..Decisions::default()
+        }
+    }
+
     /// A revocation of these pages, with a warning for each that is not there.
-    pub fn new(vault: &Vault, pages: impl IntoIterator<Item = PagePath>, reason: String) -> Self {
+    fn new(vault: &VaultReader, pages: impl IntoIterator<Item = PagePath>, reason: String) -> Self {
         let pages: BTreeSet<PagePath> = pages.into_iter().collect();
         let warnings = pages.iter().filter(|page| !vault.is_taken(page)).map(|page| {
             let names = vault.list(layout::KNOWLEDGE).unwrap_or_default();
@@ -46,22 +127,22 @@ impl Revocation {
     /// Adds records by path or hash. A path stands for the text that is there now and for any that
     /// was signed there, so that an attacker cannot protect a page by swapping the file.
     ///
-    /// `trust` and `survey` may be missing, so that a broken vault does not stop a revocation.
-    ///
-    /// # Errors
-    ///
-    /// Fails if no record, receipt or page knows one of the names, or several records match it.
-    pub fn add_records(
+    /// `survey` may be missing, so that a broken vault does not stop a revocation.
+    fn add_records(
         &mut self,
-        site: &Site,
-        trust: Option<&Trust>,
+        loader: &Loader,
+        known: &KnownDecisions,
         survey: Option<&Survey>,
         typed: &[String],
     ) -> Result<(), RequestError> {
-        let catalog = survey.map_or_else(|| Catalog::scan(site).into(), |it| it.catalog.clone());
+        let (site, catalog) = (
+            loader.site(),
+            survey.map_or_else(|| loader.catalog().into(), |it| it.catalog.clone()),
+        );
         for typed in typed {
+            let typed = &site.vault().relative_path(typed);
             let (path, present) = locate(&catalog, typed);
-            let signed = trust.zip(path).map(|(it, path)| it.signed_hashes(site.vault(), path));
+            let signed = path.map(|path| known.signed_hashes(path));
             let hashes: BTreeSet<Sha256> = signed.into_iter().flatten().chain(present).collect();
             let cites = |page: &&Page| page.fields().sources.iter().any(|it| Some(&**it) == path);
             let pages = survey.into_iter().flat_map(Survey::pages).map(|(page, ..)| page);
@@ -107,36 +188,4 @@ fn locate<'a>(catalog: &'a Catalog, typed: &'a str) -> (Option<&'a str>, Option<
         (None, [record]) => (Some(record.path().as_str()), Some(record.sha256())),
         (None, _) => (Some(typed), None),
     }
-}
-
-impl Revocation {
-    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
-        let reason = || self.reason.clone();
-        let page =
-            move |path: &PagePath| Entry::Revoke { target_path: path.clone(), reason: reason() };
-        let source =
-            move |hash: &Sha256| Entry::RevokeSource { body_sha256: *hash, reason: reason() };
-        self.pages.iter().map(page).chain(self.sources.iter().map(source))
-    }
-}
-
-/// A v2 revocation must be no earlier than any decision on its page.
-pub(crate) fn revocation_date(
-    site: &Site,
-    ledger: &Ledger,
-    page: &PagePath,
-    now: Timestamp,
-) -> Timestamp {
-    let known = [ledger.latest(page), v1_date(site, ledger.policy(), page)];
-    known.into_iter().flatten().fold(now, Timestamp::max)
-}
-
-pub(crate) fn v1_date(site: &Site, policy: &Policy, path: &PagePath) -> Option<Timestamp> {
-    let receipt =
-        v1::Receipt::parse(&site.vault().read(&path.receipt_v1(), Limit::RECEIPT_V1).ok()?.bytes)
-            .ok()?;
-    let verified = Page::load(site, path)
-        .ok()
-        .and_then(|page| receipt.verify(&page.subject(&[]), policy, &NoMemo).ok());
-    verified.map(|verified| verified.decided_at()).or_else(|| receipt.signed_time(policy))
 }

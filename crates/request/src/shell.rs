@@ -1,7 +1,7 @@
 //! The commands of a signing line, in each shell.
 
 use camino::Utf8Path;
-use ziggurat_canon::Shell;
+use ziggurat_cmdline::Shell;
 use ziggurat_receipt::NAMESPACE;
 
 /// Writes commands for one shell.

@@ -1,5 +1,6 @@
 use ziggurat_canon::{PagePath, Timestamp};
-use ziggurat_gold::{GoldPage, Rejection, Rule, Survey, VaultSnapshot};
+use ziggurat_gold::{GoldPage, Rejection, Rule};
+use ziggurat_loader::{Survey, VaultSnapshot};
 use ziggurat_receipt::{RefusalKind, Signer, TrustedKey};
 use ziggurat_state::VerifiedTexts;
 
@@ -77,12 +78,12 @@ impl Standing {
 }
 
 /// The pages that are out and new, or that await this reviewer's co-signature.
-pub fn pending(survey: &Survey, key: &TrustedKey, now: Timestamp) -> Vec<PagePath> {
-    let mut texts = VerifiedTexts::open(survey.evidence.site());
+pub(crate) fn pending(survey: &Survey, key: &TrustedKey, now: Timestamp) -> Vec<PagePath> {
+    let mut texts = VerifiedTexts::open(survey.snapshot.site());
     let unsigned = survey.rejected.iter().filter(|rejection| rejection.authorization.is_none());
     let pending = unsigned.filter(|rejection| {
         let was_served = texts.get(rejection.page.path()).is_some();
-        Standing::of(Err(rejection), &survey.evidence, Some(key), was_served, now).is_pending()
+        Standing::of(Err(rejection), &survey.snapshot, Some(key), was_served, now).is_pending()
     });
     pending.map(|rejection| rejection.page.path().clone()).collect()
 }

@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 use ziggurat_canon::{Limit, PagePath, Sha256, Timestamp};
-use ziggurat_gold::{Page, VaultSnapshot};
+use ziggurat_loader::VaultSnapshot;
 use ziggurat_receipt::Signer;
 use ziggurat_vault::layout;
 
-use crate::Draft;
+use crate::IncomingPage;
 
 /// A waiting text that an admit counts for.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Waiting {
     /// The text.
-    pub draft: Draft,
+    pub draft: IncomingPage,
     /// The reviewers who have signed it, newest first.
     pub signers: Vec<Signer>,
     /// Whether they are enough. They then signed at the same time, so neither line moved it in.
@@ -25,7 +25,7 @@ pub struct Waiting {
 /// The files in the vault's folder of waiting texts. Anyone may have written them.
 #[derive(Clone, Debug, Default)]
 pub struct WaitingTexts {
-    copies: BTreeMap<(PagePath, Sha256), Vec<Draft>>,
+    copies: BTreeMap<(PagePath, Sha256), Vec<IncomingPage>>,
 }
 
 impl WaitingTexts {
@@ -38,7 +38,7 @@ impl WaitingTexts {
         for path in vault.markdown_below(layout::WAITING).files {
             let file: Utf8PathBuf = vault.path().join(path.as_str());
             let read = vault.read(&path, Limit::PAGE).ok();
-            let Some(draft) = read.and_then(|it| Draft::parse(&file, &it.bytes).ok()) else {
+            let Some(draft) = read.and_then(|it| IncomingPage::parse(&file, &it.bytes).ok()) else {
                 continue;
             };
             let page = draft.text().page();
@@ -52,8 +52,7 @@ impl WaitingTexts {
     /// The texts that a verified admit counts for, and that are not in their page's file yet.
     pub fn signed(&self, snapshot: &VaultSnapshot, now: Timestamp) -> Vec<Waiting> {
         let signed = self.copies.iter().filter_map(|((path, digest), copies)| {
-            let is_in_place =
-                Page::load(snapshot.site(), path).is_ok_and(|it| it.digest() == *digest);
+            let is_in_place = snapshot.loader().page(path).is_ok_and(|it| it.digest() == *digest);
             let mut versions = snapshot.ledger().versions(path, now).into_iter();
             let version = versions.find(|it| it.content_sha256 == *digest && !is_in_place)?;
             let draft = copies.first()?.clone();
@@ -63,7 +62,7 @@ impl WaitingTexts {
     }
 
     /// The files that hold this text of the page.
-    pub fn copies_of(&self, page: &PagePath, digest: Sha256) -> &[Draft] {
+    pub fn copies_of(&self, page: &PagePath, digest: Sha256) -> &[IncomingPage] {
         self.copies.get(&(page.clone(), digest)).map_or(&[], Vec::as_slice)
     }
 }

@@ -4,12 +4,13 @@ use std::{collections::HashSet, sync::OnceLock};
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Limit, PagePath, Pii, Sensitivity, Sha256, text};
-use ziggurat_gold::{PageText, Survey};
+use ziggurat_gold::PageText;
 use ziggurat_inspect::{Warning, WarningKind, name_warnings, warnings};
+use ziggurat_loader::Survey;
 use ziggurat_receipt::RefusalKind;
 
 use crate::{
-    Error, Item, Known, Neighbour, Note, NoteGroup, NoteView, ProposalView, Queue,
+    Error, Known, Neighbour, Note, NoteGroup, NoteView, ProposalView, Queue, QueueItem,
     neighbours::Neighbourhood, note::page_sized, past::Loss,
 };
 
@@ -60,6 +61,11 @@ impl<'a> Advisor<'a> {
             neighbourhood: OnceLock::new(),
             personal: personal.map(Record::sha256).collect(),
         })
+    }
+
+    /// The vault that it advises on.
+    pub fn survey(&self) -> &'a Survey {
+        self.survey
     }
 
     /// The queue that it advises on.
@@ -207,7 +213,7 @@ impl<'a> Advisor<'a> {
 
     /// Whether the page was revoked, and too few have signed it since. A co-signer must know too.
     fn is_still_revoked(&self, page: &PagePath) -> bool {
-        let ledger = self.survey.evidence.ledger();
+        let ledger = self.survey.snapshot.ledger();
         let last = ledger.page_withdrawals(page).pop();
         let out = self.survey.verdict(page).and_then(Result::err);
         let is_half_signed = out.is_some_and(|it| it.reasons.contains(RefusalKind::Threshold));
@@ -220,7 +226,7 @@ impl<'a> Advisor<'a> {
         if self.queue.is_revoked(record) {
             return Some("was revoked".into());
         }
-        if self.queue.is_turned_down(Item::Note(record)) {
+        if self.queue.is_turned_down(QueueItem::Note(record)) {
             return Some("was rejected".into());
         }
         let (page, loss) = self.queue.lost_page_of(record)?;

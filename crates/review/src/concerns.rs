@@ -14,7 +14,7 @@ impl Advisor<'_> {
     /// A hash for each warning and decision that can change while the page's text does not, from
     /// the most serious kind down to `mildest`.
     pub fn concerns(&self, text: &PageText, mildest: WarningKind) -> BTreeSet<Sha256> {
-        let (snapshot, page) = (&self.survey.evidence, text.page());
+        let (snapshot, page) = (&self.survey.snapshot, text.page());
         // A second revocation reads like the first one, so each decision counts by itself too.
         let withdrawals = snapshot.ledger().page_withdrawals(page.path()).into_iter();
         let withdrawals =

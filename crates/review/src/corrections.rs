@@ -89,7 +89,7 @@ impl Drafter<'_> {
             )));
             return Ok(draft);
         };
-        let (old, _) = PageFile::read(self.survey.evidence.site().vault(), page)?;
+        let (old, _) = PageFile::read(self.survey.snapshot.site().vault(), page)?;
         let new = old.corrected_by(&self.from_records(&[newest])?.try_into()?)?;
         let kept = self.unsigned_sources(&old).into_iter();
         let kept: Vec<_> = kept.filter(|it| !new.fields().sources.contains(it)).collect();
@@ -121,7 +121,7 @@ impl Drafter<'_> {
 
     /// The page's sources that no receipt names. They would wait again if no page cited them.
     fn unsigned_sources(&self, page: &PageFile) -> Vec<String> {
-        let ledger = self.survey.evidence.ledger();
+        let ledger = self.survey.snapshot.ledger();
         let would_wait = |path: &&String| {
             let record = self.survey.catalog.cited(path);
             record.map(Record::sha256).is_some_and(|hash| {
@@ -143,7 +143,7 @@ impl Drafter<'_> {
     fn note_of(&self, record: &Record) -> Option<Note> {
         record
             .is_agent_note()
-            .then(|| Note::read(record, self.survey.evidence.site().vault()).ok())?
+            .then(|| Note::read(record, self.survey.snapshot.site().vault()).ok())?
     }
 }
 

@@ -1,9 +1,10 @@
 use std::collections::HashMap;
 
 use ziggurat_bronze::Record;
-use ziggurat_canon::{Egress, PagePath, Pii, Sensitivity, Sha256, Status, Timestamp, text};
-use ziggurat_gold::{CheckedProposal, Page, PageFields, Survey};
+use ziggurat_canon::{Egress, PagePath, PageStatus, Pii, Sensitivity, Sha256, Timestamp, text};
+use ziggurat_gold::{Page, PageFields};
 use ziggurat_guard::Submission;
+use ziggurat_loader::{CheckedProposal, Survey};
 use ziggurat_silver::Operation;
 
 use crate::{
@@ -50,7 +51,7 @@ impl Approval {
 
     /// The settings that let a page be served.
     pub(crate) fn share(fields: &mut PageFields, sensitivity: Sensitivity) {
-        fields.status = Status::Reviewed;
+        fields.status = PageStatus::Reviewed;
         fields.retrieval_eligible = true;
         fields.pii = Pii::False;
         fields.sensitivity = sensitivity;
@@ -87,7 +88,7 @@ impl<'a> Drafter<'a> {
         resolve: bool,
     ) -> Result<PageDraft, Error> {
         checked.evidence.as_ref().map_err(Clone::clone)?;
-        let view = ProposalView::new(checked, &self.survey.evidence)?;
+        let view = ProposalView::new(checked, &self.survey.snapshot)?;
         let (warnings, candidate, summary) = (view.warnings(), view.candidate, &checked.summary);
         let mut fields = PageFields::draft(candidate.title, candidate.page_type, candidate.sources);
         fields.confidence = candidate.confidence;
@@ -105,7 +106,7 @@ impl<'a> Drafter<'a> {
     ///
     /// Fails if the proposal is no contradiction, or the page cannot be read.
     pub fn keeping_page(&self, contradiction: &CheckedProposal) -> Result<PageDraft, Error> {
-        let vault = self.survey.evidence.site().vault();
+        let vault = self.survey.snapshot.site().vault();
         let (live, _) = PageFile::read(vault, &contradiction.summary.target_path)?;
         let stamp = |fields: &mut _| self.approval.iter().for_each(|it| it.stamp(fields));
         Ok(live.with(live.body(), stamp)?.resolving(contradiction)?.into())
@@ -134,7 +135,7 @@ impl<'a> Drafter<'a> {
     }
 
     fn read(&self, record: &Record) -> Result<NoteText, Error> {
-        let body = read_body(record, self.survey.evidence.site().vault())?;
+        let body = read_body(record, self.survey.snapshot.site().vault())?;
         require_page_size(&body)?;
         if Submission::is_one(&body) {
             return Err(Error::InstructionFile);

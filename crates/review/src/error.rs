@@ -1,5 +1,7 @@
-use ziggurat_canon::{Diagnostic, Finding, Setting, Step};
+use ziggurat_canon::Finding;
+use ziggurat_cmdline::{Advice, Diagnostic, Setting, Step};
 use ziggurat_state::StateError;
+use ziggurat_vault::{ConfigError, FileError, OutputError};
 
 /// Why something could not be shown, dismissed or drafted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,9 +28,23 @@ pub enum Error {
     NotAContradiction(String),
     #[error("this record holds an instruction file, which cannot become a page")]
     InstructionFile,
+    #[error("{0}: {1}")]
+    About(String, Box<Error>),
+    #[error("{0} holds another draft")]
+    EditedDraft(camino::Utf8PathBuf),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
 }
 
 impl Error {
+    pub(crate) fn about(self, subject: impl ToString) -> Self {
+        Self::About(subject.to_string(), self.into())
+    }
+
     /// The only match, or the error that says how many there are.
     pub(crate) fn only<T>(found: Vec<T>, kind: &'static str) -> Result<T, Self> {
         match <[T; 1]>::try_from(found) {
@@ -45,57 +61,50 @@ impl From<Finding> for Error {
     }
 }
 
-impl From<ziggurat_bronze::Fault> for Error {
-    fn from(fault: ziggurat_bronze::Fault) -> Self {
+impl From<ziggurat_bronze::RecordFault> for Error {
+    fn from(fault: ziggurat_bronze::RecordFault) -> Self {
         Self::Unverified(fault.into())
     }
 }
 
 impl Diagnostic for Error {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
+        let see = |code, list| Advice::new(code, "see what waits").then(list);
         match self {
-            Self::NotFound(_) => "review.not-found",
-            Self::Ambiguous(_) => "review.ambiguous",
-            Self::Cursor => "review.cursor",
-            Self::Contradiction => "review.contradiction",
-            Self::Unverified(finding) => finding.code,
-            Self::InvalidPage(_) => "page.schema-invalid",
-            Self::State(error) => error.code(),
-            Self::Changed(_) => "review.changed",
-            Self::NotAContradiction(_) => "review.not-a-contradiction",
-            Self::InstructionFile => "review.instruction-file",
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::NotFound(_) | Self::NotAContradiction(_) => "see what waits",
-            Self::Ambiguous(_) => "type more of the ID",
-            Self::Cursor => "start again without the cursor",
+            Self::About(_, error) => error.advice(),
+            Self::EditedDraft(_) => {
+                Advice::new("page.exists", "sign it or move it away, or replace it")
+                    .retry(Setting::Force)
+            }
+            Self::Output(error) => error.advice(),
+            Self::File(error) => error.advice(),
+            Self::Config(error) => error.advice(),
+            Self::NotFound("record") => see("review.not-found", Step::ListNotes),
+            Self::NotFound(_) => see("review.not-found", Step::ListProposals),
+            Self::NotAContradiction(_) => see("review.not-a-contradiction", Step::ListProposals),
+            Self::Ambiguous(_) => Advice::new("review.ambiguous", "type more of the ID"),
+            Self::Cursor => Advice::new("review.cursor", "start again without the cursor")
+                .retry(Setting::Cursor),
             Self::Contradiction => {
-                "sign the page with this ID in its `resolved_proposals`; rejecting the \
-                 contradiction in triage does that"
+                let hint = "sign the page with this ID in its `resolved_proposals`; rejecting the \
+                            contradiction in triage does that";
+                Advice::new("review.contradiction", hint).then(Step::Triage)
             }
-            Self::Unverified(_) => {
-                "restore the file, or write the page by hand from evidence that verifies"
+            Self::Unverified(finding) => Advice::new(
+                finding.code,
+                "restore the file, or write the page by hand from evidence that verifies",
+            ),
+            Self::InvalidPage(_) => {
+                let hint = "draft from fewer or shorter records, or one page for each";
+                Advice::new("page.schema-invalid", hint).retry(Setting::PagePerRecord)
             }
-            Self::InvalidPage(_) => "draft from fewer or shorter records, or one page for each",
-            Self::State(error) => return error.hint(),
-            Self::Changed(_) => "find out what changed it, then try again",
-            Self::InstructionFile => "review it as a file",
-        }
-        .into()
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self {
-            Self::NotFound("record") => Some(Step::ListNotes),
-            Self::NotFound(_) | Self::NotAContradiction(_) => Some(Step::ListProposals),
-            Self::Cursor => Some(Step::Retry(Setting::Cursor)),
-            Self::Contradiction | Self::InstructionFile => Some(Step::Triage),
-            Self::InvalidPage(_) => Some(Step::Retry(Setting::PagePerRecord)),
-            Self::State(error) => error.next_step(),
-            _ => None,
+            Self::State(error) => error.advice(),
+            Self::Changed(_) => {
+                Advice::new("review.changed", "find out what changed it, then try again")
+            }
+            Self::InstructionFile => {
+                Advice::new("review.instruction-file", "review it as a file").then(Step::Triage)
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use ziggurat_canon::Sensitivity;
 use ziggurat_gold::PageFields;
 
-use crate::{Approval, Change, DiffLine, PageFile};
+use crate::{Approval, PageFile};
+use ziggurat_inspect::{DiffLine, LineChange};
 
 /// The fields of a page that differ from those of the page that it replaces, or from what is usual
 /// for a page of type `page_type` that is shared at `share`. Each is one line.
@@ -24,10 +25,10 @@ pub fn notable_fields(
     let (usual, new, old) = (field_lines(&usual), lines(page), replaced.map(lines));
     let removed = old.iter().flatten().filter(|line| !new.contains(line));
     let kept = new.iter().filter_map(|line| match &old {
-        Some(old) if !old.contains(line) => Some((Change::Added, line)),
-        _ => (!usual.contains(line)).then_some((Change::Same, line)),
+        Some(old) if !old.contains(line) => Some((LineChange::Added, line)),
+        _ => (!usual.contains(line)).then_some((LineChange::Same, line)),
     });
-    let notable = removed.map(|line| (Change::Removed, line)).chain(kept);
+    let notable = removed.map(|line| (LineChange::Removed, line)).chain(kept);
     notable.map(|(change, line)| DiffLine { change, text: line.clone() }).collect()
 }
 

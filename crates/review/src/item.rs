@@ -1,18 +1,18 @@
 use ziggurat_bronze::Record;
 use ziggurat_canon::Sha256;
-use ziggurat_gold::CheckedProposal;
+use ziggurat_loader::CheckedProposal;
 use ziggurat_silver::Operation;
 
 /// Something that a reviewer can name.
 #[derive(Clone, Copy, Debug)]
-pub enum Item<'a> {
+pub enum QueueItem<'a> {
     /// A model's draft.
     Proposal(&'a CheckedProposal),
     /// A record.
     Note(&'a Record),
 }
 
-impl Item<'_> {
+impl QueueItem<'_> {
     /// A proposal's ID, or the hash of a record's body.
     pub fn id(&self) -> String {
         match self {

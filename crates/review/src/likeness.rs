@@ -11,6 +11,7 @@ use std::{
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use ziggurat_canon::text;
+use ziggurat_search::subject_words;
 
 /// Only the start of a long text is compared, which keeps the index small.
 const MAX_WORDS: usize = 128;
@@ -20,11 +21,6 @@ const MAX_TEXTS_PER_WORD: usize = 64;
 const MAX_CANDIDATES: usize = 12;
 /// Counted as if they existed, so that a shared word is not common just because there are few texts.
 const IMAGINED_TEXTS: f32 = 10.0;
-const FILLER: [&str; 36] = [
-    "a", "all", "an", "and", "are", "as", "at", "be", "but", "by", "do", "for", "from", "has",
-    "have", "if", "in", "is", "it", "its", "not", "now", "of", "on", "or", "our", "so", "that",
-    "the", "this", "to", "use", "was", "we", "when", "with",
-];
 
 /// The hashes of a text's words, sorted.
 #[derive(Clone, Debug)]
@@ -48,28 +44,17 @@ struct Word {
 
 impl Words {
     pub(crate) fn of(title: &str, body: &str) -> Self {
-        let text = format!("{title}\n{}", text::first_chars(body, MAX_CHARS)).to_lowercase();
-        let words = text.split(|it: char| !it.is_alphanumeric()).flat_map(pieces);
-        let (hasher, mut hashes) =
-            (BuildHasherDefault::<DefaultHasher>::default(), BTreeSet::new());
-        for word in words.filter(|word| FILLER.binary_search(word).is_err()) {
-            let singular = word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(word);
-            if hashes.insert(hasher.hash_one(singular) as u32) && hashes.len() == MAX_WORDS {
-                break;
-            }
-        }
-        Self(hashes.into_iter().collect())
+        let words = subject_words(
+            &format!(
+                "{title}
+{}",
+                text::first_chars(body, MAX_CHARS)
+            ),
+            MAX_WORDS,
+        );
+        let hash = |word| BuildHasherDefault::<DefaultHasher>::default().hash_one(word) as u32;
+        Self(BTreeSet::from_iter(words.iter().map(hash)).into_iter().collect())
     }
-}
-
-/// A word as it is or, in scripts that are written without spaces, each pair of its characters.
-fn pieces(word: &str) -> Vec<&str> {
-    let is_unspaced = |it| matches!(it, '\u{E00}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}');
-    if !word.contains(is_unspaced) {
-        return Vec::from_iter(Some(word).filter(|word| !word.is_empty()));
-    }
-    let starts: Vec<usize> = word.char_indices().map(|(at, _)| at).chain([word.len()]).collect();
-    starts.windows(3).map(|pair| &word[pair[0]..pair[2]]).collect()
 }
 
 impl Likeness {

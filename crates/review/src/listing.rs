@@ -4,10 +4,10 @@ use serde::Serialize;
 use uuid::Uuid;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{BronzePath, Confidence, PagePath, Sha256, Timestamp};
-use ziggurat_gold::CheckedProposal;
 use ziggurat_inspect::masked;
+use ziggurat_loader::CheckedProposal;
 use ziggurat_silver::{Operation, Summary};
-use ziggurat_vault::Vault;
+use ziggurat_vault::VaultReader;
 
 use crate::{Error, Note};
 
@@ -95,7 +95,7 @@ impl<'a> From<&'a Record> for NoteEntry<'a> {
 }
 
 impl<'a> NoteEntry<'a> {
-    pub(crate) fn read(record: &'a Record, vault: &Vault) -> Self {
+    pub(crate) fn read(record: &'a Record, vault: &VaultReader) -> Self {
         let Ok(note) = Note::read(record, vault) else { return record.into() };
         Self {
             title: Some(masked(&note.title).into()),

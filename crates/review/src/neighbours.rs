@@ -5,10 +5,11 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use ziggurat_bronze::Record;
 use ziggurat_canon::Sha256;
-use ziggurat_gold::{Page, PageText, Survey};
+use ziggurat_gold::Page;
+use ziggurat_loader::{Survey, read_page};
 
 use crate::{
-    Item, Note, Queue,
+    Note, Queue, QueueItem,
     erasure::likeness_hashes,
     likeness::{Likeness, Words},
     note::fingerprint,
@@ -79,18 +80,18 @@ impl<'a> Neighbourhood<'a> {
         let pages = survey.pages().map(|(page, ..)| page);
         let pages = pages.filter(|page| Loss::of(page.path(), survey).is_none()).map(Known::Page);
         let turned_down = survey.catalog.records().iter().filter(|record| {
-            queue.is_turned_down(Item::Note(record)) || queue.lost_page_of(record).is_some()
+            queue.is_turned_down(QueueItem::Note(record)) || queue.lost_page_of(record).is_some()
         });
         let known: Vec<_> = pages
             .chain(queue.notes().into_iter().map(Known::Waiting))
             .chain(turned_down.map(Known::TurnedDown))
             .collect();
 
-        let vault = survey.evidence.site().vault();
+        let vault = survey.snapshot.site().vault();
         let read = |known: Known<'a>| {
             let (title, body, projects, like) = match known {
                 Known::Page(page) => {
-                    let (fields, text) = (page.fields(), PageText::read(vault, page.path()).ok()?);
+                    let (fields, text) = (page.fields(), read_page(vault, page.path()).ok()?);
                     (
                         fields.title.clone(),
                         text.body().to_owned(),
@@ -104,7 +105,7 @@ impl<'a> Neighbourhood<'a> {
                     (note.title, note.body, note.projects, like)
                 }
             };
-            let was_erased = like.iter().any(|it| survey.evidence.ledger().is_source_revoked(it));
+            let was_erased = like.iter().any(|it| survey.snapshot.ledger().is_source_revoked(it));
             let (words, fingerprint) = (Words::of(&title, &body), fingerprint(&body));
             Some((Text { known, title, projects, fingerprint, was_erased }, words))
         };

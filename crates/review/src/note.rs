@@ -5,7 +5,7 @@ use ziggurat_bronze::{ImportHeader, Record};
 use ziggurat_canon::{Limit, PagePath, Sha256, Timestamp, frontmatter, text};
 use ziggurat_guard::Submission;
 use ziggurat_inspect::masked;
-use ziggurat_vault::Vault;
+use ziggurat_vault::VaultReader;
 
 use crate::{Error, note_text::NoteText};
 
@@ -59,7 +59,7 @@ impl Note {
     /// # Errors
     ///
     /// Fails if the file is gone, damaged, or no longer holds this record's body.
-    pub fn read(record: &Record, vault: &Vault) -> Result<Self, Error> {
+    pub fn read(record: &Record, vault: &VaultReader) -> Result<Self, Error> {
         Ok(Self::of(record, &read_body(record, vault)?))
     }
 
@@ -106,7 +106,7 @@ impl Claims {
 }
 
 /// The record's body, if the file still holds the one that was surveyed.
-pub(crate) fn read_body(record: &Record, vault: &Vault) -> Result<String, Error> {
+pub(crate) fn read_body(record: &Record, vault: &VaultReader) -> Result<String, Error> {
     match ziggurat_bronze::read(vault, record.path())? {
         (found, body) if found.sha256() == record.sha256() => Ok(body),
         _ => Err(Error::Changed(record.path().to_string())),
@@ -124,7 +124,7 @@ pub(crate) fn fingerprint(text: &str) -> Sha256 {
 }
 
 /// The instruction file that a record holds, if it holds one. Only a likely record is read.
-pub(crate) fn submission(record: &Record, vault: &Vault) -> Option<Submission> {
+pub(crate) fn submission(record: &Record, vault: &VaultReader) -> Option<Submission> {
     let is_likely = record.source_id().starts_with("instruction-file-") && !record.is_agent_note();
     Submission::parse(&is_likely.then(|| read_body(record, vault).ok())??)
 }

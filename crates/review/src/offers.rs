@@ -1,11 +1,12 @@
 //! The steps that a reviewer can take on an item. Only those that will work are offered.
 
-use ziggurat_canon::{DraftStyle, Limit, Step, hidden};
-use ziggurat_gold::Survey;
-use ziggurat_inspect::WarningKind;
+use ziggurat_canon::{Limit, hidden};
+use ziggurat_cmdline::{DraftStyle, Step};
+use ziggurat_loader::Survey;
 use ziggurat_silver::Operation;
 
-use crate::{NoteView, ProposalView, Warning, past::page_at};
+use crate::{NoteView, ProposalView, past::page_at};
+use ziggurat_inspect::{Warning, WarningKind};
 
 /// Room for a page's frontmatter and title, beside a record's text.
 const PAGE_OVERHEAD: usize = 4096;
@@ -21,7 +22,8 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub(crate) fn new(label: impl Into<String>, step: Step) -> Self {
+    /// A step with its label.
+    pub fn new(label: impl Into<String>, step: Step) -> Self {
         Self { label: label.into(), step }
     }
 }
@@ -52,7 +54,7 @@ impl ProposalView<'_> {
             style(&format!("{}\n{}", self.candidate.title, self.candidate.body), warnings);
         style.resolve = contradicts;
         // The page cannot be signed while any other contradiction on it is open.
-        style.also_resolve = (survey.evidence.contradictions(target).iter())
+        style.also_resolve = (survey.snapshot.contradictions(target).iter())
             .filter(|it| it.id != entry.proposal_id)
             .filter(|it| live.is_none_or(|page| !page.resolves(it.path.stem())))
             .map(|it| short(it.id))

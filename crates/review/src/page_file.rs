@@ -1,7 +1,7 @@
 use ziggurat_canon::{Limit, PagePath, Sha256, frontmatter, text};
 use ziggurat_gold::{PageFields, PageText};
 use ziggurat_inspect::without_invisible;
-use ziggurat_vault::Vault;
+use ziggurat_vault::VaultReader;
 
 use crate::Error;
 
@@ -31,7 +31,7 @@ impl PageFile {
     /// # Errors
     ///
     /// Fails if it cannot be read, or is not a valid page.
-    pub fn read(vault: &Vault, path: &PagePath) -> Result<(Self, Sha256), Error> {
+    pub fn read(vault: &VaultReader, path: &PagePath) -> Result<(Self, Sha256), Error> {
         let bytes = vault.read(path, Limit::PAGE).map_err(|it| Error::Unverified(it.into()))?.bytes;
         let text = text::decode(&bytes).map_err(|error| Error::InvalidPage(error.to_string()))?;
         Ok((Self::parse(path.clone(), text.into_owned())?, Sha256::of(&bytes)))

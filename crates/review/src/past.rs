@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Limit, PagePath, Timestamp, VaultPath, slug};
-use ziggurat_gold::{Page, Survey};
+use ziggurat_gold::Page;
+use ziggurat_loader::Survey;
 use ziggurat_receipt::{RefusalKind, v1};
 use ziggurat_silver::{Operation, Summary};
 use ziggurat_state::VerifiedTexts;
@@ -26,7 +27,7 @@ pub(crate) struct LostCitations(HashMap<String, String>);
 impl Loss {
     /// What happened to the page at this path, if there was one and it is lost.
     pub(crate) fn of(page: &PagePath, survey: &Survey) -> Option<Self> {
-        let (vault, ledger) = (survey.evidence.site().vault(), survey.evidence.ledger());
+        let (vault, ledger) = (survey.snapshot.site().vault(), survey.snapshot.ledger());
         match survey.verdict(page) {
             Some(Ok(_)) => None,
             Some(Err(out)) => out.reasons.contains(RefusalKind::Revoked).then_some(Self::Revoked),
@@ -52,7 +53,7 @@ impl LostCitations {
     /// Looks in the page files that do not parse, and in the last verified text of each lost page.
     /// A version 1 receipt names no sources, and a page that was never signed has no receipt.
     pub(crate) fn find(survey: &Survey) -> Self {
-        let (site, vault) = (survey.evidence.site(), survey.evidence.site().vault());
+        let (site, vault) = (survey.snapshot.site(), survey.snapshot.site().vault());
         let broken = (survey.findings.iter().map(|finding| &finding.path))
             .filter(|path| path.split('/').next() == Some(layout::KNOWLEDGE));
         let receipts = vault.list(layout::AUTHORIZATIONS).unwrap_or_default();
@@ -80,7 +81,7 @@ impl LostCitations {
 
     /// The file of the page that was made from this record, whether or not it is still there.
     pub(crate) fn page_of(&self, record: &Record, survey: &Survey) -> Option<String> {
-        let signed = survey.evidence.ledger().page_signed_on(&record.sha256());
+        let signed = survey.snapshot.ledger().page_signed_on(&record.sha256());
         // A draft is named after its record, which helps when nothing else is left of the page.
         let by_name = || {
             let name = format!("knowledge/{}-{:.8}.md", slug(record.source_id()), record.sha256());
@@ -122,7 +123,7 @@ pub(crate) fn is_settled(proposal: &Summary, survey: &Survey) -> bool {
         return page.resolves(proposal.path.stem());
     }
     // Renewing the text that the model already saw does not answer its proposal.
-    let first = survey.evidence.ledger().first_admit(page.path(), page.digest());
+    let first = survey.snapshot.ledger().first_admit(page.path(), page.digest());
     let mut signed = authorization.signers().iter().map(|it| it.decided_at).chain(first);
     let signed_since = signed.all(|at| at >= proposal.staged_at);
     Some(page.file_sha256()) != proposal.base_content_sha256
@@ -132,7 +133,7 @@ pub(crate) fn is_settled(proposal: &Summary, survey: &Survey) -> bool {
 /// The date of the last known decision on the proposal's page.
 fn last_decision(proposal: &Summary, survey: &Survey) -> Option<Timestamp> {
     let page = &proposal.target_path;
-    let (vault, ledger) = (survey.evidence.site().vault(), survey.evidence.ledger());
+    let (vault, ledger) = (survey.snapshot.site().vault(), survey.snapshot.ledger());
     let by_v1 = || {
         let file = vault.read(&page.receipt_v1(), Limit::RECEIPT_V1).ok()?;
         v1::Receipt::parse(&file.bytes).ok()?.signed_time(ledger.policy())

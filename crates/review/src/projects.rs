@@ -2,7 +2,8 @@
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::project::{Scope, stands_for};
-use ziggurat_gold::{PageFields, Survey};
+use ziggurat_gold::PageFields;
+use ziggurat_loader::Survey;
 
 use crate::{Advisor, Known, Note};
 
@@ -10,7 +11,7 @@ use crate::{Advisor, Known, Note};
 pub fn projects_of_sources(sources: &[String], survey: &Survey) -> Vec<String> {
     let records = sources.iter().filter_map(|path| survey.catalog.cited(path));
     let may_have_one = |record: &&Record| record.is_agent_note() || record.import().is_some();
-    let vault = survey.evidence.site().vault();
+    let vault = survey.snapshot.site().vault();
     let notes = records.filter(may_have_one).filter_map(|record| Note::read(record, vault).ok());
     let mut projects: Vec<_> = notes.flat_map(|note| note.projects).collect();
     projects.sort();

@@ -2,12 +2,13 @@ use std::{collections::HashSet, sync::OnceLock};
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Sha256, Timestamp};
-use ziggurat_gold::{CheckedProposal, PageText, Survey};
+use ziggurat_gold::PageText;
 use ziggurat_guard::Submission;
+use ziggurat_loader::{CheckedProposal, Survey};
 use ziggurat_state::Dismissals;
 
 use crate::{
-    Error, Item, NoteEntry, Order, ProposalEntry, QueuePage,
+    Error, NoteEntry, Order, ProposalEntry, QueueItem, QueuePage,
     listing::{Paging, note_position, position},
     note::submission,
     past::{Loss, LostCitations, is_settled, page_at},
@@ -16,7 +17,7 @@ use crate::{
 /// What waits for this reviewer.
 #[derive(Debug)]
 pub struct Queue<'a> {
-    survey: &'a Survey,
+    pub(crate) survey: &'a Survey,
     dismissals: Dismissals,
     lost_citations: OnceLock<LostCitations>,
     /// The bodies that served pages rest on.
@@ -30,7 +31,7 @@ impl<'a> Queue<'a> {
     ///
     /// Fails if the dismissals cannot be read from the state folder.
     pub fn new(survey: &'a Survey) -> Result<Self, Error> {
-        let dismissals = Dismissals::load(survey.evidence.site())?;
+        let dismissals = Dismissals::load(survey.snapshot.site())?;
         Ok(Self {
             survey,
             dismissals,
@@ -43,7 +44,7 @@ impl<'a> Queue<'a> {
     pub fn proposals(&self, order: Order) -> Vec<&'a CheckedProposal> {
         let waits = |proposal: &&CheckedProposal| {
             !is_settled(&proposal.summary, self.survey)
-                && !self.is_turned_down(Item::Proposal(proposal))
+                && !self.is_turned_down(QueueItem::Proposal(proposal))
         };
         let mut waiting: Vec<_> = self.survey.proposals.iter().filter(waits).collect();
         waiting.sort_by_cached_key(|proposal| position(&proposal.summary, order));
@@ -57,14 +58,14 @@ impl<'a> Queue<'a> {
     /// that a newer import has replaced.
     pub fn notes(&self) -> Vec<&'a Record> {
         let mut notes = self.undecided();
-        notes.retain(|record| submission(record, self.survey.evidence.site().vault()).is_none());
+        notes.retain(|record| submission(record, self.survey.snapshot.site().vault()).is_none());
         notes
     }
 
     /// The instruction files that were submitted for review, and are neither signed nor revoked.
     /// They are signed as files, and never become pages.
     pub fn instruction_files(&self, now: Timestamp) -> Vec<(&'a Record, Submission)> {
-        let (vault, ledger) = (self.survey.evidence.site().vault(), self.survey.evidence.ledger());
+        let (vault, ledger) = (self.survey.snapshot.site().vault(), self.survey.snapshot.ledger());
         let files =
             self.undecided().into_iter().filter_map(|it| Some((it, submission(it, vault)?)));
         files.filter(|(_, file)| file.is_waiting(ledger, now)).collect()
@@ -86,7 +87,8 @@ impl<'a> Queue<'a> {
 
         let (used, mut notes): (Vec<_>, Vec<_>) = catalog.records().iter().partition(is_used);
         let mut bodies: HashSet<_> = used.into_iter().map(Record::sha256).collect();
-        notes.retain(|record| !is_outdated(record) && !self.is_turned_down(Item::Note(record)));
+        notes
+            .retain(|record| !is_outdated(record) && !self.is_turned_down(QueueItem::Note(record)));
         notes.sort_by_cached_key(|record| note_position(record));
         notes.retain(|record| bodies.insert(record.sha256()));
         notes
@@ -118,7 +120,7 @@ impl<'a> Queue<'a> {
         cursor: Option<&str>,
         size: usize,
     ) -> Result<QueuePage<NoteEntry<'a>>, Error> {
-        let entry = |record| NoteEntry::read(record, self.survey.evidence.site().vault());
+        let entry = |record| NoteEntry::read(record, self.survey.snapshot.site().vault());
         Paging { list: "notes", cursor, size }.cut(&self.notes(), note_position, entry)
     }
 
@@ -154,38 +156,17 @@ impl<'a> Queue<'a> {
     /// # Errors
     ///
     /// Fails unless exactly one item matches.
-    pub fn item(&self, typed: &str) -> Result<Item<'a>, Error> {
+    pub fn item(&self, typed: &str) -> Result<QueueItem<'a>, Error> {
         match self.proposal(typed) {
             Err(Error::NotFound(_)) => {
-                Error::only(self.records_matching(typed), "proposal or record").map(Item::Note)
+                Error::only(self.records_matching(typed), "proposal or record").map(QueueItem::Note)
             }
-            proposal => proposal.map(Item::Proposal),
+            proposal => proposal.map(QueueItem::Proposal),
         }
-    }
-
-    /// Takes an item off this reviewer's queue.
-    ///
-    /// # Errors
-    ///
-    /// Fails for a contradiction, or if the state folder cannot be written.
-    pub fn dismiss(&self, item: Item<'_>, reason: &str, now: Timestamp) -> Result<(), Error> {
-        if item.is_contradiction() {
-            return Err(Error::Contradiction);
-        }
-        Ok(Dismissals::add(self.survey.evidence.site(), &item.id(), reason, now)?)
-    }
-
-    /// Puts a dismissed item back.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the state folder cannot be written.
-    pub fn restore(&self, item: Item<'_>) -> Result<(), Error> {
-        Ok(Dismissals::undo(self.survey.evidence.site(), &item.id())?)
     }
 
     /// The note or proposal that this draft was made from, if a reviewer has said no to it.
-    pub fn turned_down(&self, draft: &PageText) -> Option<Item<'a>> {
+    pub fn turned_down(&self, draft: &PageText) -> Option<QueueItem<'a>> {
         let (survey, page) = (self.survey, draft.page());
         let live = page_at(page.path(), survey);
         let sources = &page.fields().sources;
@@ -201,21 +182,22 @@ impl<'a> Queue<'a> {
             let cited = |path| it.summary.sources.iter().any(|(cited, _)| cited == path);
             new_sources().next().is_some() && sources.iter().all(cited)
         };
-        let mut origins: Vec<_> = on_page().filter(has_same_text).map(Item::Proposal).collect();
+        let mut origins: Vec<_> =
+            on_page().filter(has_same_text).map(QueueItem::Proposal).collect();
         if origins.is_empty() {
-            origins.extend(on_page().filter(has_same_sources).map(Item::Proposal));
+            origins.extend(on_page().filter(has_same_sources).map(QueueItem::Proposal));
         }
         if let Some(first) = origins.first() {
             return origins.iter().all(|it| self.is_turned_down(*it)).then_some(*first);
         }
         let records = new_sources().filter_map(|path| survey.catalog.cited(path));
-        records.map(Item::Note).find(|note| self.is_turned_down(*note))
+        records.map(QueueItem::Note).find(|note| self.is_turned_down(*note))
     }
 
     /// Whether this reviewer dismissed the item, or any reviewer rejected or revoked it.
-    pub fn is_turned_down(&self, item: Item<'_>) -> bool {
-        let ledger = self.survey.evidence.ledger();
-        let is_revoked = matches!(item, Item::Note(record) if self.is_revoked(record));
+    pub fn is_turned_down(&self, item: QueueItem<'_>) -> bool {
+        let ledger = self.survey.snapshot.ledger();
+        let is_revoked = matches!(item, QueueItem::Note(record) if self.is_revoked(record));
         let is_refused =
             || ledger.rejection(&item.sha256()).is_some() || self.dismissals.contains(&item.id());
         is_revoked || !item.is_contradiction() && is_refused()
@@ -225,7 +207,7 @@ impl<'a> Queue<'a> {
     pub(crate) fn is_revoked(&self, record: &Record) -> bool {
         let texts = record.import().into_iter().flat_map(|mark| mark.erasure_hashes());
         let mut hashes = texts.chain([record.sha256()]);
-        hashes.any(|hash| self.survey.evidence.ledger().is_source_revoked(&hash))
+        hashes.any(|hash| self.survey.snapshot.ledger().is_source_revoked(&hash))
     }
 
     /// The page that was made from this record and is now lost, and how it was lost.

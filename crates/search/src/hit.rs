@@ -6,7 +6,7 @@ use crate::DocId;
 
 /// A document that matched.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
+pub struct ScoredDocument {
     /// The document.
     pub id: DocId,
     /// Above zero, and comparable only within one search.
@@ -25,7 +25,7 @@ pub struct Passage {
 }
 
 /// The best `limit` hits that scored at all, in order.
-pub(crate) fn best(mut hits: Vec<Hit>, limit: usize) -> Vec<Hit> {
+pub(crate) fn best(mut hits: Vec<ScoredDocument>, limit: usize) -> Vec<ScoredDocument> {
     hits.retain(|hit| hit.score > 0.0);
     if hits.len() > limit {
         hits.select_nth_unstable_by(limit, ranking);
@@ -35,6 +35,6 @@ pub(crate) fn best(mut hits: Vec<Hit>, limit: usize) -> Vec<Hit> {
     hits
 }
 
-fn ranking(a: &Hit, b: &Hit) -> Ordering {
+fn ranking(a: &ScoredDocument, b: &ScoredDocument) -> Ordering {
     b.score.total_cmp(&a.score).then_with(|| a.id.cmp(&b.id))
 }

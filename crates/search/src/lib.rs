@@ -38,10 +38,11 @@ mod words;
 
 pub use error::Error;
 pub use excerpt::{Excerpt, Excerpter, excerpt, excerpt_for};
-pub use hit::{Hit, Passage};
+pub use hit::{Passage, ScoredDocument};
 pub use meaning::{Comparison, Embedder, Vectors};
 pub use query::Query;
 pub use relevance::Relevance;
+pub use text::term::subject_words;
 pub use words::Index;
 
 /// A content address: the same id always stands for the same text.

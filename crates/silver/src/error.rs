@@ -1,4 +1,4 @@
-use ziggurat_canon::{Diagnostic, Setting, Step};
+use ziggurat_cmdline::{Advice, Diagnostic, Setting};
 
 ziggurat_canon::words! {
     /// The ways in which a draft is refused, by failure code.
@@ -44,30 +44,21 @@ impl DraftError {
 }
 
 impl Diagnostic for DraftError {
-    fn code(&self) -> &'static str {
-        self.kind.as_str()
-    }
-
-    fn hint(&self) -> String {
+    fn advice(&self) -> Advice {
         use DraftErrorKind::*;
+        let advise = |hint| Advice::new(self.kind.as_str(), hint);
         match self.kind {
-            NoEvidence => "name a record for the model to draft from",
-            TargetPath | TargetContext => "to amend or contradict a page, name it as the target",
-            TargetChanged | EvidenceChanged => "nothing was stored; ask the model again",
-            InvalidJson | DraftSchema | UnknownSource | LineRange | CanonicalSchema => {
-                "nothing was stored; ask again with a narrower query, or use a more capable model"
+            NoEvidence => {
+                advise("name a record for the model to draft from").retry(Setting::Sources)
             }
-        }
-        .into()
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self.kind {
-            DraftErrorKind::NoEvidence => Some(Step::Retry(Setting::Sources)),
-            DraftErrorKind::TargetPath | DraftErrorKind::TargetContext => {
-                Some(Step::Retry(Setting::Target))
+            TargetPath | TargetContext => {
+                advise("to amend or contradict a page, name it as the target")
+                    .retry(Setting::Target)
             }
-            _ => None,
+            TargetChanged | EvidenceChanged => advise("nothing was stored; ask the model again"),
+            InvalidJson | DraftSchema | UnknownSource | LineRange | CanonicalSchema => advise(
+                "nothing was stored; ask again with a narrower query, or use a more capable model",
+            ),
         }
     }
 }

@@ -24,9 +24,7 @@ mod summary;
 pub use draft::{Draft, Operation};
 pub use error::{DraftError, DraftErrorKind};
 pub use materialize::materialize;
-pub use proposal::{Candidate, Citation, Contradiction, Proposal};
+pub use proposal::{Citation, Contradiction, Proposal, ProposedPage};
 pub use reference::{Reference, SourceText, Target};
-#[expect(deprecated, reason = "the released name stays")]
-pub use stage::stage;
 pub use stage::{StageError, stage_draft};
-pub use summary::{EVIDENCE_CODE, MALFORMED_CODE, Summary, read, summarize};
+pub use summary::{EVIDENCE_CODE, MALFORMED_CODE, Summary, parse, read, unreadable};

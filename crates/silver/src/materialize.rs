@@ -4,9 +4,9 @@ use uuid::Uuid;
 use ziggurat_canon::{Limit, PagePath, Sha256, Timestamp, VaultPath, Version, text};
 
 use crate::{
-    Candidate, Citation, Contradiction, Draft, DraftError,
+    Citation, Contradiction, Draft, DraftError,
     DraftErrorKind::*,
-    Operation, Proposal, Reference,
+    Operation, Proposal, ProposedPage, Reference,
     draft::{DraftCandidate, Lines},
     proposal::State,
 };
@@ -60,7 +60,7 @@ pub fn materialize(
         operation: draft.operation,
         target_path,
         base_content_sha256,
-        candidate: Candidate {
+        candidate: ProposedPage {
             schema_version: Version,
             title,
             page_type,

@@ -18,7 +18,7 @@ pub struct Proposal {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base_content_sha256: Option<Sha256>,
     #[serde(deserialize_with = "json::object")]
-    pub candidate: Candidate,
+    pub candidate: ProposedPage,
     #[serde(deserialize_with = "json::objects")]
     pub evidence: Vec<Citation>,
     #[serde(deserialize_with = "json::objects")]
@@ -36,7 +36,7 @@ pub struct Proposal {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs, reason = "the fields are those of the file format")]
-pub struct Candidate {
+pub struct ProposedPage {
     pub(crate) schema_version: Version<1>,
     pub title: String,
     #[serde(rename = "type")]
@@ -117,7 +117,7 @@ impl Proposal {
 
     /// Every string that the model wrote. A quote is not one, and may be a blank line.
     fn prose(&self) -> impl Iterator<Item = &String> {
-        let Candidate { title, page_type, visibility, body, .. } = &self.candidate;
+        let ProposedPage { title, page_type, visibility, body, .. } = &self.candidate;
         [title, page_type, visibility, body]
             .into_iter()
             .chain(self.contradictions.iter().map(|contradiction| &contradiction.summary))

@@ -1,6 +1,6 @@
-use ziggurat_bronze::{Fault, Record};
+use ziggurat_bronze::{Record, RecordFault};
 use ziggurat_canon::{BronzePath, Limit, PagePath, Sha256, text};
-use ziggurat_vault::Vault;
+use ziggurat_vault::VaultReader;
 
 use crate::{DraftError, DraftErrorKind};
 
@@ -40,7 +40,7 @@ impl SourceText {
     /// # Errors
     ///
     /// Fails if the record is missing, or its body does not match its hash.
-    pub fn read(vault: &Vault, path: &BronzePath) -> Result<Self, Fault> {
+    pub fn read(vault: &VaultReader, path: &BronzePath) -> Result<Self, RecordFault> {
         ziggurat_bronze::read(vault, path).map(|(record, body)| Self { record, body })
     }
 
@@ -61,7 +61,7 @@ impl Target {
     /// # Errors
     ///
     /// Fails if a file is there but cannot be read as text.
-    pub fn read(vault: &Vault, path: &PagePath) -> Result<Self, DraftError> {
+    pub fn read(vault: &VaultReader, path: &PagePath) -> Result<Self, DraftError> {
         let text = match vault.read(path, Limit::PAGE) {
             Err(error) if error.is_missing() => None,
             Err(error) => return Err(DraftErrorKind::TargetPath.because(error)),

@@ -1,6 +1,7 @@
 use uuid::Uuid;
-use ziggurat_canon::{Diagnostic, Limit, Step, Timestamp, json};
-use ziggurat_vault::{FileError, ProposalWriter, Vault};
+use ziggurat_canon::{Limit, Timestamp, json};
+use ziggurat_cmdline::{Advice, Diagnostic};
+use ziggurat_vault::{FileError, ProposalWriter, VaultReader};
 
 use crate::{
     Draft, DraftError, DraftErrorKind::*, Operation, Proposal, Reference, SourceText, Target,
@@ -18,21 +19,6 @@ pub enum StageError {
     File(#[from] FileError),
 }
 
-/// The same as [`stage_draft`].
-///
-/// # Errors
-///
-/// Those of [`stage_draft`].
-#[deprecated(note = "use `stage_draft`")]
-pub fn stage(
-    draft: Draft,
-    reference: &Reference,
-    (vault, writer): (&Vault, &ProposalWriter),
-    now: Timestamp,
-) -> Result<Proposal, StageError> {
-    stage_draft(draft, reference, vault, writer, now)
-}
-
 /// Turns a draft into a proposal, and stores it.
 ///
 /// # Errors
@@ -42,7 +28,7 @@ pub fn stage(
 pub fn stage_draft(
     draft: Draft,
     reference: &Reference,
-    vault: &Vault,
+    vault: &VaultReader,
     writer: &ProposalWriter,
     now: Timestamp,
 ) -> Result<Proposal, StageError> {
@@ -64,7 +50,7 @@ pub fn stage_draft(
 fn check_unchanged(
     proposal: &Proposal,
     reference: &Reference,
-    vault: &Vault,
+    vault: &VaultReader,
 ) -> Result<(), DraftError> {
     for shown in reference.sources.iter().map(SourceText::record) {
         if !SourceText::read(vault, shown.path()).is_ok_and(|now| now.record() == shown) {
@@ -87,24 +73,10 @@ fn check_unchanged(
 }
 
 impl Diagnostic for StageError {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::Draft(error) => error.code(),
-            Self::File(error) => error.code(),
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::Draft(error) => error.hint(),
-            Self::File(error) => error.hint(),
-        }
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self {
-            Self::Draft(error) => error.next_step(),
-            Self::File(error) => error.next_step(),
+            Self::Draft(error) => error.advice(),
+            Self::File(error) => error.advice(),
         }
     }
 }

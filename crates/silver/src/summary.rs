@@ -7,8 +7,7 @@ use ziggurat_canon::{
     BronzePath, Confidence, Finding, Limit, PagePath, ParseError, Pii, Sha256, Timestamp,
     VaultPath, text,
 };
-use ziggurat_state::Site;
-use ziggurat_vault::{Cause, FileError, Stamp, Vault};
+use ziggurat_vault::{FileError, VaultReader};
 
 use crate::{Operation, Proposal};
 
@@ -49,44 +48,27 @@ pub struct Summary {
     pub candidate_pii: Pii,
 }
 
-/// A summary in the file cache. The type is private, so no other crate can plant one.
-#[derive(Serialize, Deserialize)]
-struct Parsed(Summary);
-
-/// The file cache's name for the check of a proposal's quotes.
-struct QuotesHold;
-
 /// Reads a proposal in full.
 ///
 /// # Errors
 ///
 /// Fails if the file cannot be read, or is not a valid proposal.
-pub fn read(vault: &Vault, path: &VaultPath) -> Result<(Summary, Proposal), Finding> {
-    let contents = vault.read(path, Limit::PROPOSAL).map_err(unreadable)?;
+pub fn read(vault: &VaultReader, path: &VaultPath) -> Result<(Summary, Proposal), Finding> {
+    let contents = vault.read(path, Limit::PROPOSAL).map_err(|it| unreadable(&it))?;
     parse(path, &contents.bytes)
 }
 
-/// Summarizes a file among the proposals, without reading it again if it has not changed.
-///
-/// # Errors
-///
-/// The outer error means that the file could not be read; the inner one, that it is malformed.
-pub fn summarize(site: &Site, path: &str) -> Result<Result<Summary, Finding>, FileError> {
-    let Ok(path) = path.parse() else {
-        return Ok(Err(unreadable(FileError::new(path, Cause::BadName))));
-    };
-    let derive = |bytes: &[u8]| parse(&path, bytes).map(|(summary, _)| Parsed(summary));
-    match site.file_cache().get_or_derive(site.vault(), &path, Limit::PROPOSAL, derive) {
-        Err(error) if !error.is_missing() && !error.is_io() => Ok(Err(unreadable(error))),
-        learned => Ok(learned?.map(|Parsed(summary)| summary)),
-    }
-}
-
-fn unreadable(error: FileError) -> Finding {
+/// The finding for a file among the proposals that cannot be read.
+pub fn unreadable(error: &FileError) -> Finding {
     Finding::new(&error.path, MALFORMED_CODE, format_args!("the file {}", error.cause))
 }
 
-fn parse(path: &VaultPath, bytes: &[u8]) -> Result<(Summary, Proposal), Finding> {
+/// Like [`read`], for the bytes of the file at `path`.
+///
+/// # Errors
+///
+/// Fails if they are not a valid proposal.
+pub fn parse(path: &VaultPath, bytes: &[u8]) -> Result<(Summary, Proposal), Finding> {
     let malformed =
         |error: ParseError| Finding::new(path, MALFORMED_CODE, &error).on_line(error.line());
     let text = text::markdown(bytes).map_err(malformed)?;
@@ -114,62 +96,56 @@ fn parse(path: &VaultPath, bytes: &[u8]) -> Result<(Summary, Proposal), Finding>
 }
 
 impl Summary {
-    /// What [`summarize`] gave when the file had this stamp, if the file cache has it.
-    pub fn cached(site: &Site, path: &str, stamp: Stamp) -> Option<Self> {
-        site.file_cache().get(path, stamp).map(|Parsed(summary)| summary)
-    }
-
-    /// The cited records, if each still has its hash and every quote is really in it.
-    ///
-    /// `record_at` gives the record at a path, if it verifies.
+    /// The cited records. `record_at` gives the record at a path, if it verifies.
     ///
     /// # Errors
     ///
-    /// Fails if a cited record is missing or changed, or a quote is not in it.
-    pub fn verify_evidence(
+    /// Fails if one is missing, or no longer has the hash that the proposal names.
+    pub fn cited_records(
         &self,
-        site: &Site,
         record_at: impl Fn(&BronzePath) -> Option<Record>,
     ) -> Result<Vec<Record>, Finding> {
-        let fault = |detail| Finding::new(&self.path, EVIDENCE_CODE, detail);
         let cited = |(path, sha256): &(String, Sha256)| {
             record_at(&path.parse().ok()?).filter(|record| record.sha256() == *sha256)
         };
         let records: Option<Vec<Record>> = self.sources.iter().map(cited).collect();
-        let records = records.ok_or_else(|| fault("a cited record is gone or has changed"))?;
-
-        if !self.quotes_hold(site)? {
-            return Err(fault("a quote or the list of sources does not match the cited records"));
-        }
-        Ok(records)
+        records.ok_or_else(|| self.fault("a cited record is gone or has changed"))
     }
 
-    /// Whether each quote was found in the text that the proposal names by hash.
+    /// Checks that each quote is in the text that the proposal names by hash. `read_record` gives a
+    /// record with its body.
     ///
     /// # Errors
     ///
-    /// Fails if the proposal or a record that it cites cannot be read.
-    pub fn quotes_hold(&self, site: &Site) -> Result<bool, Finding> {
-        // The file names its records by hash, so the answer depends only on the file's own hash.
-        if site.file_cache().has_passed::<QuotesHold>(self.content_sha256) {
-            return Ok(true);
+    /// Fails if a quote is not there, or the proposal cannot be read.
+    pub fn require_true_quotes(
+        &self,
+        vault: &VaultReader,
+        read_record: impl Fn(&BronzePath) -> Option<(Record, String)>,
+    ) -> Result<(), Finding> {
+        let (summary, proposal) = read(vault, &self.path)?;
+        if summary == *self && are_in_the_records(&proposal, read_record) {
+            return Ok(());
         }
-        let (summary, proposal) = read(site.vault(), &self.path)?;
-        let hold = summary == *self && are_in_the_records(site, &proposal);
-        hold.then(|| site.file_cache().pass::<QuotesHold>(self.content_sha256));
-        Ok(hold)
+        Err(self.fault("a quote or the list of sources does not match the cited records"))
+    }
+
+    fn fault(&self, detail: &str) -> Finding {
+        Finding::new(&self.path, EVIDENCE_CODE, detail)
     }
 }
 
-fn are_in_the_records(site: &Site, proposal: &Proposal) -> bool {
+fn are_in_the_records(
+    proposal: &Proposal,
+    read_record: impl Fn(&BronzePath) -> Option<(Record, String)>,
+) -> bool {
     let mut by_source: BTreeMap<&String, Vec<_>> = BTreeMap::new();
     proposal.citations().for_each(|it| by_source.entry(&it.source_path).or_default().push(it));
     let listed: BTreeSet<&String> = proposal.candidate.sources.iter().collect();
 
     by_source.keys().eq(&listed)
         && by_source.iter().all(|(path, citations)| {
-            let found =
-                path.parse().ok().and_then(|path| ziggurat_bronze::read_and_note(site, &path).ok());
+            let found = path.parse().ok().and_then(|path| read_record(&path));
             let Some((record, body)) = found else { return false };
             let last_cited = citations.iter().map(|it| it.line_end).max().unwrap_or(0);
             let lines: Vec<&str> = text::lines(&body).take(last_cited).collect();

@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use ziggurat_canon::{Step, Version};
+use ziggurat_canon::Version;
+use ziggurat_cmdline::Step;
 use ziggurat_vault::{Adapters, Stamp};
 
 use crate::{Site, StateError, home, json_file};

@@ -1,5 +1,5 @@
 use camino::Utf8PathBuf;
-use ziggurat_canon::{Diagnostic, Setting, Step};
+use ziggurat_cmdline::{Advice, Diagnostic, Setting, Step};
 
 /// Why the state folder cannot be relied on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,45 +16,40 @@ pub enum StateError {
     VaultIdChanged,
     #[error("{0}, which says what this machine has accepted, is damaged")]
     Damaged(Utf8PathBuf),
+    #[error("the trust policy has no key in use, so there is nothing to pin")]
+    NothingToPin,
 }
 
 impl Diagnostic for StateError {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
+        let move_it = |code, hint| Advice::new(code, hint).retry(Setting::StateFolder);
         match self {
-            Self::InsideVault(_) => "state.inside-vault",
-            Self::Unusable { .. } => "state.unusable",
-            Self::Corrupt(_) | Self::Damaged(_) => "state.corrupt",
-            Self::VaultIdChanged => "state.vault-id-changed",
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::InsideVault(_) => "choose a folder outside the vault",
-            Self::Unusable { cause, .. } if cause == ziggurat_atomic::NO_HARD_LINKS => {
-                "choose a folder on a file system that has them"
+            Self::NothingToPin => {
+                Advice::new("trust.empty", "add a reviewer first").then(Step::AddReviewer)
             }
-            Self::Unusable { .. } => "make it writable and give it room, or choose another",
+            Self::InsideVault(_) => {
+                move_it("state.inside-vault", "choose a folder outside the vault")
+            }
+            Self::Unusable { cause, .. } if cause == ziggurat_atomic::NO_HARD_LINKS => {
+                move_it("state.unusable", "choose a folder on a file system that has them")
+            }
+            Self::Unusable { .. } => {
+                move_it("state.unusable", "make it writable and give it room, or choose another")
+            }
             Self::Corrupt(_) => {
-                "restore it from a backup; or check that no revocation is missing from the vault, \
-                 and then clear the remembered decisions"
+                let hint = "restore it from a backup; or check that no revocation is missing from \
+                            the vault, and then clear the remembered decisions";
+                Advice::new("state.corrupt", hint).then(Step::ForgetDecisions)
             }
             Self::Damaged(_) => {
-                "restore it from a backup; or delete it, and check the keys that are then trusted"
+                let hint = "restore it from a backup; or delete it, and check the keys that are then trusted";
+                Advice::new("state.corrupt", hint).then(Step::ShowPolicy)
             }
             Self::VaultIdChanged => {
-                "restore config/trust.yaml; if this really is another vault, clear the remembered \
-                 decisions"
+                let hint = "restore config/trust.yaml; if this really is another vault, clear the \
+                            remembered decisions";
+                Advice::new("state.vault-id-changed", hint).then(Step::ForgetDecisions)
             }
         }
-        .into()
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        Some(match self {
-            Self::InsideVault(_) | Self::Unusable { .. } => Step::Retry(Setting::StateFolder),
-            Self::Corrupt(_) | Self::VaultIdChanged => Step::ForgetDecisions,
-            Self::Damaged(_) => Step::ShowPolicy,
-        })
     }
 }

@@ -38,15 +38,9 @@ pub(crate) fn read(path: &Utf8Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-/// Opens a folder to write in, and removes the temporary files of killed writers. A missing
-/// folder is created, readable by this user alone.
+/// Opens a private folder to write in, and removes the temporary files of killed writers.
 pub(crate) fn create(path: &Utf8Path) -> io::Result<Dir> {
-    #[expect(clippy::disallowed_types, reason = "only a builder can set the mode")]
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)?;
-    Dir::open_ambient_dir(path, cap_std::ambient_authority()).inspect(ziggurat_atomic::sweep)
+    ziggurat_vault::host::private_folder(path).inspect(ziggurat_atomic::sweep)
 }
 
 /// Removes a file, or a folder with all that it holds.

@@ -107,7 +107,7 @@ impl RememberedPin {
     ///
     /// Fails if the state folder is unusable, or the pin's file is damaged.
     pub fn follow(site: &Site, history: &History) -> Result<Pins, StateError> {
-        let (policy, used) = (history.policy(), &history.inputs().pins);
+        let (policy, used) = (history.policy(), history.pins());
         // A policy with no key admits nothing, and is about to get its first one.
         if used.is_empty() && policy.keys().is_empty() {
             return Ok(Pins::default());
@@ -117,7 +117,7 @@ impl RememberedPin {
         }
         let _lock = lock(site)?;
         let pin = match Self::find(site, policy.vault_id())? {
-            Some(other) if other.pins != *used => return Ok(other.pins()),
+            Some(other) if other.pins != used => return Ok(other.pins()),
             Some(known) => Self::new(known.pins, known.in_clients, Some(policy)),
             None => {
                 SeenDecisions::require_same_vault(site, policy.vault_id())?;

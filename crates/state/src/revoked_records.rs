@@ -31,9 +31,9 @@ impl RevokedRecords {
         Ok(json_file::read(site, &path(site)?)?.unwrap_or_else(none))
     }
 
-    /// The hashes that the record at `path` had while they were revoked.
-    pub fn seen_at(&self, path: &BronzePath) -> &[Sha256] {
-        self.seen_at.get(path).map_or(&[], Vec::as_slice)
+    /// For each path, the hashes that its record had while they were revoked.
+    pub fn by_path(self) -> BTreeMap<BronzePath, Vec<Sha256>> {
+        self.seen_at
     }
 
     /// Remembers these records, each by its path and its revoked hash.
@@ -51,8 +51,9 @@ impl RevokedRecords {
         }
         let (mut all, mut has_changed) = (Self::load(site)?, false);
         for (record, hash) in records {
-            if !all.seen_at(record).contains(&hash) {
-                all.seen_at.entry(record.clone()).or_default().push(hash);
+            let seen = all.seen_at.entry(record.clone()).or_default();
+            if !seen.contains(&hash) {
+                seen.push(hash);
                 has_changed = true;
             }
         }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 use ziggurat_atomic::Staged;
 use ziggurat_canon::Version;
-use ziggurat_receipt::{Decision, KeyBytes};
+use ziggurat_receipt::Decision;
 
 use crate::{Site, StateError, batches::Batches, home};
 
@@ -50,7 +50,10 @@ impl SeenDecisions {
     ///
     /// Fails if the state folder is unusable or damaged.
     pub fn load(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        let mut memory = Self::unread(site, vault_id)?;
+        let mut memory = Self {
+            batches: memory_path(site, vault_id)?.map(Batches::at),
+            decisions: HashSet::new(),
+        };
         memory.refresh(site)?;
         if let Some(batches) = memory.batches.as_mut().filter(|it| it.are_many()) {
             let decisions = memory.decisions.iter().cloned().collect();
@@ -58,18 +61,6 @@ impl SeenDecisions {
             let _ = batches.replace(site, &Batch { schema_version: Version, decisions });
         }
         Ok(memory)
-    }
-
-    /// Like [`load`](Self::load), for a caller that only records. Nothing is read.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the state folder is inside the vault.
-    pub fn unread(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        Ok(Self {
-            batches: memory_path(site, vault_id)?.map(Batches::at),
-            decisions: HashSet::new(),
-        })
     }
 
     /// Records the ID of the vault in this folder, the first time that it has one.
@@ -144,15 +135,6 @@ impl SeenDecisions {
             }
         };
         forget().map_err(|error| site.unusable(error))
-    }
-
-    /// Forgets the decisions of one key, and returns how many there were.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the state folder cannot be written.
-    pub fn forget_key(self, site: &Site, key: KeyBytes) -> Result<usize, StateError> {
-        self.forget(site, |decision| decision.public_key == key)
     }
 
     /// Forgets the chosen decisions, and returns how many there were.

@@ -36,9 +36,4 @@ impl SeenFiles {
         };
         list().map_err(|error| site.unusable(error))
     }
-
-    /// Whether this is `earlier` with exactly one file added.
-    pub fn is_one_more_than(&self, earlier: &Self) -> bool {
-        self.0.len() == earlier.0.len() + 1 && self.0.is_superset(&earlier.0)
-    }
 }

@@ -60,23 +60,16 @@ impl SeenHistory {
     ///
     /// Fails if the state folder is unusable or damaged.
     pub fn load(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        let mut memory = Self::unread(site, vault_id)?;
+        let mut memory = Self {
+            batches: memory_path(site, vault_id)?.map(|path| Batches::at(path.join(FOLDER))),
+            known: Known::default(),
+        };
         memory.refresh(site)?;
         if memory.batches.as_ref().is_some_and(Batches::are_many) {
             // If they cannot be merged, they are only slower to read.
             let _ = memory.rewrite(site, |_| ());
         }
         Ok(memory)
-    }
-
-    /// Like [`load`](Self::load), for a caller that only records. Nothing is read.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the state folder is inside the vault.
-    pub fn unread(site: &Site, vault_id: Option<Uuid>) -> Result<Self, StateError> {
-        let batches = memory_path(site, vault_id)?.map(|path| Batches::at(path.join(FOLDER)));
-        Ok(Self { batches, known: Known::default() })
     }
 
     /// Takes up what other processes recorded or forgot, and says whether there was any.
@@ -146,7 +139,9 @@ impl SeenHistory {
         if count > 0 {
             self.rewrite(site, |known| {
                 for (_, gone) in known.receipts.extract_if(.., |_, it| is_chosen(&it.receipt)) {
-                    gone.receipt.approved_policies().for_each(|it| _ = known.policies.remove(&it));
+                    gone.receipt
+                        .successions()
+                        .for_each(|it| _ = known.policies.remove(&it.to_fingerprint));
                 }
             })?;
         }

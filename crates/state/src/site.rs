@@ -1,5 +1,3 @@
-#![allow(deprecated, reason = "a site still hands out the deprecated `Memo`")]
-
 use std::{fs::File, io, sync::Arc};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,9 +6,9 @@ use cap_std::fs::{Dir, OpenOptions};
 use uuid::Uuid;
 use ziggurat_atomic::{Lock, Staged};
 use ziggurat_canon::Sha256;
-use ziggurat_vault::{FileError, Vault};
+use ziggurat_vault::{FileError, VaultReader};
 
-use crate::{FileCache, Home, Memo, Pins, RememberedPin, StateError, home};
+use crate::{Home, Pins, RememberedPin, StateError, home};
 
 /// Names the vault that a cache belongs to, so that the cache can go once the vault has.
 const OWNER: &str = "vault-path";
@@ -18,11 +16,10 @@ const OWNER: &str = "vault-path";
 /// A vault as this machine sees it: a reading handle, the folders outside it, and the pins.
 #[derive(Clone, Debug)]
 pub struct Site {
-    vault: Vault,
+    vault: VaultReader,
     home: Arc<Home>,
     pinning: Pinning,
     floors: Arc<[Sha256]>,
-    memo: Arc<Memo>,
 }
 
 /// Where a site's pins come from.
@@ -36,14 +33,13 @@ impl Site {
     /// A site with no trust pin, so it accepts any policy until it is [`pinned`](Self::pinned).
     ///
     /// The crate `ziggurat` makes a site with the standard folders, and asks for the pin.
-    pub fn new(vault: Vault, mut home: Home) -> Self {
+    pub fn new(vault: VaultReader, mut home: Home) -> Self {
         home.cache.take_if(|cache| cache.starts_with(vault.path()));
         Self {
             vault,
             home: Arc::new(home),
             pinning: Pinning::Given(Arc::default()),
             floors: Arc::default(),
-            memo: Arc::default(),
         }
     }
 
@@ -71,29 +67,6 @@ impl Site {
         Self { floors: floors.into(), ..self }
     }
 
-    /// The same site, reusing what the last build learned of files that have not changed.
-    pub fn with_saved_file_cache(self) -> Self {
-        Self { memo: Arc::new(Memo(FileCache::load(&self))), ..self }
-    }
-
-    /// Like [`with_saved_file_cache`](Self::with_saved_file_cache), for a task that looks at most
-    /// of the vault. It may keep all of the cache in memory, which is quicker.
-    pub fn with_whole_file_cache(self) -> Self {
-        Self { memo: Arc::new(Memo(FileCache::load(&self).without_memory_limit())), ..self }
-    }
-
-    /// The old name of [`with_saved_file_cache`](Self::with_saved_file_cache).
-    #[deprecated(note = "renamed to `with_saved_file_cache`")]
-    pub fn with_saved_memo(self) -> Self {
-        self.with_saved_file_cache()
-    }
-
-    /// The same site, with no cache and nothing verified yet.
-    pub fn without_caches(self) -> Self {
-        let home = Home { state: self.home.state.clone(), cache: None };
-        Self { home: Arc::new(home), memo: Arc::default(), ..self }
-    }
-
     /// The same site, with a handle on the vault as it is now.
     ///
     /// # Errors
@@ -104,7 +77,7 @@ impl Site {
     }
 
     /// The handle that reads the vault.
-    pub fn vault(&self) -> &Vault {
+    pub fn vault(&self) -> &VaultReader {
         &self.vault
     }
 
@@ -145,23 +118,6 @@ impl Site {
         &self.floors
     }
 
-    /// What is known of files that have not changed.
-    pub fn file_cache(&self) -> &FileCache {
-        &self.memo.0
-    }
-
-    /// Saves the entries of the file cache that were used or added. The rest are dropped in time.
-    /// If that fails, the next process is slower and nothing else changes.
-    pub fn save_file_cache(&self) {
-        self.file_cache().save(self);
-    }
-
-    /// A store for the caller's own facts about files. Verification does not read it.
-    #[deprecated(note = "use `file_cache`")]
-    pub fn memo(&self) -> &Memo {
-        &self.memo
-    }
-
     /// A folder for one of this vault's caches, if one can be had. Nothing in it is trusted.
     pub fn cache(&self, name: &str) -> Option<Dir> {
         let path = self.home.cache.as_ref()?.join("vaults").join(self.folder_key());
@@ -176,7 +132,7 @@ impl Site {
     }
 
     /// Opens a file in one of this vault's caches for reading, and creates nothing.
-    pub(crate) fn open_cache_file(&self, cache: &str, name: &str) -> Option<File> {
+    pub fn open_cache_file(&self, cache: &str, name: &str) -> Option<File> {
         let path = self.home.cache.as_ref()?.join("vaults").join(self.folder_key()).join(cache);
         let mut options = OpenOptions::new();
         // Whoever can write the cache could put a pipe there.
@@ -189,12 +145,6 @@ impl Site {
     pub fn lock(&self, name: &str) -> Option<Lock> {
         // The folder keeps its released name, so that an older binary waits for the same lock.
         ziggurat_atomic::lock(&self.cache("turns")?, name, None).ok()
-    }
-
-    /// The old form of [`lock`](Self::lock). The lock is held until the file is closed.
-    #[deprecated(note = "use `lock`")]
-    pub fn take_turn(&self, name: &str) -> Option<File> {
-        self.lock(name)?.into_file()
     }
 
     /// Removes the caches of vaults that no longer exist.
@@ -227,6 +177,20 @@ impl Site {
     /// The part of the state folder that belongs to the vault in `folder`.
     pub(crate) fn state_of(&self, folder: &Utf8Path) -> Result<Utf8PathBuf, StateError> {
         Ok(self.state_path("folders")?.join(key_of(folder)))
+    }
+
+    /// Whether a given or a remembered pin keeps it from accepting any policy.
+    pub fn is_pinned(&self) -> bool {
+        self.uses_remembered_pin() || !self.pins().is_empty()
+    }
+
+    /// Where hooks keep what they have given in each conversation.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the state folder lies inside the vault.
+    pub fn conversations_folder(&self) -> Result<Utf8PathBuf, StateError> {
+        self.own_path("conversations")
     }
 
     pub(crate) fn unusable(&self, cause: io::Error) -> StateError {

@@ -7,7 +7,7 @@ use ziggurat_canon::Sha256;
 use ziggurat_review::{Note, PageFile};
 
 use crate::{
-    Card, Error, Kind, Triage, Verdict,
+    AgendaKind, Card, Choice, Error, Triage,
     answers::{Answer, Work},
     entries::Origin,
     resuming::concerns_of,
@@ -34,7 +34,7 @@ impl Triage<'_> {
         if !card.warnings.is_empty() && !despite_warnings {
             return Err(Error::HasWarning);
         }
-        self.decide(self.answer(self.cursor(), Verdict::Accepted, self.work_of(card)))
+        self.decide(self.answer(self.cursor(), Choice::Accepted, self.work_of(card)))
     }
 
     /// Rejects a note or a proposal, revokes a page or discards a saved edit, and moves on.
@@ -49,10 +49,10 @@ impl Triage<'_> {
     pub fn reject(&mut self) -> Result<bool, Error> {
         self.shown().ok_or(Error::NothingShown)?;
         let entry = self.cursor();
-        let (Origin::Proposal(proposal), Kind::Contradiction) =
+        let (Origin::Proposal(proposal), AgendaKind::Contradiction) =
             (&self.entries[entry].origin, self.entries[entry].kind)
         else {
-            return self.decide(self.answer(entry, Verdict::Rejected, None)).map(|()| true);
+            return self.decide(self.answer(entry, Choice::Rejected, None)).map(|()| true);
         };
         let path = &proposal.summary.target_path;
         let existing = self.answers.before(entry, path);
@@ -62,8 +62,8 @@ impl Triage<'_> {
         let is_vouched_for = existing.entry.is_some() || self.is_signed(&page);
         let work = Work::new(&page.resolving(proposal)?, Some(existing.sha256), self.survey);
         match is_vouched_for {
-            true => self.decide(self.answer(entry, Verdict::Rejected, Some(work)))?,
-            false => self.record(vec![self.answer(entry, Verdict::Open, Some(work))])?,
+            true => self.decide(self.answer(entry, Choice::Rejected, Some(work)))?,
+            false => self.record(vec![self.answer(entry, Choice::Open, Some(work))])?,
         }
         Ok(is_vouched_for)
     }
@@ -76,7 +76,7 @@ impl Triage<'_> {
     pub fn skip(&mut self) -> Result<(), Error> {
         self.shown().ok_or(Error::NothingShown)?;
         let work = self.answers.get(self.cursor()).and_then(|answer| answer.work.clone());
-        self.decide(self.answer(self.cursor(), Verdict::Skipped, work))
+        self.decide(self.answer(self.cursor(), Choice::Skipped, work))
     }
 
     /// Takes back the last answer or edit, and goes to its entry.
@@ -110,7 +110,7 @@ impl Triage<'_> {
             let is_plain = card.problem.is_none()
                 && card.warnings.is_empty()
                 && (batch == Batch::Renewals || self.replaces_only_an_import(*entry, &card));
-            is_plain.then(|| self.answer(*entry, Verdict::Accepted, self.work_of(&card)))
+            is_plain.then(|| self.answer(*entry, Choice::Accepted, self.work_of(&card)))
         };
         let answers: Vec<_> = open.par_iter().filter_map(answer).collect();
         let accepted = answers.len();
@@ -127,9 +127,9 @@ impl Triage<'_> {
     ///
     /// Fails if the state folder cannot be written.
     pub fn reopen_skipped(&mut self) -> Result<(), Error> {
-        let skipped = self.answers.all().filter(|(_, answer)| answer.verdict == Verdict::Skipped);
+        let skipped = self.answers.all().filter(|(_, answer)| answer.verdict == Choice::Skipped);
         let reopened: Vec<_> =
-            skipped.map(|(_, it)| Answer { verdict: Verdict::Open, ..it.clone() }).collect();
+            skipped.map(|(_, it)| Answer { verdict: Choice::Open, ..it.clone() }).collect();
         if reopened.is_empty() { Ok(()) } else { self.record(reopened) }
     }
 
@@ -137,10 +137,10 @@ impl Triage<'_> {
         self.batch_of(entry).is_some()
     }
 
-    pub(crate) fn answer(&self, entry: usize, verdict: Verdict, work: Option<Work>) -> Answer {
+    pub(crate) fn answer(&self, entry: usize, verdict: Choice, work: Option<Work>) -> Answer {
         let found = &self.entries[entry];
         let looked_up = match found.origin {
-            Origin::Page(page) if found.kind == Kind::ServedPage => Some(page.path().clone()),
+            Origin::Page(page) if found.kind == AgendaKind::ServedPage => Some(page.path().clone()),
             _ => None,
         };
         let earlier = self.answers.get(entry);
@@ -169,7 +169,7 @@ impl Triage<'_> {
 
     fn open_in_batch(&self, batch: Batch) -> Vec<usize> {
         (0..self.entries.len())
-            .filter(|it| self.verdict(*it) == Verdict::Open && self.batch_of(*it) == Some(batch))
+            .filter(|it| self.verdict(*it) == Choice::Open && self.batch_of(*it) == Some(batch))
             .collect()
     }
 
@@ -211,10 +211,10 @@ impl Triage<'_> {
     /// An import is what this machine recorded. A note's own header proves nothing.
     fn batch_of(&self, entry: usize) -> Option<Batch> {
         match (&self.entries[entry].origin, self.entries[entry].kind) {
-            (Origin::Note(record, _), Kind::Note) if !record.is_agent_note() => {
+            (Origin::Note(record, _), AgendaKind::Note) if !record.is_agent_note() => {
                 self.imports.run_of(record.sha256()).map(|run| Batch::Import(run.id))
             }
-            (_, Kind::Renewal) => Some(Batch::Renewals),
+            (_, AgendaKind::Renewal) => Some(Batch::Renewals),
             _ => None,
         }
     }
@@ -226,7 +226,7 @@ impl Triage<'_> {
         let is_copy = |old: PageFile| {
             let [source] = &old.fields().sources[..] else { return None };
             let record = self.survey.catalog.cited(source)?;
-            Some(Note::read(record, self.survey.evidence.site().vault()).ok()?.body == old.body())
+            Some(Note::read(record, self.survey.snapshot.site().vault()).ok()?.body == old.body())
         };
         existing.parse(path).and_then(is_copy).unwrap_or(false)
     }

@@ -8,14 +8,14 @@ use std::{
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use ziggurat_canon::{Limit, PagePath, Sha256, text};
-use ziggurat_gold::Survey;
+use ziggurat_loader::Survey;
 use ziggurat_review::PageFile;
 
-use crate::Kind;
+use crate::AgendaKind;
 
 ziggurat_canon::words! {
     /// What a reviewer said to an item.
-    pub enum Verdict { Open = "open", Accepted = "accepted", Rejected = "rejected", Skipped = "skipped" }
+    pub enum Choice { Open = "open", Accepted = "accepted", Rejected = "rejected", Skipped = "skipped" }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ ziggurat_canon::words! {
 pub(crate) struct Answer {
     /// The hash of the item as it was shown.
     pub(crate) item: Sha256,
-    pub(crate) verdict: Verdict,
+    pub(crate) verdict: Choice,
     /// The page to sign or, while there is no verdict, the reviewer's edit.
     pub(crate) work: Option<Work>,
     /// False if it was accepted with its batch, without being shown.
@@ -31,7 +31,7 @@ pub(crate) struct Answer {
     /// Set for a served page that the reviewer looked up, as that is not in the queue by itself.
     pub(crate) looked_up: Option<PagePath>,
     /// What the entry was shown as.
-    pub(crate) kind: Option<Kind>,
+    pub(crate) kind: Option<AgendaKind>,
     /// What spoke against the page of `work`, from `Advisor::concerns`.
     #[serde(default)]
     pub(crate) concerns: BTreeSet<Sha256>,
@@ -81,7 +81,7 @@ pub(crate) struct Answers<'a> {
 impl Answer {
     /// Whether it signs or takes away anything.
     pub(crate) fn decides(&self) -> bool {
-        matches!(self.verdict, Verdict::Accepted | Verdict::Rejected)
+        matches!(self.verdict, Choice::Accepted | Choice::Rejected)
     }
 }
 
@@ -152,17 +152,17 @@ impl<'a> Answers<'a> {
             && let Some(place) = entries.iter().position(|it| *it == entry)
         {
             for later in entries.drain(place..) {
-                self.by_entry.entry(later).and_modify(|it| it.verdict = Verdict::Open);
+                self.by_entry.entry(later).and_modify(|it| it.verdict = Choice::Open);
             }
         }
         if answer.is_outdated {
-            answer.verdict = Verdict::Open;
+            answer.verdict = Choice::Open;
         }
         if let Some(work) = answer.work.as_ref().filter(|_| answer.decides()) {
             if work.is_current(self.before(entry, &work.path).as_deref(), self.survey) {
                 self.changes.entry(work.path.clone()).or_default().push(entry);
             } else {
-                answer.verdict = Verdict::Open;
+                answer.verdict = Choice::Open;
             }
         }
         self.by_entry.insert(entry, answer);
@@ -182,7 +182,7 @@ impl<'a> Answers<'a> {
 
     pub(crate) fn in_vault(&self, path: &PagePath) -> Option<Arc<Existing>> {
         let read = || {
-            let (sha256, text) = match self.survey.evidence.site().vault().read(path, Limit::PAGE) {
+            let (sha256, text) = match self.survey.snapshot.site().vault().read(path, Limit::PAGE) {
                 Err(error) if error.is_missing() => return None,
                 Err(error) => (Sha256::of(error.to_string()), None),
                 Ok(file) => {

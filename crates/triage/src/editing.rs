@@ -5,7 +5,7 @@ use ziggurat_gold::PageFields;
 use ziggurat_review::PageFile;
 
 use crate::{
-    Edit, Error, Triage, Verdict,
+    Choice, Edit, Error, Triage,
     answers::{Answer, Work},
 };
 
@@ -140,6 +140,6 @@ impl Triage<'_> {
     pub(crate) fn edited(&self, entry: usize, page: &PageFile) -> Answer {
         let replaces = self.answers.before(entry, page.path()).map(|existing| existing.sha256);
         let work = Work::new(page, replaces, self.survey);
-        self.answer(entry, Verdict::Open, Some(work))
+        self.answer(entry, Choice::Open, Some(work))
     }
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Sha256, VaultPath};
-use ziggurat_gold::{CheckedProposal, Page, Survey};
+use ziggurat_gold::Page;
 use ziggurat_guard::Submission;
 use ziggurat_inspect::masked;
+use ziggurat_loader::{CheckedProposal, Survey};
 use ziggurat_review::PageFile;
 
 use crate::{Settings, waiting::signers};
@@ -14,7 +15,7 @@ use crate::{Settings, waiting::signers};
 ziggurat_canon::words! {
     /// What an entry is, most pressing first.
     #[non_exhaustive]
-    pub enum Kind {
+    pub enum AgendaKind {
         Contradiction = "contradiction",
         ChangedPage = "changed page",
         CoSignature = "co-signature",
@@ -31,7 +32,7 @@ ziggurat_canon::words! {
     }
 }
 
-impl Kind {
+impl AgendaKind {
     /// Whether it is a note or a proposal, whose text can go into another page.
     pub fn is_new_text(self) -> bool {
         matches!(self, Self::Note | Self::Proposal)
@@ -39,7 +40,7 @@ impl Kind {
 
     /// Whether it is or was a page in the vault, which rejecting revokes.
     pub fn is_page(self) -> bool {
-        use Kind::*;
+        use AgendaKind::*;
         matches!(
             self,
             ChangedPage | CoSignature | MisdatedPage | NewPage | Renewal | DeletedPage | ServedPage
@@ -49,9 +50,9 @@ impl Kind {
 
 /// One thing to decide on.
 #[derive(Clone, Debug)]
-pub struct Entry<'a> {
+pub struct AgendaItem<'a> {
     /// What it is.
-    pub kind: Kind,
+    pub kind: AgendaKind,
     /// Its title, which is untrusted.
     pub(crate) title: Arc<str>,
     /// Changes whenever the item does.
@@ -74,7 +75,7 @@ pub(crate) enum Origin<'a> {
     Saved(Arc<PageFile>),
 }
 
-impl<'a> Entry<'a> {
+impl<'a> AgendaItem<'a> {
     /// Its title, with any secret masked. It is untrusted, and may have invisible characters.
     pub fn title(&self) -> String {
         masked(&self.title).into()
@@ -98,7 +99,7 @@ impl<'a> Entry<'a> {
     }
 
     pub(crate) fn of_page(
-        kind: Kind,
+        kind: AgendaKind,
         page: &'a Page,
         survey: &Survey,
         settings: &Settings,

@@ -7,7 +7,7 @@ use ziggurat_canon::Sha256;
 use ziggurat_inspect::secrets;
 use ziggurat_review::{Eraser, Erasure, Note, PageFile};
 
-use crate::{Error, Triage, Verdict, answers::Answer};
+use crate::{Choice, Error, Triage, answers::Answer};
 
 impl Triage<'_> {
     /// Rejects the card's note, has the line erase it, and moves on.
@@ -30,7 +30,7 @@ impl Triage<'_> {
     /// Fails if the answer cannot be saved.
     pub fn erase_sensitive(&mut self) -> Result<(), Error> {
         let rejected =
-            self.answers.all().filter(|(_, it)| it.verdict == Verdict::Rejected && !it.erases);
+            self.answers.all().filter(|(_, it)| it.verdict == Choice::Rejected && !it.erases);
         let sensitive = rejected.filter(|(entry, _)| self.has_sensitive_note(*entry));
         let answers: Vec<_> = sensitive.map(|(entry, _)| self.erasing(entry)).collect();
         if answers.is_empty() { Ok(()) } else { self.record(answers) }
@@ -43,14 +43,14 @@ impl Triage<'_> {
     }
 
     pub(crate) fn is_sensitive(&self, record: &Record) -> bool {
-        let note = || Note::read(record, self.survey.evidence.site().vault());
+        let note = || Note::read(record, self.survey.snapshot.site().vault());
         self.advisor.is_personal(record) || note().is_ok_and(|it| !secrets(&it.body).is_empty())
     }
 
     /// The notes to erase, and what goes with them. If one cannot be read, they are only rejected.
     pub(crate) fn erasure(&self) -> (BTreeSet<Sha256>, Erasure) {
         let erasing =
-            self.answers.all().filter(|(_, it)| it.verdict == Verdict::Rejected && it.erases);
+            self.answers.all().filter(|(_, it)| it.verdict == Choice::Rejected && it.erases);
         let records = erasing.flat_map(|(entry, _)| self.entries[entry].records());
         let hashes: BTreeSet<_> = records.map(Record::sha256).collect();
         let find = || Eraser::of_records(self.survey, hashes.iter().copied()).find().ok();
@@ -68,6 +68,6 @@ impl Triage<'_> {
     }
 
     fn erasing(&self, entry: usize) -> Answer {
-        Answer { erases: true, ..self.answer(entry, Verdict::Rejected, None) }
+        Answer { erases: true, ..self.answer(entry, Choice::Rejected, None) }
     }
 }

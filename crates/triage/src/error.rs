@@ -1,4 +1,4 @@
-use ziggurat_canon::{Diagnostic, Step};
+use ziggurat_cmdline::{Advice, Diagnostic};
 use ziggurat_state::StateError;
 
 /// Why an action was not taken. The answers are as they were before it.
@@ -30,35 +30,28 @@ pub enum Error {
     Review(#[from] ziggurat_review::Error),
     #[error(transparent)]
     State(#[from] StateError),
+    #[error("{0} is already triaging this vault")]
+    Busy(String),
+    #[error(transparent)]
+    Vault(#[from] ziggurat_loader::Fault),
+    #[error(transparent)]
+    Request(#[from] ziggurat_request::RequestError),
 }
 
 impl Diagnostic for Error {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::HasWarning => "triage.has-warning",
-            Self::NotSignable(_) => "request.ineligible",
-            Self::InvalidEdit(_) => "page.schema-invalid",
-            Self::Review(error) => error.code(),
-            Self::State(error) => error.code(),
-            _ => "triage.not-applicable",
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::HasWarning => "read the warning, then accept it explicitly".into(),
-            Self::NotSignable(_) | Self::InvalidEdit(_) => "edit it, or skip it".into(),
-            Self::Review(error) => error.hint(),
-            Self::State(error) => error.hint(),
-            _ => "choose another action".into(),
-        }
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self {
-            Self::Review(error) => error.next_step(),
-            Self::State(error) => error.next_step(),
-            _ => None,
+            Self::Busy(_) => Advice::new("triage.busy", "finish or stop the other triage first"),
+            Self::Vault(fault) => fault.advice(),
+            Self::Request(error) => error.advice(),
+            Self::HasWarning => {
+                Advice::new("triage.has-warning", "read the warning, then accept it explicitly")
+            }
+            Self::NotSignable(_) => Advice::new("request.ineligible", "edit it, or skip it"),
+            Self::InvalidEdit(_) => Advice::new("page.schema-invalid", "edit it, or skip it"),
+            Self::Review(error) => error.advice(),
+            Self::State(error) => error.advice(),
+            _ => Advice::new("triage.not-applicable", "choose another action"),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! One pass through all that waits for a reviewer, ending in one receipt. It knows no terminal.
 //!
-//! A [`Triage`] lists the [`Entry`]s and has a cursor. [`Triage::card`] gives what to show for the
+//! A [`Triage`] lists the [`AgendaItem`]s and has a cursor. [`Triage::card`] gives what to show for the
 //! entry at the cursor, and every answer is about that very card. [`Triage::plan`] says what the
-//! answers add up to. Nothing here signs, or writes into a vault.
+//! answers add up to, and a [`Sitting`] hands that to `request`. Nothing here signs, or writes into
+//! a vault.
 //!
 //! Each answer is on disk before the next card is shown. It is kept with the hashes of what was
 //! shown, so an item that changes afterwards, or gains a warning, is asked again.
@@ -18,15 +19,17 @@ mod error;
 mod journal;
 mod plan;
 mod resuming;
+mod sitting;
 mod targets;
 mod triage;
 mod waiting;
 
-pub use answers::Verdict;
+pub use answers::Choice;
 pub use card::{Card, Line, Section};
 pub use edit_file::{Edit, Edited};
-pub use entries::{Entry, Kind};
+pub use entries::{AgendaItem, AgendaKind};
 pub use error::Error;
 pub use plan::{Plan, PlannedPage, Rejected, Revoked};
-pub use targets::Target;
+pub use sitting::{Finished, Sitting};
+pub use targets::MergeTarget;
 pub use triage::{Settings, Triage};

@@ -6,9 +6,9 @@ use ziggurat_bronze::Record;
 use ziggurat_canon::{PagePath, Sha256, VaultPath};
 use ziggurat_inspect::masked;
 use ziggurat_receipt::FilePath;
-use ziggurat_review::{Erasure, Item, Note, PageFile};
+use ziggurat_review::{Erasure, Note, PageFile, QueueItem};
 
-use crate::{Kind, Triage, Verdict, entries::Origin, waiting::is_dated_ahead};
+use crate::{AgendaKind, Choice, Triage, entries::Origin, waiting::is_dated_ahead};
 
 /// Every decision that a receipt would hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct PlannedPage {
     /// False if it was accepted with its batch, without being shown.
     pub was_opened: bool,
     /// The kind of the last entry that led to it.
-    pub kind: Kind,
+    pub kind: AgendaKind,
 }
 
 /// A note or a proposal to turn down.
@@ -104,7 +104,7 @@ impl Triage<'_> {
     /// What signing would do now.
     pub fn plan(&self) -> Plan {
         let mut plan = Plan::default();
-        for (entry, _) in self.answers.all().filter(|(_, it)| it.verdict == Verdict::Rejected) {
+        for (entry, _) in self.answers.all().filter(|(_, it)| it.verdict == Choice::Rejected) {
             match (&self.entries[entry].origin, self.entries[entry].kind) {
                 (Origin::Page(page), _) => {
                     plan.revoked.push(Revoked {
@@ -117,14 +117,14 @@ impl Triage<'_> {
                     plan.revoked.push(Revoked { path: path.clone(), title });
                 }
                 (Origin::Waiting(..), _) => plan.rejected.extend(self.waiting_text(entry, false)),
-                (_, Kind::Contradiction) => {}
+                (_, AgendaKind::Contradiction) => {}
                 _ => plan
                     .rejected
                     .extend(self.items_of(entry).map(|it| self.rejected(it, entry, false))),
             }
         }
 
-        for (entry, _) in self.answers.all().filter(|(_, it)| it.verdict == Verdict::Accepted) {
+        for (entry, _) in self.answers.all().filter(|(_, it)| it.verdict == Choice::Accepted) {
             if let Origin::File(_, file) = &self.entries[entry].origin {
                 plan.files.push((file.path().clone(), file.sha256()));
             }
@@ -158,8 +158,8 @@ impl Triage<'_> {
             .collect();
         for (entry, path) in accepted {
             let left_over = self.items_of(entry).filter(|item| match item {
-                Item::Note(record) => !cited.contains(record.path().as_str()),
-                Item::Proposal(proposal) => proposal.summary.target_path != *path,
+                QueueItem::Note(record) => !cited.contains(record.path().as_str()),
+                QueueItem::Proposal(proposal) => proposal.summary.target_path != *path,
             });
             plan.rejected.extend(left_over.map(|item| self.rejected(item, entry, true)));
             // The text with the wrong date would otherwise go on waiting.
@@ -197,7 +197,7 @@ impl Triage<'_> {
             Some(Err(out)) => &out.lineage,
             None => &[],
         };
-        let ledger = self.survey.evidence.ledger();
+        let ledger = self.survey.snapshot.ledger();
         let unsigned = lineage.iter().filter(|it| ledger.page_signed_on(&it.body_sha256).is_none());
         unsigned.filter_map(|source| self.survey.catalog.get(&source.path)).collect()
     }
@@ -209,19 +209,19 @@ impl Triage<'_> {
         Some(Rejected { path, sha256, id, title, is_superseded, is_sensitive: false })
     }
 
-    fn items_of(&self, entry: usize) -> impl Iterator<Item = Item<'_>> {
+    fn items_of(&self, entry: usize) -> impl Iterator<Item = QueueItem<'_>> {
         let proposal = match self.entries[entry].origin {
-            Origin::Proposal(proposal) => Some(Item::Proposal(proposal)),
+            Origin::Proposal(proposal) => Some(QueueItem::Proposal(proposal)),
             _ => None,
         };
-        self.entries[entry].records().into_iter().map(Item::Note).chain(proposal)
+        self.entries[entry].records().into_iter().map(QueueItem::Note).chain(proposal)
     }
 
-    fn rejected(&self, item: Item<'_>, entry: usize, is_superseded: bool) -> Rejected {
+    fn rejected(&self, item: QueueItem<'_>, entry: usize, is_superseded: bool) -> Rejected {
         let (id, title) = (item.id(), self.entries[entry].title());
         match item {
-            Item::Note(record) => Rejected { title, is_superseded, ..self.dropped(record) },
-            Item::Proposal(proposal) => {
+            QueueItem::Note(record) => Rejected { title, is_superseded, ..self.dropped(record) },
+            QueueItem::Proposal(proposal) => {
                 let (path, sha256) =
                     (proposal.summary.path.clone(), proposal.summary.content_sha256);
                 Rejected { path, sha256, id, title, is_superseded, is_sensitive: false }
@@ -230,11 +230,11 @@ impl Triage<'_> {
     }
 
     fn dropped(&self, record: &Record) -> Rejected {
-        let note = Note::read(record, self.survey.evidence.site().vault()).ok();
+        let note = Note::read(record, self.survey.snapshot.site().vault()).ok();
         Rejected {
             path: (**record.path()).clone(),
             sha256: record.sha256(),
-            id: Item::Note(record).id(),
+            id: QueueItem::Note(record).id(),
             title: note.as_ref().map(|note| masked(&note.title).into()).unwrap_or_default(),
             is_superseded: true,
             is_sensitive: self.is_sensitive(record),

@@ -11,7 +11,9 @@ use ziggurat_canon::{Sha256, Timestamp};
 use ziggurat_inspect::WarningKind;
 use ziggurat_review::{Advisor, PageFile};
 
-use crate::{Entry, Error, Kind, Triage, Verdict, answers::Answer, edit_file, entries::Origin};
+use crate::{
+    AgendaItem, AgendaKind, Choice, Error, Triage, answers::Answer, edit_file, entries::Origin,
+};
 
 /// How long an answer with no typed text waits for its item to come back.
 const KEPT_DAYS: i64 = 30;
@@ -42,7 +44,12 @@ impl Triage<'_> {
         saved.sort_by_cached_key(|(id, page)| (page.path().clone(), *id));
         self.entries.extend(saved.into_iter().map(|(id, page)| {
             let title = page.fields().title.as_str().into();
-            Entry { kind: Kind::SavedEdit, title, id, origin: Origin::Saved(page.into()) }
+            AgendaItem {
+                kind: AgendaKind::SavedEdit,
+                title,
+                id,
+                origin: Origin::Saved(page.into()),
+            }
         }));
         self.entries.sort_by_key(|entry| entry.kind);
         self.numbers = self.entries.iter().zip(0..).map(|(it, number)| (it.id, number)).collect();
@@ -57,7 +64,7 @@ impl Triage<'_> {
         for answer in self.journal.answers_mut().filter(|it| it.is_typed.is_none()) {
             if answer.work.is_none() {
                 edited.remove(&answer.item);
-            } else if answer.verdict == Verdict::Open {
+            } else if answer.verdict == Choice::Open {
                 edited.insert(answer.item);
             }
             answer.is_typed = Some(edited.contains(&answer.item));
@@ -75,7 +82,7 @@ impl Triage<'_> {
         for answer in self.journal.answers().rev().filter(|it| met.insert(it.item)) {
             let Some(work) = &answer.work else { continue };
             let Ok(page) = work.page() else { continue };
-            let (ledger, digest) = (self.survey.evidence.ledger(), page.parsed().page().digest());
+            let (ledger, digest) = (self.survey.snapshot.ledger(), page.parsed().page().digest());
             // A later answer may have changed this text further, and only its result was signed.
             if ledger.first_admit(&work.path, digest).is_some()
                 || built_on.contains(&(&work.path, Sha256::of(&work.text)))
@@ -100,8 +107,8 @@ impl Triage<'_> {
         let decided: Vec<_> = decided.filter_map(|it| Some((kind_of(it)?, it))).collect();
         let advisor = &self.advisor;
         decided.into_par_iter().for_each(|(kind, answer)| {
-            let was_saved_edit = answer.kind == Some(Kind::SavedEdit);
-            answer.is_outdated = was_saved_edit != (kind == Kind::SavedEdit)
+            let was_saved_edit = answer.kind == Some(AgendaKind::SavedEdit);
+            answer.is_outdated = was_saved_edit != (kind == AgendaKind::SavedEdit)
                 || !concerns_of(answer, advisor).is_subset(&answer.concerns);
         });
     }

@@ -16,7 +16,7 @@ const MAX_FOUND: usize = 50;
 /// A page that is served, or that an earlier answer would add.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Target {
+pub struct MergeTarget {
     /// Where it is.
     pub path: PagePath,
     /// Its title, which is untrusted.
@@ -29,7 +29,7 @@ pub struct Target {
 
 impl Triage<'_> {
     /// The pages with all these words in their title or path, and then those with similar text.
-    pub fn find(&self, words: &str) -> Vec<Target> {
+    pub fn find(&self, words: &str) -> Vec<MergeTarget> {
         let wanted: Vec<String> = words.split_whitespace().map(str::to_lowercase).collect();
         let matches = |path: &PagePath, title: &str| {
             let names = format!("{title} {}", path.name()).to_lowercase();
@@ -55,10 +55,10 @@ impl Triage<'_> {
         entry: usize,
         page: &PageFile,
         about: Option<&PagePath>,
-    ) -> Option<Target> {
+    ) -> Option<MergeTarget> {
         let claimed = about.and_then(|path| {
             let page = self.answers.before(entry, path)?.parse(path)?;
-            Some(Target { is_claimed: true, ..target(path, &page.fields().title) })
+            Some(MergeTarget { is_claimed: true, ..target(path, &page.fields().title) })
         });
         let found = claimed.or_else(|| {
             let neighbours = self.advisor.neighbours(&page.fields().title, page.body());
@@ -66,11 +66,14 @@ impl Triage<'_> {
             close.filter_map(|it| self.page_of(it)).find(|it| it.path != *page.path())
         })?;
         let old = self.answers.before(entry, &found.path).and_then(|it| it.parse(&found.path));
-        Some(Target { is_much_longer: old.is_some_and(|old| old.loss_by(page).is_some()), ..found })
+        Some(MergeTarget {
+            is_much_longer: old.is_some_and(|old| old.loss_by(page).is_some()),
+            ..found
+        })
     }
 
     /// A waiting note has a page once it is accepted.
-    fn page_of(&self, neighbour: &Neighbour<'_>) -> Option<Target> {
+    fn page_of(&self, neighbour: &Neighbour<'_>) -> Option<MergeTarget> {
         let path = match neighbour.known {
             Known::Page(page) => page.path(),
             Known::Waiting(record) => {
@@ -84,8 +87,8 @@ impl Triage<'_> {
     }
 }
 
-fn target(path: &PagePath, title: &str) -> Target {
-    Target {
+fn target(path: &PagePath, title: &str) -> MergeTarget {
+    MergeTarget {
         path: path.clone(),
         title: masked(title).into(),
         is_claimed: false,

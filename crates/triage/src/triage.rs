@@ -1,14 +1,14 @@
 use std::collections::{HashMap, HashSet};
 
 use ziggurat_canon::{PagePath, Sensitivity, Sha256, Timestamp};
-use ziggurat_gold::Survey;
 use ziggurat_guard::Store;
+use ziggurat_loader::Survey;
 use ziggurat_receipt::{Signer, TrustedKey};
 use ziggurat_review::{Advisor, Approval, Drafter};
 use ziggurat_state::{Imports, TriageFolder};
 
 use crate::{
-    Card, Entry, Error, Kind, Verdict,
+    AgendaItem, AgendaKind, Card, Choice, Error,
     answers::{Answer, Answers},
     entries::Origin,
     journal::Journal,
@@ -39,7 +39,7 @@ pub struct Triage<'a> {
     pub(crate) advisor: Advisor<'a>,
     pub(crate) drafter: Drafter<'a>,
     pub(crate) imports: Imports,
-    pub(crate) entries: Vec<Entry<'a>>,
+    pub(crate) entries: Vec<AgendaItem<'a>>,
     pub(crate) answers: Answers<'a>,
     pub(crate) journal: Journal<'a>,
     /// The entries whose cards were handed out, and not said to be partly unseen.
@@ -80,7 +80,7 @@ impl<'a> Triage<'a> {
         let advisor = Advisor::new(survey)?;
         let mut triage = Self {
             drafter: Drafter::new(survey, settings.page_type.clone(), Some(settings.approval())),
-            imports: Imports::load(survey.evidence.site())?,
+            imports: Imports::load(survey.snapshot.site())?,
             entries: waiting::entries(survey, &advisor, &settings),
             numbers: HashMap::new(),
             answers: Answers::new(survey),
@@ -115,22 +115,22 @@ impl<'a> Triage<'a> {
     }
 
     /// All that there is to decide on.
-    pub fn entries(&self) -> &[Entry<'a>] {
+    pub fn entries(&self) -> &[AgendaItem<'a>] {
         &self.entries
     }
 
     /// What the reviewer has said to the entry with this number.
-    pub fn verdict(&self, entry: usize) -> Verdict {
-        self.answers.get(entry).map_or(Verdict::Open, |answer| answer.verdict)
+    pub fn verdict(&self, entry: usize) -> Choice {
+        self.answers.get(entry).map_or(Choice::Open, |answer| answer.verdict)
     }
 
     /// How many entries have this verdict.
-    pub fn count(&self, verdict: Verdict) -> usize {
-        let having = |is: &dyn Fn(Verdict) -> bool| {
+    pub fn count(&self, verdict: Choice) -> usize {
+        let having = |is: &dyn Fn(Choice) -> bool| {
             self.answers.all().filter(|(_, it)| is(it.verdict)).count()
         };
         match verdict {
-            Verdict::Open => self.entries.len() - having(&|it| it != Verdict::Open),
+            Choice::Open => self.entries.len() - having(&|it| it != Choice::Open),
             _ => having(&|it| it == verdict),
         }
     }
@@ -203,7 +203,7 @@ impl<'a> Triage<'a> {
     /// The first entry with no verdict, from the cursor on and then from the top.
     pub(crate) fn next_open(&self) -> Option<usize> {
         let mut numbers = (self.cursor..self.entries.len()).chain(0..self.cursor);
-        numbers.find(|entry| self.verdict(*entry) == Verdict::Open)
+        numbers.find(|entry| self.verdict(*entry) == Choice::Open)
     }
 
     fn apply(&mut self, answer: Answer) {
@@ -214,10 +214,11 @@ impl<'a> Triage<'a> {
 
     pub(crate) fn entry_of_page(&mut self, path: &PagePath) -> Option<usize> {
         let is_for_page =
-            |it: &Entry<'_>| matches!(it.origin, Origin::Page(page) if page.path() == path);
+            |it: &AgendaItem<'_>| matches!(it.origin, Origin::Page(page) if page.path() == path);
         self.entries.iter().position(is_for_page).or_else(|| {
             let page = self.survey.verdict(path)?.ok()?.page();
-            let entry = Entry::of_page(Kind::ServedPage, page, self.survey, &self.settings);
+            let entry =
+                AgendaItem::of_page(AgendaKind::ServedPage, page, self.survey, &self.settings);
             self.numbers.insert(entry.id, self.entries.len());
             self.entries.push(entry);
             Some(self.entries.len() - 1)

@@ -1,13 +1,14 @@
 //! What waits for one reviewer, in the order in which it is shown.
 
 use ziggurat_canon::{Limit, PagePath, PageTime, Sha256, Timestamp, VaultPath, text};
-use ziggurat_gold::{CheckedProposal, PageFields, Reason, Rule, Survey};
+use ziggurat_gold::{PageFields, Reason, Rule};
+use ziggurat_loader::{CheckedProposal, Survey};
 use ziggurat_receipt::{RefusalKind, Signer};
 use ziggurat_request::{Standing, Waiting, WaitingTexts, deleted_pages, expiring};
-use ziggurat_review::{Advisor, Item, Order, PageFile};
+use ziggurat_review::{Advisor, Order, PageFile, QueueItem};
 use ziggurat_state::VerifiedTexts;
 
-use crate::{Entry, Kind, Settings, entries::Origin};
+use crate::{AgendaItem, AgendaKind, Settings, entries::Origin};
 
 /// A page is offered for renewal this many days before it expires.
 const RENEWAL_DAYS: u32 = 14;
@@ -20,14 +21,14 @@ pub(crate) fn entries<'a>(
     survey: &'a Survey,
     advisor: &Advisor<'a>,
     settings: &Settings,
-) -> Vec<Entry<'a>> {
+) -> Vec<AgendaItem<'a>> {
     let mut entries = pages(survey, settings);
     let proposals = advisor.queue().proposals(Order::Priority).into_iter();
     entries.extend(proposals.filter(|it| !awaits_co_signature(it, survey, settings)).map(
         |proposal| {
-            let contradicts = Item::Proposal(proposal).is_contradiction();
-            Entry {
-                kind: if contradicts { Kind::Contradiction } else { Kind::Proposal },
+            let contradicts = QueueItem::Proposal(proposal).is_contradiction();
+            AgendaItem {
+                kind: if contradicts { AgendaKind::Contradiction } else { AgendaKind::Proposal },
                 title: (*proposal.summary.title).into(),
                 id: proposal.summary.content_sha256,
                 origin: Origin::Proposal(proposal),
@@ -39,16 +40,16 @@ pub(crate) fn entries<'a>(
         let is_personal = group.records.iter().any(|record| advisor.is_personal(record));
         let id = Sha256::of(format!("note {} {is_personal}", first.sha256()));
         let origin = Origin::Note(first, copies.to_vec());
-        Some(Entry { kind: Kind::Note, title: group.title.into(), id, origin })
+        Some(AgendaItem { kind: AgendaKind::Note, title: group.title.into(), id, origin })
     }));
     entries.extend(waiting_texts(survey, settings));
     entries.extend(deleted(survey, settings));
     entries.extend(advisor.queue().instruction_files(settings.now).into_iter().filter_map(
         |(record, file)| {
             let signers =
-                survey.evidence.ledger().file_signers(file.path(), file.sha256(), settings.now);
-            signers.iter().all(|signer| !settings.is_mine(signer)).then(|| Entry {
-                kind: Kind::InstructionFile,
+                survey.snapshot.ledger().file(file.path()).signers(file.sha256(), settings.now);
+            signers.iter().all(|signer| !settings.is_mine(signer)).then(|| AgendaItem {
+                kind: AgendaKind::InstructionFile,
                 title: file.path().as_str().into(),
                 id: record.sha256(),
                 origin: Origin::File(record, file.into()),
@@ -59,8 +60,8 @@ pub(crate) fn entries<'a>(
     entries
 }
 
-fn deleted<'a>(survey: &Survey, settings: &Settings) -> Vec<Entry<'a>> {
-    let mut texts = VerifiedTexts::open(survey.evidence.site());
+fn deleted<'a>(survey: &Survey, settings: &Settings) -> Vec<AgendaItem<'a>> {
+    let mut texts = VerifiedTexts::open(survey.snapshot.site());
     let entry = |path: PagePath| {
         let last =
             texts.get(&path).and_then(|text| PageFile::parse(path.clone(), text.into()).ok());
@@ -68,13 +69,13 @@ fn deleted<'a>(survey: &Survey, settings: &Settings) -> Vec<Entry<'a>> {
         // If the page is signed anew and deleted again, an earlier answer does not hold.
         let signed = signers(&path, survey, settings).map(|it| it.decided_at).max();
         let id = Sha256::of(format!("deleted {path} {signed:?}"));
-        Entry { kind: Kind::DeletedPage, title, id, origin: Origin::Deleted(path) }
+        AgendaItem { kind: AgendaKind::DeletedPage, title, id, origin: Origin::Deleted(path) }
     };
     deleted_pages(survey, settings.now).into_iter().map(entry).collect()
 }
 
-fn waiting_texts<'a>(survey: &Survey, settings: &Settings) -> Vec<Entry<'a>> {
-    let (snapshot, vault) = (&survey.evidence, survey.evidence.site().vault());
+fn waiting_texts<'a>(survey: &Survey, settings: &Settings) -> Vec<AgendaItem<'a>> {
+    let (snapshot, vault) = (&survey.snapshot, survey.snapshot.site().vault());
     let entry = |waiting: Waiting| {
         let page = waiting.draft.text().page();
         let needs_me = waiting.is_authorized
@@ -94,8 +95,8 @@ fn waiting_texts<'a>(survey: &Survey, settings: &Settings) -> Vec<Entry<'a>> {
         let text = PageFile::parse(page.path().clone(), text::decode(&bytes).ok()?.into()).ok()?;
         let is_open =
             text.parsed().page() == page && snapshot.ledger().rejection(&page.digest()).is_none();
-        (needs_me && is_open).then(|| Entry {
-            kind: Kind::WaitingText,
+        (needs_me && is_open).then(|| AgendaItem {
+            kind: AgendaKind::WaitingText,
             title: page.fields().title.as_str().into(),
             id: Sha256::of(format!("waiting {} {}", page.digest(), page.file_sha256())),
             origin: Origin::Waiting(file, text.into()),
@@ -111,8 +112,8 @@ fn waiting_texts<'a>(survey: &Survey, settings: &Settings) -> Vec<Entry<'a>> {
 }
 
 /// The pages in the vault that this reviewer's signature would let in, or keep in.
-fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<Entry<'a>> {
-    let (snapshot, now) = (&survey.evidence, settings.now);
+fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<AgendaItem<'a>> {
+    let (snapshot, now) = (&survey.snapshot, settings.now);
     let mut texts = VerifiedTexts::open(snapshot.site());
     let mut entries = Vec::new();
     for out in
@@ -122,12 +123,12 @@ fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<Entry<'a>> {
         let is_mine = |signer: &Signer| settings.is_mine(signer);
         let kind = match Standing::of(Err(out), snapshot, Some(&settings.key), was_served, now) {
             _ if snapshot.signers(&out.page, &out.lineage, now).iter().any(is_mine) => continue,
-            Standing::New => Kind::NewPage,
-            Standing::CoSignature => Kind::CoSignature,
-            Standing::Renewal => Kind::Renewal,
-            _ => Kind::ChangedPage,
+            Standing::New => AgendaKind::NewPage,
+            Standing::CoSignature => AgendaKind::CoSignature,
+            Standing::Renewal => AgendaKind::Renewal,
+            _ => AgendaKind::ChangedPage,
         };
-        entries.push(Entry::of_page(kind, &out.page, survey, settings));
+        entries.push(AgendaItem::of_page(kind, &out.page, survey, settings));
     }
 
     let is_cured = |it: &Reason| {
@@ -139,8 +140,10 @@ fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<Entry<'a>> {
             && out.reasons.iter().all(is_cured)
             && !out.reasons.contains(RefusalKind::Revoked)
     });
-    entries
-        .extend(misdated.map(|it| Entry::of_page(Kind::MisdatedPage, &it.page, survey, settings)));
+    entries.extend(
+        misdated
+            .map(|it| AgendaItem::of_page(AgendaKind::MisdatedPage, &it.page, survey, settings)),
+    );
 
     // With several reviewers, a page stays near expiry until the last of them has renewed it.
     let max_age = snapshot.ledger().policy().max_verification_age_days();
@@ -153,7 +156,7 @@ fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<Entry<'a>> {
             _ => continue,
         };
         if !signers(&path, survey, settings).any(is_renewed) {
-            entries.push(Entry::of_page(Kind::Renewal, page, survey, settings));
+            entries.push(AgendaItem::of_page(AgendaKind::Renewal, page, survey, settings));
         }
     }
     entries
@@ -169,14 +172,14 @@ pub(crate) fn signers(
     survey: &Survey,
     settings: &Settings,
 ) -> impl Iterator<Item = Signer> + use<> {
-    let versions = survey.evidence.ledger().versions(page, settings.now);
+    let versions = survey.snapshot.ledger().versions(page, settings.now);
     versions.into_iter().flat_map(|version| version.signers)
 }
 
 /// Whether a reviewer has answered the proposal with a text that still needs another signature.
 fn awaits_co_signature(proposal: &CheckedProposal, survey: &Survey, settings: &Settings) -> bool {
     let summary = &proposal.summary;
-    let versions = survey.evidence.ledger().versions(&summary.target_path, settings.now);
+    let versions = survey.snapshot.ledger().versions(&summary.target_path, settings.now);
     let mut signers = versions.iter().filter(|it| !it.is_authorized).flat_map(|it| &it.signers);
     signers.any(|signer| signer.decided_at >= summary.staged_at)
 }

@@ -2,12 +2,13 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, de::DeserializeOwned};
 use ziggurat_canon::{
-    Diagnostic, Limit, ParseError, Pii, Sensitivity, Sha256, Step, text,
+    Limit, ParseError, Pii, Sensitivity, Sha256, text,
     yaml::{self, Number, SchemaVersion},
 };
+use ziggurat_cmdline::{Advice, Diagnostic, Step};
 use ziggurat_receipt::{Policy, PolicyError};
 
-use crate::{Cause, FileError, Vault, layout};
+use crate::{Cause, FileError, VaultReader, layout};
 
 const DEFAULT_QUEUE_LIMIT: usize = 20;
 
@@ -101,7 +102,7 @@ struct AdaptersFile {
     adapters: Option<Adapters>,
 }
 
-impl Vault {
+impl VaultReader {
     /// Reads the configuration. A file that is missing gives its defaults.
     ///
     /// # Errors
@@ -177,31 +178,28 @@ impl ConfigError {
 }
 
 impl Diagnostic for ConfigError {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::File(_) => "config.unreadable",
-            Self::Invalid { .. } => "config.invalid",
-            Self::Policy(error) => error.code(),
-            Self::PinMismatch => "trust.pin-mismatch",
+            Self::File(error) if error.is_missing() => {
+                Advice::new("config.unreadable", "restore it, or create it anew").then(Step::Init)
+            }
+            Self::File(error) => Advice::new("config.unreadable", error.advice().hint),
+            Self::Invalid { .. } => {
+                Advice::new("config.invalid", "fix the file, or delete it and create it anew")
+                    .then(Step::Init)
+            }
+            Self::Policy(error) => error.advice(),
+            Self::PinMismatch => {
+                let hint = "pull the vault; if that does not help, see what changed";
+                Advice::new("trust.pin-mismatch", hint).then(Step::ShowPolicy)
+            }
         }
     }
+}
 
-    fn hint(&self) -> String {
-        match self {
-            Self::File(error) if error.is_missing() => "restore it, or create it anew".into(),
-            Self::File(error) => error.hint(),
-            Self::Invalid { .. } => "fix the file, or delete it and create it anew".into(),
-            Self::Policy(error) => error.hint(),
-            Self::PinMismatch => "pull the vault; if that does not help, see what changed".into(),
-        }
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        match self {
-            Self::File(error) => error.is_missing().then_some(Step::Init),
-            Self::Invalid { .. } => Some(Step::Init),
-            Self::Policy(error) => error.next_step(),
-            Self::PinMismatch => Some(Step::ShowPolicy),
-        }
+impl Config {
+    /// The type that a page made from a note gets.
+    pub fn default_page_type(&self) -> String {
+        self.page_types.first().cloned().unwrap_or("concept".into())
     }
 }

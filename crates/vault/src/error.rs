@@ -1,7 +1,8 @@
 use std::io;
 
 use camino::Utf8PathBuf;
-use ziggurat_canon::{Diagnostic, Finding, Limit, Setting, Step};
+use ziggurat_canon::{Finding, Limit};
+use ziggurat_cmdline::{Advice, Diagnostic, Setting};
 
 /// A file or folder that could not be read or written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +34,8 @@ pub enum Cause {
         "has a path that is too long, is not UTF-8, or holds a backslash or a control character"
     )]
     BadName,
+    #[error("is not text: {0}")]
+    NotText(String),
     #[error("could not be used: {0}")]
     Io(String),
 }
@@ -72,30 +75,23 @@ impl From<FileError> for Finding {
 }
 
 impl Diagnostic for FileError {
-    fn code(&self) -> &'static str {
-        match self.cause {
-            Cause::Missing => "file.missing",
-            Cause::Exists => "file.exists",
-            Cause::Link => "file.link",
-            Cause::NotRegular => "file.not-regular",
-            Cause::TooLarge(_) => "file.too-large",
-            Cause::BadName => "file.bad-name",
-            Cause::Io(_) => "file.io",
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self.cause {
-            Cause::Missing => "check the path",
-            Cause::Exists | Cause::BadName => "choose another name",
-            Cause::Link | Cause::NotRegular => "put a plain copy in its place",
-            Cause::TooLarge(_) => "make it smaller, or split it",
-            Cause::Io(ref cause) if cause == ziggurat_atomic::NO_HARD_LINKS => {
-                "move it to a file system that has them: FAT, exFAT and some shared folders do not"
+    fn advice(&self) -> Advice {
+        match &self.cause {
+            Cause::Missing => Advice::new("file.missing", "check the path"),
+            Cause::Exists => Advice::new("file.exists", "choose another name"),
+            Cause::BadName => Advice::new("file.bad-name", "choose another name"),
+            Cause::Link => Advice::new("file.link", "put a plain copy in its place"),
+            Cause::NotRegular => Advice::new("file.not-regular", "put a plain copy in its place"),
+            Cause::TooLarge(_) => Advice::new("file.too-large", "make it smaller, or split it"),
+            Cause::NotText(_) => Advice::new("file.not-text", "check that this is the right file"),
+            Cause::Io(cause) if cause == ziggurat_atomic::NO_HARD_LINKS => Advice::new(
+                "file.io",
+                "move it to a file system that has them: FAT, exFAT and some shared folders do not",
+            ),
+            Cause::Io(_) => {
+                Advice::new("file.io", "check its permissions and the free space, then try again")
             }
-            Cause::Io(_) => "check its permissions and the free space, then try again",
         }
-        .into()
     }
 }
 
@@ -113,15 +109,8 @@ pub enum OpenError {
 }
 
 impl Diagnostic for OpenError {
-    fn code(&self) -> &'static str {
-        "vault.not-found"
-    }
-
-    fn hint(&self) -> String {
-        "create a vault there, or name another folder".into()
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        Some(Step::Retry(Setting::Vault))
+    fn advice(&self) -> Advice {
+        Advice::new("vault.not-found", "create a vault there, or name another folder")
+            .retry(Setting::Vault)
     }
 }

@@ -1,6 +1,6 @@
 //! The layout and config of a vault, behind handles that cannot leave it.
 //!
-//! Code can only do what its handle allows. [`Root`] gives out a [`Vault`], which only reads, and one writer for
+//! Code can only do what its handle allows. [`Root`] gives out a [`VaultReader`], which only reads, and one writer for
 //! each folder that Ziggurat may write. There is no writer for `knowledge/` or `authorizations/`,
 //! and none that changes a file in `config/`. No handle follows a symbolic link.
 //!
@@ -14,33 +14,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[deprecated(note = "use the crate `ziggurat-atomic`")]
-pub mod atomic;
 mod config;
 mod error;
 mod folder;
-mod folder_changes;
+pub mod host;
 mod init;
 pub mod layout;
 mod listing;
+pub mod local_keys;
 mod open_files;
 mod output;
 mod reader;
 mod root;
 mod stamp;
-mod watch;
 mod writers;
 
 pub use config::{Adapters, Config, ConfigError};
 pub use error::{Cause, FileError, OpenError};
-pub use folder_changes::FolderChanges;
-pub use listing::{Entry, EntryKind, Tree};
+pub use listing::{EntryKind, FolderEntry, Tree};
 pub use open_files::{OpenFiles, Writers};
 pub use output::{OutputError, OutputFolder, OutputKind};
-pub use reader::{Contents, Vault};
+pub use reader::{Contents, VaultReader};
 pub use root::{Root, resolve};
 pub use stamp::Stamp;
-pub use watch::{Depth, Stamps, Watch};
 pub use writers::{
     BronzeWriter, InboxWriter, IndexStage, IndexWriter, ProposalWriter, StagedIndex,
 };

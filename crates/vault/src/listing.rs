@@ -1,6 +1,6 @@
 use ziggurat_canon::VaultPath;
 
-use crate::{Cause, FileError, Vault, layout};
+use crate::{Cause, FileError, VaultReader, layout};
 
 /// Finder keeps a folder's icon in the attributes of an empty file with this name.
 const FOLDER_ICON: &str = "Icon\r";
@@ -8,7 +8,7 @@ const FOLDER_ICON: &str = "Icon\r";
 /// One name in a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub struct Entry {
+pub struct FolderEntry {
     /// The path from the top of the vault. A name that is not UTF-8 gains a backslash, so
     /// that it never parses as a [`VaultPath`].
     pub path: String,
@@ -41,21 +41,21 @@ pub struct Tree {
     pub others: usize,
 }
 
-impl Entry {
+impl FolderEntry {
     /// The last part of the path.
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 }
 
-impl Vault {
+impl VaultReader {
     /// The names in a folder, sorted. A missing folder is an empty one, as Git drops those.
     ///
     /// # Errors
     ///
     /// Fails if the folder is a link or cannot be read.
-    pub fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError> {
-        let list = || -> Result<Vec<Entry>, Cause> {
+    pub fn list(&self, folder: &str) -> Result<Vec<FolderEntry>, FileError> {
+        let list = || -> Result<Vec<FolderEntry>, Cause> {
             let mut entries = Vec::new();
             for entry in self.folder(folder)?.entries()? {
                 let entry = entry?;
@@ -67,7 +67,7 @@ impl Vault {
                 let name = (entry.file_name().into_string())
                     .unwrap_or_else(|raw| format!("\\{}", raw.to_string_lossy()));
                 let path = if folder.is_empty() { name } else { [folder, "/", &name].concat() };
-                entries.push(Entry { path, kind });
+                entries.push(FolderEntry { path, kind });
             }
             entries.sort_unstable();
             Ok(entries)

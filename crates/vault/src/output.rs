@@ -3,7 +3,8 @@ use std::io::Read;
 use camino::{Utf8Path, Utf8PathBuf};
 use cap_std::fs::Dir;
 use ziggurat_atomic::Staged;
-use ziggurat_canon::{Diagnostic, Limit};
+use ziggurat_canon::Limit;
+use ziggurat_cmdline::{Advice, Diagnostic};
 
 use crate::{Cause, FileError, Root, folder, layout, reader, resolve, root};
 
@@ -113,7 +114,7 @@ impl OutputFolder {
     ///
     /// # Errors
     ///
-    /// As for [`Vault::read`](crate::Vault::read).
+    /// As for [`Vault::read`](crate::VaultReader::read).
     pub fn read(&self, name: &str, limit: Limit) -> Result<Vec<u8>, FileError> {
         let contents = reader::read(&self.dir, name, limit);
         contents
@@ -178,19 +179,15 @@ impl OutputFolder {
 }
 
 impl Diagnostic for OutputError {
-    fn code(&self) -> &'static str {
+    fn advice(&self) -> Advice {
         match self {
-            Self::Reserved(_) => "output.reserved",
-            Self::Foreign { .. } => "output.foreign",
-            Self::File(error) => error.code(),
-        }
-    }
-
-    fn hint(&self) -> String {
-        match self {
-            Self::Reserved(_) => "choose a folder outside the vault".into(),
-            Self::Foreign { .. } => "choose another path, or `-` for standard output".into(),
-            Self::File(error) => error.hint(),
+            Self::Reserved(_) => {
+                Advice::new("output.reserved", "choose a folder outside the vault")
+            }
+            Self::Foreign { .. } => {
+                Advice::new("output.foreign", "choose another path, or `-` for standard output")
+            }
+            Self::File(error) => error.advice(),
         }
     }
 }

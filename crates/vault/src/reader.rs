@@ -6,7 +6,7 @@ use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use parking_lot::RwLock;
 use ziggurat_canon::{Limit, VaultPath};
 
-use crate::{Cause, FileError, OpenFiles, Stamp, Writers, folder, root};
+use crate::{Cause, FileError, OpenFiles, Stamp, Writers, folder, host, root};
 
 /// Bounds the descriptors that one handle keeps open.
 const MAX_OPEN_FOLDERS: usize = 32;
@@ -17,7 +17,7 @@ const COMPARED_BYTES: usize = 64 << 10;
 /// It keeps the folders that it has opened, so use one for one task, and [`reopen`](Self::reopen)
 /// it for the next.
 #[derive(Clone, Debug)]
-pub struct Vault(Arc<Handles>);
+pub struct VaultReader(Arc<Handles>);
 
 #[derive(Debug)]
 struct Handles {
@@ -40,7 +40,22 @@ pub struct Contents {
     pub links: u64,
 }
 
-impl Vault {
+impl VaultReader {
+    /// A path from the top of the vault, for one that was typed that way, from the working
+    /// folder, or in full. Links are followed on the way to the vault, but never inside it.
+    pub fn relative_path(&self, typed: &str) -> String {
+        let joined =
+            |path: &Utf8Path| path.iter().filter(|part| *part != ".").collect::<Vec<_>>().join("/");
+        let from_here = camino::absolute_utf8(typed).ok().and_then(|full| {
+            let is_root =
+                |folder: &&Utf8Path| host::resolve(folder).is_ok_and(|it| it == self.path());
+            let inside = full.strip_prefix(full.ancestors().filter(is_root).last()?).ok()?;
+            (Utf8Path::new(typed).is_absolute() || full.is_symlink() || full.exists())
+                .then(|| joined(inside))
+        });
+        from_here.unwrap_or_else(|| joined(Utf8Path::new(typed)))
+    }
+
     pub(crate) fn new(given: Utf8PathBuf, path: Utf8PathBuf, root: Arc<Dir>) -> Self {
         Self(Arc::new(Handles { given, path, root, folders: RwLock::default() }))
     }
@@ -91,11 +106,6 @@ impl Vault {
             Err(Cause::Missing) => Some(Stamp::MISSING),
             Err(_) => None,
         }
-    }
-
-    /// One stamp for a file and for its companion, whose name has this ending added.
-    pub fn stamp_with(&self, path: &str, ending: &str) -> Option<Stamp> {
-        Some(self.stamp(path)?.and(self.stamp(&format!("{path}{ending}"))?))
     }
 
     /// Whether anything at all may stand at the path.

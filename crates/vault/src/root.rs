@@ -6,7 +6,7 @@ use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use cap_fs_ext::MetadataExt;
 use cap_std::fs::Dir;
 
-use crate::{FileError, OpenError, Vault, layout};
+use crate::{FileError, OpenError, VaultReader, layout};
 
 /// Full authority over a vault, from which the narrower handles are taken.
 #[derive(Clone, Debug)]
@@ -85,8 +85,8 @@ impl Root {
     }
 
     /// A handle that only reads.
-    pub fn reader(&self) -> Vault {
-        Vault::new(self.given.clone(), self.path.clone(), self.dir.clone())
+    pub fn reader(&self) -> VaultReader {
+        VaultReader::new(self.given.clone(), self.path.clone(), self.dir.clone())
     }
 }
 

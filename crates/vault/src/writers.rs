@@ -7,7 +7,7 @@ use uuid::Uuid;
 use ziggurat_atomic::{Staged, sweep};
 use ziggurat_canon::{BronzePath, InboxPath, Limit, VaultPath, text};
 
-use crate::{Cause, FileError, Root, Vault, folder, layout, reader};
+use crate::{Cause, FileError, Root, VaultReader, folder, layout, reader};
 
 /// Leaves room for a suffix in a file name, even at four bytes a character.
 const MAX_STEM_CHARS: usize = 50;
@@ -118,7 +118,8 @@ impl InboxWriter {
     pub fn clear(&self, path: &InboxPath, captured: &[u8]) -> Result<(), FileError> {
         let (parent, name) = path.folder_and_name();
         let clear = || -> Result<(), Cause> {
-            let parent = Vault::new("".into(), "".into(), self.0.root.clone()).folder(parent)?;
+            let parent =
+                VaultReader::new("".into(), "".into(), self.0.root.clone()).folder(parent)?;
             if reader::read(&parent, name, Limit::EVIDENCE)?.bytes != captured {
                 return Ok(());
             }

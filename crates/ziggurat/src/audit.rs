@@ -6,7 +6,7 @@ pub use ziggurat_audit::{
 };
 use ziggurat_canon::Finding;
 
-use crate::{Result, Vault};
+use crate::{CommandLine, Result, Survey, Vault};
 
 impl Vault {
     /// What waits, what is not served and what soon will not be, each with its next step.
@@ -15,12 +15,15 @@ impl Vault {
     ///
     /// Fails on a vault-wide error.
     pub fn status(&self) -> Result<Status> {
-        let commands = self.short_command_line();
+        self.status_of(&self.survey()?, &self.short_command_line())
+    }
+
+    pub(crate) fn status_of(&self, survey: &Survey, commands: &CommandLine) -> Result<Status> {
         #[cfg_attr(not(feature = "model"), expect(unused_mut, reason = "only a model adds to it"))]
-        let mut status = Status::of(&self.survey()?, &commands, self.now())?;
+        let mut status = Status::of(survey, commands, self.now())?;
         #[cfg(feature = "model")]
-        if let Some(fault) = self.model_fault() {
-            status.add_model_fault(fault.folder.as_str(), fault.advice(), &commands);
+        if let Some((folder, advice)) = self.model_fault() {
+            status.add_model_fault(folder, advice, commands);
         }
         Ok(status)
     }
@@ -32,7 +35,7 @@ impl Vault {
     /// Fails on a vault-wide error, or with `audit.not-found`.
     pub fn explain(&self, page: &str) -> Result<Explanation> {
         let (page, commands) = (self.relative_path(page), self.short_command_line());
-        Ok(Explanation::of(&self.snapshot()?, &page, &commands, self.now())?)
+        Ok(Explanation::of(&self.loader()?.snapshot()?, &page, &commands, self.now())?)
     }
 
     /// Who signed a page on which evidence, or all that rests on a record.
@@ -47,8 +50,8 @@ impl Vault {
 
     /// Verifies every file with no cache, and looks for private keys. A sound vault gives nothing.
     pub fn check(&self) -> Vec<Finding> {
-        match self.bare_site().reopen() {
-            Ok(site) => ziggurat_audit::check_with(&site, &self.short_command_line(), self.now()),
+        match self.site().reopen() {
+            Ok(site) => ziggurat_audit::check(&site, &self.short_command_line(), self.now()),
             Err(error) => vec![error.into()],
         }
     }

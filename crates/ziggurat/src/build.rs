@@ -37,10 +37,13 @@ impl Vault {
     /// As for `build`.
     pub fn build_indexes(&self) -> Result<Built> {
         let writer = self.root()?.index_writer();
-        let build = || ziggurat_index::build_indexes(self.bare_site(), &writer, self.now());
+        let build = || ziggurat_index::build_indexes(self.site(), &writer, self.now());
         let built = build()?;
-        self.bare_site().remove_old_requests(self.now());
-        Ok(if self.purge_erased(&built.survey)? { build()? } else { built })
+        self.site().remove_old_requests(self.now());
+        let erased = ziggurat_index::erased_in(&built.survey);
+        #[cfg(feature = "guard")]
+        self.guard_store().remove_texts(&erased.sources);
+        Ok(if ziggurat_index::purge(&built.survey, &erased)? { build()? } else { built })
     }
 
     /// The second half of [`build`](Self::build): embeds the passages that have no vector yet.

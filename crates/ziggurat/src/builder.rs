@@ -1,25 +1,17 @@
-use std::{
-    collections::BTreeSet,
-    fmt,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::{Path, PathBuf};
 
-use camino::Utf8PathBuf;
 use uuid::Uuid;
-use ziggurat_canon::{Limit, Setting, Step, Timestamp};
-use ziggurat_clients::User;
+use ziggurat_canon::{Clock, Limit, Timestamp};
+use ziggurat_clients::{User, pin_site};
+use ziggurat_loader::Loader;
 use ziggurat_receipt::{Policy, TrustedKey};
 use ziggurat_state::{Home, RememberedPin, Site};
-use ziggurat_vault::{Cause, Root, layout};
+use ziggurat_vault::{Cause, Root, host, layout};
 
-use crate::{Error, Folders, Result, Trust, Vault, files, installs};
+use crate::{Error, Folders, Result, Trust, Vault, files};
 
 /// The line that stops Git from changing the line ends of signed files.
 const GIT_ATTRIBUTE: &str = "authorizations/** -text";
-
-#[derive(Clone)]
-pub(crate) struct Clock(pub(crate) Arc<dyn Fn() -> Timestamp + Send + Sync>);
 
 /// Opens a [`Vault`] with other folders or another clock than the standard ones.
 #[derive(Clone, Debug)]
@@ -46,7 +38,7 @@ pub struct Initialized {
 
 impl Builder {
     pub(crate) fn new(trust: Trust) -> Self {
-        let clock = Clock(Arc::new(files::system_time));
+        let clock = Clock::new(files::system_time);
         Self { trust, state: None, cache: None, clock, checks_config: true, consults_clients: true }
     }
 
@@ -69,7 +61,7 @@ impl Builder {
 
     /// Takes the time from `now`, instead of from the system.
     pub fn clock(self, now: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
-        Self { clock: Clock(Arc::new(now)), ..self }
+        Self { clock: Clock::new(now), ..self }
     }
 
     /// Opens the vault even if its configuration is broken or its policy is not the pinned one.
@@ -85,7 +77,7 @@ impl Builder {
     ///
     /// As for [`Vault::open`].
     pub fn open(self, path: impl AsRef<Path>) -> Result<Vault> {
-        self.finish(Root::open(files::utf8(path.as_ref())?)?)
+        self.finish(Root::open(host::utf8(path.as_ref())?)?)
     }
 
     /// Opens the nearest vault at or above `start`.
@@ -94,9 +86,9 @@ impl Builder {
     ///
     /// As for [`Vault::open`].
     pub fn discover(self, start: impl AsRef<Path>) -> Result<Vault> {
-        let start = files::resolve(files::utf8(start.as_ref())?)?;
+        let start = host::resolve(host::utf8(start.as_ref())?)?;
         let mut vault = self.finish(Root::discover(&start)?)?;
-        vault.is_nearest = files::resolve(".").is_ok_and(|here| here == start);
+        vault.is_nearest = host::resolve(".").is_ok_and(|here| here == start);
         Ok(vault)
     }
 
@@ -107,20 +99,13 @@ impl Builder {
     ///
     /// As for [`Vault::open`], or with `vault.ambiguous` if they are connected to several.
     pub fn discover_or_connected(self, start: impl AsRef<Path>) -> Result<Vault> {
-        let is_inside = Root::discover(&files::resolve(files::utf8(start.as_ref())?)?).is_ok();
-        if is_inside {
-            return self.discover(start);
-        }
-        if let Some(connected) = only_one(self.connected_vaults())? {
+        let is_inside = Root::discover(&host::resolve(host::utf8(start.as_ref())?)?).is_ok();
+        let Some(user) = self.user().filter(|_| !is_inside) else { return self.discover(start) };
+        if let Some(connected) = user.connected_vault()? {
             return self.open(connected);
         }
-        let Some(lost) = self.user().as_ref().and_then(installs::lost_vault) else {
-            return self.discover(start);
-        };
-        let message =
-            format!("your clients are connected to {lost}, which holds no vault any more");
-        let hint = "put the vault back, or go to where it is now and connect each client again";
-        Err(Error::new("vault.not-found", message, hint))
+        user.require_vaults_in_place()?;
+        self.discover(start)
     }
 
     /// The state and cache folders that a vault would get.
@@ -138,10 +123,10 @@ impl Builder {
     ///
     /// Fails if the folder cannot be written, or if a pin was given and the policy is another.
     pub fn init(self, path: impl AsRef<Path>) -> Result<Initialized> {
-        let vault = self.defer_checks().finish(Root::create(files::utf8(path.as_ref())?)?)?;
+        let vault = self.defer_checks().finish(Root::create(host::utf8(path.as_ref())?)?)?;
         // A remembered pin must not keep a lost policy from being made again. It stays as it is.
         if !vault.pins().is_empty() || vault.policy_file().is_ok() {
-            vault.require_pinned_policy()?;
+            Loader::require_pinned_policy(vault.site())?;
         }
         let created = vault.root()?.init()?;
         Ok(Initialized::new(vault, created))
@@ -159,7 +144,7 @@ impl Builder {
         key: TrustedKey,
     ) -> Result<Initialized> {
         let policy = Policy::first(Uuid::new_v4(), &key.reviewer_id, key.public_key)?;
-        let vault = self.defer_checks().finish(Root::create(files::utf8(path.as_ref())?)?)?;
+        let vault = self.defer_checks().finish(Root::create(host::utf8(path.as_ref())?)?)?;
         let created = vault.root()?.init_with_policy(&policy).map_err(|error| match error.cause {
             Cause::Exists => {
                 let message = format!("{} already has a trust policy", vault.path());
@@ -168,12 +153,8 @@ impl Builder {
             }
             _ => error.into(),
         })?;
-        RememberedPin::accept(vault.bare_site(), policy.fingerprint(), &policy)?;
+        RememberedPin::accept(vault.site(), policy.fingerprint(), &policy)?;
         Ok(Initialized::new(vault, created))
-    }
-
-    pub(crate) fn connected_vaults(&self) -> BTreeSet<Utf8PathBuf> {
-        self.user().as_ref().map(installs::connected_vaults).unwrap_or_default()
     }
 
     #[cfg(feature = "guard")]
@@ -181,14 +162,17 @@ impl Builder {
         !self.trust.pins.is_empty()
     }
 
-    fn user(&self) -> Option<User> {
-        self.consults_clients.then(installs::current_user)?.ok()
+    pub(crate) fn user(&self) -> Option<User> {
+        self.consults_clients.then(User::current)?.ok()
     }
 
     fn finish(self, root: Root) -> Result<Vault> {
         let folders = self.folders()?;
         let site = Site::new(root.reader(), Home::new(folders.state(), folders.cache()));
-        let site = installs::pin(site, &self.trust, self.user().as_ref())?;
+        let site = match &self.trust.pins[..] {
+            [] if !self.trust.remembers => site,
+            pins => pin_site(site, pins, self.user().as_ref())?,
+        };
         let vault = Vault::new(root, site.with_floors(&self.trust.floors), folders, self.clock);
         if self.checks_config {
             vault.require_valid_config()?;
@@ -197,28 +181,10 @@ impl Builder {
     }
 }
 
-/// The connected vault, if there is one.
-pub(crate) fn only_one(mut connected: BTreeSet<Utf8PathBuf>) -> Result<Option<Utf8PathBuf>> {
-    if connected.len() <= 1 {
-        return Ok(connected.pop_first());
-    }
-    let names = Vec::from_iter(connected.iter().map(|folder| folder.as_str())).join(", ");
-    let message = format!("your clients are connected to several vaults: {names}");
-    let error = Error::new("vault.ambiguous", message, "name the one that you mean");
-    Err(error.with_step(Step::Retry(Setting::Root)))
-}
-
 impl Initialized {
     fn new(vault: Vault, created: Vec<&'static str>) -> Self {
-        let attributes =
-            files::read_text(&vault.path().join(layout::GIT_ATTRIBUTES), Limit::CONFIG);
+        let attributes = host::read_text(&vault.path().join(layout::GIT_ATTRIBUTES), Limit::CONFIG);
         let is_there = attributes.is_ok_and(|text| text.contains(GIT_ATTRIBUTE));
         Self { vault, created, missing_git_attribute: (!is_there).then_some(GIT_ATTRIBUTE) }
-    }
-}
-
-impl fmt::Debug for Clock {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Clock")
     }
 }

@@ -12,7 +12,7 @@ impl Vault {
     ///
     /// Fails if the vault's settings or the state folder cannot be read.
     pub fn endpoint(&self, purpose: Purpose) -> Result<EndpointChoice> {
-        Ok(Endpoints::load(self.bare_site())?.choose(&self.config()?.adapters, purpose))
+        Ok(Endpoints::load(self.site())?.choose(&self.config()?.adapters, purpose))
     }
 
     /// Uses this server on this machine or, given none, forgets the one that was accepted. One
@@ -31,6 +31,6 @@ impl Vault {
                 "name a server on this machine",
             ));
         }
-        Ok(Endpoints::set(self.bare_site(), &self.config()?.adapters, purpose, endpoint)?)
+        Ok(Endpoints::set(self.site(), &self.config()?.adapters, purpose, endpoint)?)
     }
 }

@@ -1,6 +1,6 @@
 use std::{error::Error as StdError, fmt, sync::Arc};
 
-use ziggurat_canon::{Diagnostic, Step};
+use ziggurat_cmdline::{Advice, Diagnostic, Step};
 
 /// The result of a job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,23 +29,6 @@ impl Error {
         self
     }
 
-    /// The same error, with what it is about at the start of its message.
-    #[cfg(any(feature = "review", feature = "model"))]
-    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
-        self.0.message = format!("{subject}: {}", self.0.message);
-        self
-    }
-
-    /// The first of these errors, with the messages of up to `most` of them.
-    #[cfg(feature = "review")]
-    pub(crate) fn join(errors: Vec<Self>, most: usize) -> Option<Self> {
-        let mut messages: Vec<String> = errors.iter().take(most).map(Self::to_string).collect();
-        messages.extend((errors.len() > most).then(|| format!("And {} more", errors.len() - most)));
-        let mut first = errors.into_iter().next()?;
-        first.0.message = messages.join(". ");
-        Some(first)
-    }
-
     /// The stable code, such as `trust.pin-mismatch`.
     pub fn code(&self) -> &'static str {
         self.0.code
@@ -70,10 +53,9 @@ impl Error {
 
 impl<E: Diagnostic + Send + Sync + 'static> From<E> for Error {
     fn from(typed: E) -> Self {
-        let mut error = Self::new(typed.code(), &typed, typed.hint());
-        error.0.next_step = typed.next_step();
-        error.0.typed = Some(Arc::new(typed));
-        error
+        let Advice { code, hint, step, .. } = typed.advice();
+        let (message, typed) = (typed.to_string(), Some(Arc::new(typed) as _));
+        Self(Box::new(Details { code, message, hint, next_step: step, typed }))
     }
 }
 

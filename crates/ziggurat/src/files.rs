@@ -2,56 +2,18 @@
 #![expect(clippy::disallowed_methods, reason = "the facade reaches the clock and the host here")]
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Read},
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::SystemTime,
 };
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_canon::{Limit, Timestamp, text};
-use ziggurat_vault::{Cause, FileError};
+use ziggurat_canon::Timestamp;
+use ziggurat_vault::FileError;
+pub use ziggurat_vault::host::{read, read_text, resolve};
 
-use crate::{Error, Result};
-
-/// The absolute path that `path` leads to, with links followed. A leading `~/` is the home folder,
-/// since a shell leaves it alone in `--flag=~/file`.
-///
-/// # Errors
-///
-/// Fails if a folder on the way cannot be entered.
-pub fn resolve(path: impl AsRef<Utf8Path>) -> Result<Utf8PathBuf> {
-    let path = path.as_ref();
-    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(home()?.join(rest)));
-    let resolved = ziggurat_vault::resolve(in_home.as_deref().unwrap_or(path));
-    Ok(resolved.map_err(|error| FileError::new(path, error))?)
-}
-
-/// Reads a file or a pipe.
-///
-/// # Errors
-///
-/// Fails if it cannot be read, or with `file.too-large` as soon as it passes the limit.
-pub fn read(path: &Utf8Path, limit: Limit) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|file| file.take(limit.bytes() + 1).read_to_end(&mut bytes));
-    if !limit.allows(read.map_err(|error| FileError::new(path, error))?) {
-        return Err(FileError::new(path, Cause::TooLarge(limit)).into());
-    }
-    Ok(bytes)
-}
-
-/// Reads a file or a pipe as text.
-///
-/// # Errors
-///
-/// As for [`read`], or with `file.not-text`.
-pub fn read_text(path: &Utf8Path, limit: Limit) -> Result<String> {
-    let hint = "check that this is the right file";
-    let not_text = |error| Error::new("file.not-text", format!("{path}: {error}"), hint);
-    Ok(text::decode(&read(path, limit)?).map_err(not_text)?.into_owned())
-}
+use crate::Result;
 
 /// The file of the running program.
 ///
@@ -84,29 +46,6 @@ pub fn lasting_program() -> Result<Utf8PathBuf> {
         !it.iter().any(|part| part == "..") && *it != real && resolve(it).is_ok_and(|it| it == real)
     };
     Ok(known.find(is_link).unwrap_or_else(|| real.clone()))
-}
-
-/// The regular files directly in a folder, sorted.
-pub(crate) fn files_in(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
-    let entries = fs::read_dir(folder).map_err(|error| FileError::new(folder, error))?;
-    let mut files: Vec<Utf8PathBuf> =
-        entries.flatten().filter_map(|entry| entry.path().try_into().ok()).collect();
-    files.retain(|file| file.is_file());
-    files.sort();
-    Ok(files)
-}
-
-pub(crate) fn utf8(path: &Path) -> Result<&Utf8Path> {
-    Ok(Utf8Path::from_path(path).ok_or_else(|| FileError::new(path.display(), Cause::BadName))?)
-}
-
-pub(crate) fn home() -> Option<Utf8PathBuf> {
-    dirs::home_dir()?.try_into().ok()
-}
-
-/// An environment variable. An empty one counts as not set.
-pub(crate) fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 pub(crate) fn system_time() -> Timestamp {

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_cmdline::{CACHE_VARIABLE, STATE_VARIABLE};
+use ziggurat_vault::host;
 
-use crate::{Error, Result, files};
+use crate::{Error, Result};
 
 /// Where this user keeps what does not belong in a vault.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ impl Folders {
 
     pub(crate) fn choose(state: Option<PathBuf>, cache: Option<PathBuf>) -> Result<Self> {
         let given = |folder: Option<PathBuf>, variable| {
-            folder.or_else(|| files::variable(variable).map(PathBuf::from))
+            folder.or_else(|| host::variable(variable).map(PathBuf::from))
         };
         let (state, cache) = (given(state, STATE_VARIABLE), given(cache, CACHE_VARIABLE));
         let choose = |given: Option<PathBuf>, variable, system: Option<PathBuf>, on_windows| {
@@ -36,7 +37,7 @@ impl Folders {
             let folder = given.or_else(|| Some(system?.join("ziggurat").join(within)));
             let homeless = "this user has no home folder";
             let unknown = || Error::new("state.unusable", homeless, format!("set {variable}"));
-            let folder = files::utf8(&folder.ok_or_else(unknown)?)?.to_owned();
+            let folder = host::utf8(&folder.ok_or_else(unknown)?)?.to_owned();
             Ok::<_, Error>(camino::absolute_utf8(&folder).unwrap_or(folder))
         };
         let system_state = dirs::state_dir().or_else(dirs::data_local_dir);
@@ -64,7 +65,8 @@ impl Folders {
 
     /// Those of the [`variables`](Self::variables) that are not the system's usual folders.
     #[cfg(feature = "review")]
-    pub(crate) fn chosen(&self) -> impl Iterator<Item = (&'static str, &Utf8Path)> {
-        self.variables().into_iter().zip(self.is_chosen).filter(|(_, it)| *it).map(|(it, _)| it)
+    pub(crate) fn chosen(&self) -> Vec<(&'static str, Utf8PathBuf)> {
+        let chosen = self.variables().into_iter().zip(self.is_chosen).filter(|(_, it)| *it);
+        chosen.map(|((name, folder), _)| (name, folder.into())).collect()
     }
 }

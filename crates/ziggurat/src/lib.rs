@@ -32,8 +32,6 @@ mod build;
 mod builder;
 #[cfg(feature = "clients")]
 pub mod connect;
-#[cfg(feature = "clients")]
-mod connection;
 #[cfg(feature = "review")]
 pub mod draft;
 pub mod endpoint;
@@ -51,15 +49,11 @@ pub mod hook;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod ingest;
-mod installs;
-mod keys;
 #[cfg(feature = "model")]
 pub mod model;
 mod paths;
 pub mod pin;
 pub mod policy;
-mod project;
-mod purge;
 pub mod recall;
 #[cfg(feature = "review")]
 pub mod refine;
@@ -85,12 +79,12 @@ pub use vault::Vault;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 pub use ziggurat_canon::{
-    BronzePath, Diagnostic, Finding, InboxPath, Limit, PagePath, Pii, Sensitivity, Setting, Sha256,
-    Shell, Step, Timestamp, VaultPath,
+    BronzePath, Finding, InboxPath, Limit, PagePath, Pii, Sensitivity, Sha256, Timestamp, VaultPath,
 };
-pub use ziggurat_cmdline::CommandLine;
-pub use ziggurat_gold::{Expiry, GoldPage, GoldText, Reason, Rejection, Survey};
+pub use ziggurat_cmdline::{Advice, CommandLine, Diagnostic, Setting, Shell, Step};
+pub use ziggurat_gold::{GoldPage, GoldText, Reason, Rejection};
 pub use ziggurat_index::{Built, Hit};
+pub use ziggurat_loader::{Expiry, Survey};
 
 /// Makes untrusted text safe to show.
 pub mod text {

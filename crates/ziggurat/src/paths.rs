@@ -6,23 +6,15 @@ use camino::Utf8Path;
 use ziggurat_canon::PathError;
 #[cfg(any(feature = "review", feature = "mcp"))]
 use ziggurat_vault::OutputFolder;
+use ziggurat_vault::host;
 
-use crate::{Error, Result, Vault, files};
+use crate::{Error, Result, Vault};
 
 impl Vault {
     /// A path from the top of the vault, for one that was typed that way, from the working
     /// folder, or in full. Links are followed on the way to the vault, but never inside it.
     pub fn relative_path(&self, typed: &str) -> String {
-        let joined =
-            |path: &Utf8Path| path.iter().filter(|part| *part != ".").collect::<Vec<_>>().join("/");
-        let from_here = camino::absolute_utf8(typed).ok().and_then(|full| {
-            let is_root =
-                |folder: &&Utf8Path| files::resolve(folder).is_ok_and(|it| it == self.path());
-            let inside = full.strip_prefix(full.ancestors().filter(is_root).last()?).ok()?;
-            (Utf8Path::new(typed).is_absolute() || full.is_symlink() || full.exists())
-                .then(|| joined(inside))
-        });
-        from_here.unwrap_or_else(|| joined(Utf8Path::new(typed)))
+        self.site().vault().relative_path(typed)
     }
 
     /// Like [`relative_path`](Self::relative_path), parsed as a [`PagePath`](crate::PagePath) or
@@ -43,7 +35,7 @@ impl Vault {
     pub(crate) fn output_file(&self, path: &Utf8Path) -> Result<(OutputFolder, String)> {
         let no_name = || Error::new("path.invalid", format!("{path} is no file"), "name a file");
         let (folder, name) = path.parent().zip(path.file_name()).ok_or_else(no_name)?;
-        let folder = files::resolve(if folder == "" { ".".into() } else { folder })?;
+        let folder = host::resolve(if folder == "" { ".".into() } else { folder })?;
         Ok((self.root()?.output_folder(&folder)?, name.into()))
     }
 }

@@ -15,8 +15,8 @@
 pub use ziggurat_canon::project::{Scope, stands_for};
 pub use ziggurat_recall::{Conversation, Extent, GivenPage, Notice, Recall, Request};
 
-pub use crate::project::{project_of, projects_of};
 use crate::{Result, Vault};
+pub use ziggurat_checkout::{project_of, projects_of};
 
 impl Vault {
     /// With no prompt, the `always` pages and the titles of the others. With one, at most three
@@ -31,6 +31,6 @@ impl Vault {
 
     /// A notice as a line for a person, with the command that deals with it.
     pub fn describe_notice(&self, notice: &Notice) -> String {
-        self.command_line().hint(&notice.to_string(), notice.next_step().as_ref())
+        notice.describe(&self.command_line())
     }
 }

@@ -13,8 +13,7 @@
 use std::cell::LazyCell;
 
 use camino::Utf8Path;
-use ziggurat_bronze::Catalog;
-use ziggurat_canon::{Limit, text};
+use ziggurat_canon::Limit;
 pub use ziggurat_refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, Omission, Omitted, Task};
 pub use ziggurat_silver::Proposal;
 use ziggurat_vault::layout;
@@ -24,7 +23,7 @@ use crate::{Error, Result, Vault, files};
 /// A proposal that was stored.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Staged {
+pub struct StagedProposal {
     /// Its file, from the top of the vault.
     pub path: String,
     /// The proposal.
@@ -39,8 +38,8 @@ impl Vault {
     ///
     /// Fails with `no-evidence` if no record can be sent, or on a vault-wide error.
     pub fn prepare_refinement(&self, mut task: Task) -> Result<Job> {
-        let site = self.site()?;
-        let catalog = LazyCell::new(|| Catalog::scan(&site));
+        let loader = self.loader()?;
+        let catalog = LazyCell::new(|| loader.catalog());
         for source in &mut task.sources {
             *source = self.relative_path(source);
             if !source.contains('/')
@@ -49,7 +48,7 @@ impl Vault {
                 *source = only.path().to_string();
             }
         }
-        Ok(task.prepare(&site, self.now())?)
+        Ok(task.prepare(&loader, self.now())?)
     }
 
     /// Checks a model's answer against what it was shown, and stores it as a proposal.
@@ -58,10 +57,10 @@ impl Vault {
     ///
     /// Stores nothing if the answer is not a valid draft, or if its sources or its target have
     /// changed or been revoked since the job was prepared.
-    pub fn stage_answer(&self, job: &Job, answer: &str) -> Result<Staged> {
+    pub fn stage_answer(&self, job: &Job, answer: &str) -> Result<StagedProposal> {
         let proposal =
-            job.stage(answer, &self.site()?, &self.root()?.proposal_writer(), self.now())?;
-        Ok(Staged {
+            job.stage(answer, &self.loader()?, &self.root()?.proposal_writer(), self.now())?;
+        Ok(StagedProposal {
             path: format!("{}/{}.json", layout::PROPOSALS, proposal.proposal_id),
             proposal,
         })
@@ -75,11 +74,11 @@ impl Vault {
 /// Fails if the file cannot be read. One that is too long, or is not text, gets the code that
 /// such an answer would get from a model.
 pub fn read_answer_file(file: &Utf8Path) -> Result<String> {
-    let bytes = files::read(file, Limit::MESSAGE).map_err(|error| match error.code() {
-        "file.too-large" => Error::new("response_limit", &error, error.hint()),
-        _ => error,
-    })?;
-    let hint = "check that this is the right file";
-    let not_text = |error| Error::new("invalid_json", format!("{file}: {error}"), hint);
-    Ok(text::decode(&bytes).map_err(not_text)?.into_owned())
+    files::read_text(file, Limit::MESSAGE).map_err(Error::from).map_err(|error| {
+        match error.code() {
+            "file.too-large" => Error::new("response_limit", &error, error.hint()),
+            "file.not-text" => Error::new("invalid_json", &error, error.hint()),
+            _ => error,
+        }
+    })
 }

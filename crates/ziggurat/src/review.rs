@@ -1,19 +1,18 @@
 //! What waits for a reviewer: listing it, reading it, dismissing it, and the report.
 
-mod status;
-
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Serialize, Serializer};
+use ziggurat_audit::WebReport;
 pub use ziggurat_bronze::AGENT_NOTE;
 use ziggurat_canon::Finding;
-use ziggurat_gold::Survey;
+use ziggurat_clients::User;
 pub use ziggurat_inspect::{
-    Change, Concealed, DiffLine, Warning, WarningKind, lines_with_masks, masked, masked_lines,
+    Concealed, DiffLine, LineChange, Warning, WarningKind, lines_with_masks, masked, masked_lines,
 };
-use ziggurat_review::{Advisor, Item, Queue, report::Report};
+use ziggurat_loader::Survey;
+use ziggurat_review::{Advisor, Queue};
 pub use ziggurat_review::{
     NoteEntry, NoteView, NumberedLine, Offer, Order, ProposalEntry, ProposalView, QueuePage,
-    QuoteView,
+    QuoteView, Shown, View,
 };
 use ziggurat_vault::OutputKind;
 
@@ -24,31 +23,6 @@ use crate::{Result, Vault};
 pub struct Review {
     vault: Vault,
     survey: Survey,
-}
-
-/// A proposal or a record in full, with its warnings and what can be done with it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Shown<'a> {
-    /// The item.
-    #[serde(flatten)]
-    pub view: View<'a>,
-    /// What deserves a second look.
-    #[serde(serialize_with = "as_sentences")]
-    pub warnings: Vec<Warning>,
-    /// The steps that will work on it.
-    #[serde(skip)]
-    pub offers: Vec<Offer>,
-}
-
-/// A proposal or a record. Every text in it is untrusted, and no secret in it is masked.
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-pub enum View<'a> {
-    /// A model's draft, beside its evidence.
-    Proposal(Box<ProposalView<'a>>),
-    /// A record.
-    Note(Box<NoteView<'a>>),
 }
 
 impl Vault {
@@ -65,7 +39,7 @@ impl Vault {
 impl Review {
     /// The proposal files that are not valid. While there is one, no page is served.
     pub fn damaged_proposals(&self) -> &[Finding] {
-        self.survey.evidence.malformed_proposals()
+        self.survey.snapshot.malformed_proposals()
     }
 
     /// One page of the proposals that wait, from the start or from a cursor.
@@ -96,20 +70,7 @@ impl Review {
     ///
     /// Fails with `review.not-found` or `review.ambiguous`, or if the file cannot be read.
     pub fn show(&self, id: &str) -> Result<Shown<'_>> {
-        let (advisor, snapshot) = (Advisor::new(&self.survey)?, &self.survey.evidence);
-        Ok(match advisor.queue().item(&self.vault.relative_path(id))? {
-            Item::Proposal(proposal) => {
-                let view = ProposalView::new(proposal, snapshot)?;
-                let warnings = advisor.proposal_warnings(&view);
-                let offers = view.offers(&warnings, &self.survey);
-                Shown { view: View::Proposal(view.into()), warnings, offers }
-            }
-            Item::Note(record) => {
-                let view = NoteView::new(record, snapshot)?;
-                let warnings = advisor.note_warnings(&view);
-                Shown { offers: view.offers(&warnings), view: View::Note(view.into()), warnings }
-            }
-        })
+        Ok(Advisor::new(&self.survey)?.show(id)?)
     }
 
     /// Takes items off this machine's queue, and returns their whole IDs.
@@ -118,12 +79,7 @@ impl Review {
     ///
     /// Fails, and dismisses none, if an ID names no single item or names a contradiction.
     pub fn dismiss(&self, ids: &[impl AsRef<str>], reason: &str) -> Result<Vec<String>> {
-        let (queue, items) = self.items(ids)?;
-        if items.iter().any(Item::is_contradiction) {
-            return Err(ziggurat_review::Error::Contradiction.into());
-        }
-        items.iter().try_for_each(|item| queue.dismiss(*item, reason, self.vault.now()))?;
-        Ok(items.iter().map(Item::id).collect())
+        Ok(self.queue()?.dismiss(ids, reason, self.vault.now())?)
     }
 
     /// Puts dismissed items back, and returns their whole IDs.
@@ -132,9 +88,7 @@ impl Review {
     ///
     /// Fails, and restores none, if an ID names no single item.
     pub fn restore(&self, ids: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        let (queue, items) = self.items(ids)?;
-        items.iter().try_for_each(|item| queue.restore(*item))?;
-        Ok(items.iter().map(Item::id).collect())
+        Ok(self.queue()?.restore(ids)?)
     }
 
     /// Writes the vault's status and all that waits as one web page, and returns its path. Only
@@ -155,28 +109,25 @@ impl Review {
     ///
     /// Fails if the state folder cannot be read.
     pub fn report(&self, order: Order) -> Result<String> {
-        let (vault, now) = (&self.vault, self.vault.now());
-        let report = (Report::new(&self.survey, now).in_order(order))
-            .with_commands(vault.command_line(), vault.reviewer())
-            .with_status(status::for_report(vault)?);
+        let (vault, commands) = (&self.vault, self.vault.command_line());
+        let connections = User::current().map(|user| vault.connections(&user)).unwrap_or_default();
+        let problems = connections.iter().filter_map(|connection| {
+            let (problem, step) = connection.problem()?;
+            Some((format!("{} is connected, but {problem}.", connection.client.title()), step))
+        });
+        let report = WebReport {
+            survey: &self.survey,
+            status: vault.status_of(&self.survey, &commands)?,
+            client_problems: problems.collect(),
+            order,
+            commands,
+            reader: vault.reviewer(),
+            now: vault.now(),
+        };
         Ok(report.html()?)
     }
 
     fn queue(&self) -> Result<Queue<'_>> {
         Ok(Queue::new(&self.survey)?)
     }
-
-    fn items(&self, ids: &[impl AsRef<str>]) -> Result<(Queue<'_>, Vec<Item<'_>>)> {
-        let queue = self.queue()?;
-        let find = |id: &str| {
-            let found = queue.item(&self.vault.relative_path(id));
-            found.map_err(|error| crate::Error::from(error).about(id))
-        };
-        let items = ids.iter().map(|id| find(id.as_ref())).collect::<Result<_>>()?;
-        Ok((queue, items))
-    }
-}
-
-fn as_sentences<S: Serializer>(warnings: &[Warning], to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(warnings.iter().map(|warning| &warning.message))
 }

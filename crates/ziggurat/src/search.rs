@@ -1,7 +1,7 @@
 //! Searching and reading. Every text that leaves here was verified for that very call.
 
 use ziggurat_gold::GoldText;
-pub use ziggurat_index::{Answer, Freshness, Hit, Listing, PageList, Profile, Search, Tier};
+pub use ziggurat_index::{Freshness, Hit, Listing, PageList, Profile, Search, SearchResults, Tier};
 use ziggurat_index::{GoldReader, Reader};
 
 use crate::{Result, Vault};
@@ -23,7 +23,7 @@ impl Vault {
     /// # Errors
     ///
     /// As for `search`.
-    pub fn find(&self, search: &Search) -> Result<Answer> {
+    pub fn find(&self, search: &Search) -> Result<SearchResults> {
         Ok(self.gold_reader().find(search, self.now())?)
     }
 
@@ -33,10 +33,14 @@ impl Vault {
     /// # Errors
     ///
     /// As for `search`.
-    pub fn find_including_unsigned(&self, profile: Profile, search: &Search) -> Result<Answer> {
+    pub fn find_including_unsigned(
+        &self,
+        profile: Profile,
+        search: &Search,
+    ) -> Result<SearchResults> {
         match profile {
             Profile::Gold => self.find(search),
-            _ => Ok(Reader::new(self.bare_site().clone(), profile).find(search, self.now())?),
+            _ => Ok(Reader::new(self.site().clone(), profile).find(search, self.now())?),
         }
     }
 
@@ -87,7 +91,7 @@ impl Vault {
 
     pub(crate) fn gold_reader(&self) -> &GoldReader {
         self.reader.get_or_init(|| {
-            let reader = GoldReader::new(self.bare_site().clone());
+            let reader = GoldReader::new(self.site().clone());
             #[cfg(feature = "model")]
             if let Some(model) = self.embedded_model() {
                 return reader.with_model(model.clone());

@@ -10,26 +10,18 @@
 //!
 //! To share your own Tokio runtime and router, mount an [`http::McpService`].
 
-use std::{
-    fmt,
-    io::Write,
-    num::NonZeroU32,
-    sync::{Mutex, PoisonError},
-};
+use std::num::NonZeroU32;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::json;
-pub use ziggurat_intake::IntakeServer;
-use ziggurat_intake::{Intake, Origin};
+pub use ziggurat_mcp::intake::IntakeServer;
+use ziggurat_mcp::intake::{Intake, NoteProject};
 pub use ziggurat_mcp::{
-    DEFAULT_CALLS_PER_SECOND, Event, MIN_RESULT_BYTES, McpServer, Options, http, stdio,
+    DEFAULT_CALLS_PER_SECOND, MIN_RESULT_BYTES, McpServer, Options, ServedLog, ServerEvent, http,
+    stdio,
 };
-use ziggurat_vault::{FileError, OutputKind};
+use ziggurat_vault::OutputKind;
 
-use crate::{
-    Result, Vault, files,
-    project::{checkout_of, project_of},
-};
+use crate::{Result, Vault, files};
 
 /// How the intake server takes notes.
 #[derive(Clone, Debug)]
@@ -55,27 +47,14 @@ impl Default for IntakeOptions {
     }
 }
 
-impl IntakeOptions {
-    fn origin(&self) -> Origin {
-        match (&self.project, project_of(&self.folder)) {
-            (Some(named), _) => Origin::Certain(named.clone()),
-            (_, Some(found)) if checkout_of(&self.folder).is_some() => Origin::Certain(found),
-            (_, found) => found.map_or(Origin::Unknown, Origin::Guessed),
-        }
-    }
-}
-
-/// A file with one JSON line for each page served. It holds no query and no text.
-pub struct ServedLog {
-    output: Mutex<Box<dyn Write + Send>>,
-    name: String,
-}
-
 impl Vault {
     /// The read-only server, which tells `observer` what it does. It stays up through a
     /// vault-wide error, and serves again once that is fixed.
-    pub fn mcp_server(&self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> McpServer {
-        McpServer::new(self.gold_reader().clone(), self.clock.0.clone(), observer)
+    pub fn mcp_server(
+        &self,
+        observer: impl Fn(ServerEvent<'_>) + Send + Sync + 'static,
+    ) -> McpServer {
+        McpServer::new(self.gold_reader().clone(), self.clock.clone(), observer)
     }
 
     /// The server through which an agent suggests notes.
@@ -86,9 +65,9 @@ impl Vault {
     pub fn intake_server(&self, options: &IntakeOptions) -> Result<IntakeServer> {
         let root = self.root()?;
         let intake = Intake::new(root.reader(), root.inbox_writer(), &options.label)
-            .with_origin(options.origin());
+            .with_origin(NoteProject::of(options.project.as_deref(), &options.folder));
         let intake = if options.refuses_secrets { intake.refusing_secrets() } else { intake };
-        Ok(IntakeServer::new(intake, self.clock.0.clone(), options.notes_per_minute))
+        Ok(IntakeServer::new(intake, self.clock.clone(), options.notes_per_minute))
     }
 
     /// Opens a log to append to.
@@ -99,31 +78,5 @@ impl Vault {
     pub fn served_log(&self, path: &Utf8Path) -> Result<ServedLog> {
         let (folder, name) = self.output_file(path)?;
         Ok(ServedLog::new(files::append_to(&folder.place_for(OutputKind::Log, &name)?)?, name))
-    }
-}
-
-impl fmt::Debug for ServedLog {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ServedLog").field("name", &self.name).finish_non_exhaustive()
-    }
-}
-
-impl ServedLog {
-    /// A log to any stream. `name` is what an error calls it.
-    pub fn new(output: impl Write + Send + 'static, name: String) -> Self {
-        Self { output: Mutex::new(Box::new(output)), name }
-    }
-
-    /// Appends a line if the event is [`Event::Served`].
-    ///
-    /// # Errors
-    ///
-    /// Fails if the disk is full.
-    pub fn record(&self, event: Event<'_>) -> Result<()> {
-        let Event::Served { at, tool, path, content_sha256 } = event else { return Ok(()) };
-        let line = json!({"at": at, "tool": tool, "path": path, "content_sha256": content_sha256});
-        let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
-        let written = output.write_all(format!("{line}\n").as_bytes());
-        Ok(written.map_err(|error| FileError::new(&self.name, error))?)
     }
 }

@@ -1,4 +1,5 @@
-use ziggurat_canon::{Sha256, Step};
+use ziggurat_canon::Sha256;
+use ziggurat_cmdline::Step;
 
 use crate::{Error, Result};
 

@@ -4,15 +4,15 @@ use std::{
 };
 
 use camino::Utf8Path;
-use ziggurat_canon::{Sha256, Timestamp};
+use ziggurat_canon::{Clock, Sha256, Timestamp};
 use ziggurat_cmdline::{CommandLine, REVIEWER_VARIABLE};
-use ziggurat_gold::{Gate, Gatekeeper, Survey, VaultSnapshot};
 use ziggurat_index::GoldReader;
+use ziggurat_loader::{KnownDecisions, Loader, Survey};
 use ziggurat_receipt::Policy;
-use ziggurat_state::{RememberedPin, Site};
-use ziggurat_vault::{Config, Depth, Root};
+use ziggurat_state::Site;
+use ziggurat_vault::{Config, Root, host, local_keys};
 
-use crate::{Builder, Folders, Result, Trust, builder::Clock, files};
+use crate::{Builder, Folders, Result, Trust};
 
 /// A vault, as this machine sees it. Keep one and share it: clones are cheap, and each job looks
 /// at the files as they are at that moment.
@@ -26,7 +26,7 @@ pub struct Vault {
     pub(crate) clock: Clock,
     pub(crate) reader: Arc<OnceLock<GoldReader>>,
     #[cfg(feature = "model")]
-    pub(crate) model: Arc<OnceLock<Option<Arc<crate::model::LazyModel>>>>,
+    pub(crate) model: Arc<OnceLock<Option<Arc<ziggurat_model::LazyModel>>>>,
 }
 
 impl Vault {
@@ -75,7 +75,7 @@ impl Vault {
 
     /// Whether a given or a remembered pin keeps it from accepting any policy.
     pub fn is_pinned(&self) -> bool {
-        self.site.uses_remembered_pin() || !self.pins().is_empty()
+        self.site.is_pinned()
     }
 
     /// The hashes of the receipts that it must hold.
@@ -85,7 +85,7 @@ impl Vault {
 
     /// The time on its clock.
     pub fn now(&self) -> Timestamp {
-        (self.clock.0)()
+        self.clock.now()
     }
 
     /// The trust policy in force.
@@ -94,7 +94,7 @@ impl Vault {
     ///
     /// Fails if it does not parse, or is not the pinned one.
     pub fn policy(&self) -> Result<Policy> {
-        Ok(self.trust_despite_errors()?.ledger().policy().clone())
+        Ok(self.known_decisions()?.policy().clone())
     }
 
     /// The newest withdrawals, which make the highest [floor](Trust::with_floor) that the vault
@@ -104,11 +104,7 @@ impl Vault {
     ///
     /// As for [`policy`](Self::policy).
     pub fn heads(&self) -> Result<Vec<Sha256>> {
-        Ok(self.trust_despite_errors()?.history().heads())
-    }
-
-    pub(crate) fn trust_despite_errors(&self) -> Result<Arc<ziggurat_gold::Trust>> {
-        Ok(ziggurat_gold::Trust::load_despite_errors(&self.site()?)?.0)
+        Ok(self.known_decisions()?.heads())
     }
 
     /// What `trust.yaml` holds, whether or not it is pinned or in force.
@@ -122,17 +118,14 @@ impl Vault {
     ///
     /// Fails on a vault-wide error. A problem with one file is among the survey's findings.
     pub fn survey(&self) -> Result<Survey> {
-        let site = self.site.reopen()?.with_whole_file_cache();
-        Ok(Survey::take_with(&site, || VaultSnapshot::take(&site), self.now())?)
+        Ok(Survey::of(&self.site, self.now())?)
     }
 
     /// The reviewer at the keyboard, if that is clear: the one that `ZIGGURAT_REVIEWER` names, the
     /// policy's only one, or the only one with a key in `~/.ssh`.
     pub fn reviewer(&self) -> Option<String> {
-        files::variable(REVIEWER_VARIABLE).or_else(|| {
-            let policy = self.policy_file().ok()?;
-            let local = || crate::keys::sole_local_reviewer(&policy, self.now());
-            policy.sole_reviewer().or_else(local).map(String::from)
+        host::variable(REVIEWER_VARIABLE).or_else(|| {
+            Some(local_keys::reviewer_here(&self.policy_file().ok()?, self.now())?.into())
         })
     }
 
@@ -155,47 +148,21 @@ impl Vault {
         Ok(self.root.reopen()?)
     }
 
-    /// The vault as it is now, with what the last build learned of its files.
-    pub(crate) fn site(&self) -> Result<Site> {
-        Ok(self.site.reopen()?.with_saved_file_cache())
-    }
-
-    /// For readers, builds and checks, which open the vault and load the file cache themselves.
-    pub(crate) fn bare_site(&self) -> &Site {
+    pub(crate) fn site(&self) -> &Site {
         &self.site
     }
 
-    #[cfg(feature = "review")]
-    pub(crate) fn snapshot(&self) -> Result<VaultSnapshot> {
-        Ok(VaultSnapshot::take(&self.site()?)?)
+    /// The vault as it is now, with what the last build learned of its files.
+    pub(crate) fn loader(&self) -> Result<Loader> {
+        Ok(Loader::cached(&self.site.reopen()?))
     }
 
-    /// The vault as one request sees it, without reading every receipt if that can be avoided.
-    pub(crate) fn gate(&self, depth: Depth) -> Result<Gate> {
-        let mut gatekeeper = Gatekeeper::default();
-        gatekeeper.hurry();
-        Ok(gatekeeper.gate(&self.site()?, depth, None)?)
+    pub(crate) fn known_decisions(&self) -> Result<KnownDecisions> {
+        Ok(self.loader()?.known_decisions()?)
     }
 
     pub(crate) fn config(&self) -> Result<Config> {
         Ok(self.site.vault().reopen()?.config()?)
-    }
-
-    pub(crate) fn require_pinned_policy(&self) -> Result<()> {
-        if !self.is_pinned() {
-            return Ok(());
-        }
-        let in_file = self.policy_file()?;
-        let is_remembered = || {
-            let remembered = RememberedPin::load(&self.site).ok().flatten();
-            remembered.is_some_and(|pin| pin.is_known_to_accept(&in_file))
-        };
-        if self.pins().contains(&in_file.fingerprint()) || self.pins().is_empty() && is_remembered()
-        {
-            return Ok(());
-        }
-        // Signed changes may lead from a pin to this policy. A checkpoint knows that at once.
-        self.gate(Depth::Folder).map(drop).or_else(|_| self.policy().map(drop))
     }
 
     /// Makes the checks that [`Builder::defer_checks`] put off.
@@ -204,8 +171,8 @@ impl Vault {
     ///
     /// Fails with `trust.pin-mismatch` or `config.invalid`.
     pub fn require_valid_config(&self) -> Result<()> {
-        self.require_pinned_policy()?;
+        Loader::require_pinned_policy(&self.site)?;
         // Loading the receipts remembers their revocations, which a broken setting must not stop.
-        self.config().map(drop).inspect_err(|_| drop(ziggurat_gold::Trust::load(&self.site)))
+        self.config().map(drop).inspect_err(|_| drop(Loader::plain(&self.site).history()))
     }
 }

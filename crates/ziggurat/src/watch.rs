@@ -7,7 +7,7 @@ use std::{
 };
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
-use ziggurat_canon::Step;
+use ziggurat_cmdline::Step;
 use ziggurat_vault::{Root, layout};
 
 use crate::{Error, Result, Vault};

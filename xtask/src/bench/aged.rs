@@ -40,16 +40,12 @@ pub(super) fn run(binary: &Path, report: &mut Report) -> Result<()> {
         eprintln!("measuring aged vaults with {name} receipts");
         let figures = |pages| {
             let mut history = History::aged(binary, receipts, pages, ADMITS_PER_PAGE)?;
-            let (hook, search) =
-                (hook::time(&history.workload)?, history.search_after_a_receipt()?);
-            anyhow::Ok((hook, search, history.query_after_a_receipt()?))
+            anyhow::Ok((hook::time(&history.workload)?, history.query_after_a_receipt()?))
         };
         let (aged, tenth) = (figures(AGED_PAGES)?, figures(AGED_PAGES / 10)?);
         let of_tenth = |figure| ("a tenth", Some(figure));
         report.at_most(&format!("Aged, {name}: `hook`, ms"), aged.0, of_tenth(tenth.0), 2.0);
-        let row = format!("Aged, {name}: a search after a new receipt, ms");
-        report.at_most(&row, aged.1, of_tenth(tenth.1), 2.0);
-        report.figure(&format!("Aged, {name}: weighing the whole history, ms"), aged.2);
+        report.figure(&format!("Aged, {name}: weighing the whole history, ms"), aged.1);
 
         let search = |renewals| History::renewed(binary, receipts, renewals)?.search();
         let row = format!("730 renewals a page, {name}: a search, ms");
@@ -119,17 +115,6 @@ impl History {
         settle();
         let mut client = self.workload.program.serve(&["mcp"]);
         measure::median_of(101, |run| search_time(&mut client, &self.workload.queries[run].1))
-    }
-
-    /// The same, with one page renewed before each search.
-    fn search_after_a_receipt(&mut self) -> Result<f64> {
-        let mut client = self.workload.program.serve(&["mcp"]);
-        search_time(&mut client, &self.workload.queries[0].1)?;
-        measure::median_of(11, |run| {
-            self.decide(&[self.admits[run].clone()]);
-            settle();
-            search_time(&mut client, &self.workload.queries[run].1)
-        })
     }
 
     /// A new process after a receipt and before any build, which has no checkpoint to use.

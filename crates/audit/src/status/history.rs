@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use ziggurat_canon::{Finding, PagePath, Step, Timestamp};
-use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::Survey;
+use ziggurat_canon::{Finding, PagePath, Timestamp};
+use ziggurat_cmdline::{CommandLine, Step};
+use ziggurat_loader::Survey;
 use ziggurat_receipt::{Policy, SignedReceipt};
-use ziggurat_request::{WaitingTexts, restoring};
+use ziggurat_request::{PolicyChange, WaitingTexts, restoring};
 use ziggurat_vault::layout;
 
 use super::{Attention, Item, Topic};
@@ -15,7 +15,7 @@ use crate::history::{
 };
 
 pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
-    let (snapshot, mut items) = (&survey.evidence, Vec::new());
+    let (snapshot, mut items) = (&survey.snapshot, Vec::new());
     let (history, ledger) = (snapshot.history(), snapshot.ledger());
     let mut add = |topic, path: &dyn ToString, detail| {
         items.push(Item { topic, path: path.to_string(), detail: Some(detail) });
@@ -28,13 +28,13 @@ pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
     ] {
         findings.into_iter().for_each(|Finding { path, detail, .. }| add(topic, &path, detail));
     }
-    if !history.policy().has_history() && history.pending_changes().is_empty() {
+    if !history.policy().has_history() && PolicyChange::pending(history).is_empty() {
         return items;
     }
 
-    for change in history.pending_changes() {
+    for change in PolicyChange::pending(history) {
         let (differences, signed) =
-            (history.policy().differences(change.new_policy()), history.approvers(&change));
+            (history.policy().differences(change.new_policy()), change.approvers(history));
         let others = yet_to_sign(history.policy(), signed.iter().map(String::as_str), now);
         add(Topic::PolicyChange, &layout::TRUST, format!("{}; {others}", differences.join("; ")));
     }
@@ -67,7 +67,7 @@ pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
 
 /// Why a page is listed under a topic, or who has yet to sign it.
 pub(super) fn detail(topic: Topic, path: &str, survey: &Survey, now: Timestamp) -> Option<String> {
-    let (snapshot, policy) = (&survey.evidence, survey.evidence.ledger().policy());
+    let (snapshot, policy) = (&survey.snapshot, survey.snapshot.ledger().policy());
     let needs_several = policy.threshold() > 1;
     let signed_after = match topic {
         Topic::NewerTextSeen => {
@@ -93,7 +93,7 @@ pub(super) fn detail(topic: Topic, path: &str, survey: &Survey, now: Timestamp) 
 
 /// For topics where only a person can tell what is right, gives the command for either answer.
 pub(super) fn offer_choice(item: &mut Attention, survey: &Survey, commands: &CommandLine) {
-    let snapshot = &survey.evidence;
+    let snapshot = &survey.snapshot;
     match item.topic {
         Topic::WithdrawalGone => {
             let gone: Vec<&SignedReceipt> =

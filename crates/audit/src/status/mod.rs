@@ -5,10 +5,11 @@ mod topic;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use ziggurat_canon::{Step, Timestamp};
-use ziggurat_cmdline::CommandLine;
-use ziggurat_gold::{Expiry, Rejection, Rule, Survey};
+use ziggurat_canon::Timestamp;
+use ziggurat_cmdline::{CommandLine, Step};
+use ziggurat_gold::{Rejection, Rule};
 use ziggurat_index::{Error as IndexError, LeftOut, Profile};
+use ziggurat_loader::{Expiry, Survey};
 use ziggurat_receipt::RefusalKind;
 use ziggurat_request::{Standing, deleted_pages};
 use ziggurat_review::{Order, Queue, unfinished_erasures};
@@ -75,8 +76,8 @@ impl Status {
     ///
     /// Fails if the state folder cannot be read.
     pub fn of(survey: &Survey, commands: &CommandLine, now: Timestamp) -> Result<Self, Error> {
-        let (evidence, queue) = (&survey.evidence, Queue::new(survey)?);
-        let (site, policy) = (evidence.site(), evidence.ledger().policy());
+        let (snapshot, queue) = (&survey.snapshot, Queue::new(survey)?);
+        let (site, policy) = (snapshot.site(), snapshot.ledger().policy());
         let mut items = history::items(survey, now);
         let mut add = |topic, path: &dyn ToString| {
             let path = path.to_string();
@@ -139,11 +140,9 @@ impl Status {
         items.extend(unaccepted.iter().map(endpoints::item));
 
         let mut by_topic: BTreeMap<_, Vec<Item>> = BTreeMap::new();
-        items
-            .into_iter()
-            .for_each(|item| by_topic.entry(item.topic.rank()).or_default().push(item));
+        items.into_iter().for_each(|item| by_topic.entry(item.topic).or_default().push(item));
         let mut attention = Vec::new();
-        for ((_, topic), items) in by_topic {
+        for (topic, items) in by_topic {
             let (paths, details): (Vec<_>, _) =
                 items.into_iter().map(|it| (it.path, it.detail)).unzip();
             let (description, step) =
@@ -184,7 +183,7 @@ impl Status {
             (vec![folder.into()], vec![Some(detail)], commands.render(&step));
         let item =
             Attention { topic, description, count: 1, paths, details, step, next, otherwise: None };
-        let place = self.attention.partition_point(|it| it.topic.rank() < topic.rank());
+        let place = self.attention.partition_point(|it| it.topic < topic);
         self.attention.insert(place, item);
     }
 }
@@ -213,11 +212,11 @@ fn topic_of(
     if rejection.authorization.is_some() {
         return Topic::Expired;
     }
-    if newer_text_seen(rejection, survey.evidence.ledger()).is_some() {
+    if newer_text_seen(rejection, survey.snapshot.ledger()).is_some() {
         return Topic::NewerTextSeen;
     }
     let was_served = texts.get(rejection.page.path()).is_some();
-    match Standing::of(Err(rejection), &survey.evidence, None, was_served, now) {
+    match Standing::of(Err(rejection), &survey.snapshot, None, was_served, now) {
         standing if standing.is_pending() => Topic::Unsigned,
         _ => Topic::Changed,
     }

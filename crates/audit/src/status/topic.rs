@@ -1,55 +1,40 @@
-use ziggurat_canon::{PagePath, Step};
-use ziggurat_gold::Survey;
+use ziggurat_canon::PagePath;
+use ziggurat_cmdline::Step;
+use ziggurat_loader::Survey;
 
 ziggurat_canon::words! {
-    /// A kind of thing that needs attention.
+    /// A kind of thing that needs attention. The most pressing come first.
     #[non_exhaustive]
     pub enum Topic {
         NoReviewer = "no-reviewer",
         Faults = "faults",
+        PolicyFork = "policy-fork",
+        WithdrawalGone = "withdrawal-gone",
+        UndoneRevocation = "undone-revocation",
         Index = "index",
+        Endpoint = "endpoint",
+        Model = "model",
         Contradictions = "contradictions",
         Changed = "changed",
+        NewerTextSeen = "newer-text-seen",
+        Deleted = "deleted",
+        Erasure = "unfinished-erasure",
         Expired = "expired",
         NearExpiry = "near-expiry",
         ReviewDue = "review-due",
         ChangedSinceBuild = "changed-since-build",
         Unsigned = "unsigned",
+        PolicyChange = "policy-change",
+        Waiting = "waiting",
+        OtherText = "other-text",
         Blocked = "blocked",
         Inbox = "inbox",
         NewerImport = "newer-import",
         OlderImport = "older-import",
         Notes = "notes",
+        InstructionFiles = "instruction-files",
         Proposals = "proposals",
         Revoked = "revoked",
-        PolicyFork = "policy-fork",
-        WithdrawalGone = "withdrawal-gone",
-        UndoneRevocation = "undone-revocation",
-        NewerTextSeen = "newer-text-seen",
-        PolicyChange = "policy-change",
-        Waiting = "waiting",
-        OtherText = "other-text",
-        InstructionFiles = "instruction-files",
-        Deleted = "deleted",
-        Erasure = "unfinished-erasure",
-        Endpoint = "endpoint",
-        Model = "model",
-    }
-}
-
-impl Topic {
-    /// Sorts the most pressing topics first. Released topics keep their place in the enum, so each
-    /// newer one is ranked beside one of those.
-    pub(super) fn rank(self) -> (Self, Self) {
-        let beside = match self {
-            Self::PolicyFork | Self::WithdrawalGone | Self::UndoneRevocation => Self::Faults,
-            Self::Endpoint | Self::Model => Self::Index,
-            Self::NewerTextSeen | Self::Deleted | Self::Erasure => Self::Changed,
-            Self::PolicyChange | Self::Waiting | Self::OtherText => Self::Unsigned,
-            Self::InstructionFiles => Self::Notes,
-            _ => self,
-        };
-        (beside, self)
     }
 }
 

@@ -1,9 +1,10 @@
 //! `status`, `explain`, `trace` and `check` tell the same story as the admission rules.
 
 use proptest::prelude::*;
-use ziggurat_audit::{Trace, check, explain, status, trace};
-use ziggurat_canon::{Step, Timestamp};
-use ziggurat_gold::{Survey, VaultSnapshot};
+use ziggurat_audit::{Explanation, Status, Trace, check};
+use ziggurat_canon::Timestamp;
+use ziggurat_cmdline::Step;
+use ziggurat_loader::{Survey, VaultSnapshot};
 use ziggurat_testkit::{Page, Vault, days_ago, revoke, seconds_ago};
 
 use crate::{seeded, site};
@@ -62,12 +63,12 @@ proptest! {
         let reasons = survey.rejected.first().map(|it| it.reasons.clone()).unwrap_or_default();
         prop_assert_eq!(reasons.is_empty(), troubles.is_empty());
 
-        let explained = explain(&survey.evidence, &page.path, now).unwrap();
+        let explained = Explanation::of(&survey.snapshot, &page.path, &Default::default(), now).unwrap();
         let listed: Vec<_> = explained.rules.iter().flat_map(|rule| &rule.reasons).collect();
         prop_assert!(listed.len() == reasons.len() && reasons.iter().all(|it| listed.contains(&it)));
-        let traced = trace(&survey, &page.path, now).unwrap();
+        let traced = Trace::of(&survey, &page.path, &Default::default(), now).unwrap();
         prop_assert!(matches!(traced, Trace::Page(it) if it.reasons == reasons.codes()));
-        let attention = status(&survey, now).unwrap().attention;
+        let attention = Status::of(&survey, &Default::default(), now).unwrap().attention;
         prop_assert_eq!(attention.iter().any(|it| it.paths.contains(&page.path)), !troubles.is_empty());
     }
 
@@ -76,8 +77,8 @@ proptest! {
         troubles.push(Trouble::Revoked);
         let vault = Vault::new();
         let (page, (survey, now)) = (page_with(&vault, &troubles), survey(&vault));
-        let steps = status(&survey, now).unwrap().attention.into_iter().map(|it| it.step);
-        for step in steps.chain(explain(&survey.evidence, &page.path, now).unwrap().step) {
+        let steps = Status::of(&survey, &Default::default(), now).unwrap().attention.into_iter().map(|it| it.step);
+        for step in steps.chain(Explanation::of(&survey.snapshot, &page.path, &Default::default(), now).unwrap().step) {
             prop_assert!(!matches!(step, Step::SignPage { .. } | Step::SignPending | Step::Renew { .. }), "{:?}", step);
         }
     }
@@ -90,7 +91,7 @@ proptest! {
         let was_tampered_with = has(Trouble::SourceChanged) || has(Trouble::Edited) && !has(Trouble::Unsigned);
         let should_be_served = !troubles.is_empty() && !has(Trouble::Private);
 
-        let findings = check(&site(&vault), seconds_ago(0).parse().unwrap());
+        let findings = check(&site(&vault), &Default::default(), seconds_ago(0).parse().unwrap());
         let is_reported = findings.iter().any(|finding| finding.path == page.path);
         prop_assert_eq!(is_reported, !has(Trouble::Revoked) && (should_be_served || was_tampered_with));
         prop_assert_eq!(vault.files(""), before);

@@ -2,7 +2,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use ziggurat::{
     Shell, Step, Vault,
-    connect::{Additions, Change, Client, GuardMode, HooksOff, Parts, Setup, current_user},
+    connect::{Additions, Client, GuardMode, HooksOff, Parts, SettingsChange, Setup, User},
     files,
 };
 
@@ -59,7 +59,7 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
     let client = args.client;
     // This needs no vault, which may be gone by now.
     if args.uninstall {
-        let changes = current_user()?.uninstall(client)?;
+        let changes = User::current()?.uninstall(client)?;
         report(terminal, client, &changes, "has nothing of Ziggurat's in its settings");
         return Ok(Outcome::Success);
     }
@@ -69,7 +69,7 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
     parts.hooks = args.hooks || args.guard.is_some();
     let program = files::lasting_program()?;
     let setup = if args.install {
-        let (setup, changes) = vault.install_client(&current_user()?, client, parts, program)?;
+        let (setup, changes) = vault.install_client(&User::current()?, client, parts, program)?;
         report(terminal, client, &changes, "is already connected in this way");
         setup
     } else {
@@ -121,15 +121,15 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
 
 /// Why a client does not run the hooks that it has for this vault.
 pub(super) fn hooks_off(vault: &Vault, client: Client) -> Option<HooksOff> {
-    vault.connection(&current_user().ok()?, client)?.hooks_off
+    vault.connection(&User::current().ok()?, client)?.hooks_off
 }
 
-fn report(terminal: &Terminal, client: Client, changes: &[Change], if_none: &str) {
+fn report(terminal: &Terminal, client: Client, changes: &[SettingsChange], if_none: &str) {
     terminal.result(&json!({"client": client, "changed": changes}), |out| {
         if changes.is_empty() {
             out.line(format_args!("{} {if_none}.", client.title()));
         }
-        for Change { file, backup, additions, .. } in changes {
+        for SettingsChange { file, backup, additions, .. } in changes {
             let backup = backup.as_ref().and_then(|backup| backup.file_name());
             let backup = backup.map(|name| format!(" (backup: {name})")).unwrap_or_default();
             out.labelled(GOOD, "updated", format_args!("{file}{backup}"));
@@ -148,7 +148,7 @@ fn report(terminal: &Terminal, client: Client, changes: &[Change], if_none: &str
 }
 
 fn print_settings(terminal: &Terminal, setup: &Setup) {
-    let (client, user, err) = (setup.client, current_user().ok(), terminal.err);
+    let (client, user, err) = (setup.client, User::current().ok(), terminal.err);
     let servers_file = user.as_ref().map(|user| user.servers_file(client));
     let hooks_file = user.as_ref().and_then(|user| user.hooks_file(client));
     let (mut settings, mut hooks) = (setup.server_settings(), setup.hook_settings());

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 use ziggurat::{
     CommandLine, Step,
-    connect::{Client, Setup, current_user},
+    connect::{Client, Setup, User},
 };
 
 use crate::{steps, terminal::Terminal};
 
 pub(super) fn advise(terminal: &Terminal, setup: &Setup, is_installed: bool) {
-    let (client, err, user) = (setup.client, terminal.err, current_user().ok());
+    let (client, err, user) = (setup.client, terminal.err, User::current().ok());
     let memory_file = user.as_ref().and_then(|user| user.memory_settings_file(client));
     err.line("");
     match (client.settings_without_memory(), memory_file) {

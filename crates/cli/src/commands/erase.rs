@@ -56,7 +56,7 @@ fn with_named(eraser: &mut Eraser<'_>, named: &[Utf8PathBuf], root: &Utf8Path) -
         found if found.exists() => Ok(found),
         _ => files::resolve(root.join(path)),
     };
-    let named = named.iter().map(resolve).collect::<ziggurat::Result<Vec<_>>>()?;
+    let named = named.iter().map(resolve).collect::<std::result::Result<Vec<_>, _>>()?;
     named.iter().for_each(|path| eraser.also(path.clone()));
     let erasure = find(eraser)?;
     match named.iter().find(|path| erasure.removed.iter().all(|it| it.path != **path)) {

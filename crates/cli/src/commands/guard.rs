@@ -3,7 +3,7 @@ use std::path::Path;
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat::{
     Finding, Step, files,
-    guard::{FileView, Guarded, Status, Verdict},
+    guard::{FileStanding, FileVerdict, FileView, Guarded},
 };
 
 use crate::{
@@ -42,11 +42,12 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     let unsigned = report.unsigned().count();
     let lists_signed = !args.diff && report.files.len() - unsigned <= MOST_SIGNED;
     terminal.result(report, |out| {
-        for verdict in report.files.iter().filter(|it| it.status != Status::Signed || lists_signed)
+        for verdict in
+            report.files.iter().filter(|it| it.status != FileStanding::Signed || lists_signed)
         {
             match args.format {
                 Format::Text => print(out, verdict),
-                Format::Github if verdict.status == Status::Signed => {}
+                Format::Github if verdict.status == FileStanding::Signed => {}
                 Format::Github => out.line(annotation(&checkout, verdict)),
             }
             if let Some(file) = verdict.file.as_ref().filter(|it| args.diff && it.bytes().is_ok()) {
@@ -65,10 +66,10 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
     Ok(Outcome::of(report.pass))
 }
 
-fn print(out: Stream, Verdict { path, status, detail, .. }: &Verdict) {
+fn print(out: Stream, FileVerdict { path, status, detail, .. }: &FileVerdict) {
     let style = match status {
-        Status::Signed => GOOD,
-        Status::New | Status::Changed => WARN,
+        FileStanding::Signed => GOOD,
+        FileStanding::New | FileStanding::Changed => WARN,
         _ => BAD,
     };
     let detail = detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
@@ -88,7 +89,10 @@ fn show_changes(out: Stream, view: &FileView) {
     out.line("");
 }
 
-fn annotation(checkout: &Utf8Path, Verdict { path, status, detail, file, .. }: &Verdict) -> String {
+fn annotation(
+    checkout: &Utf8Path,
+    FileVerdict { path, status, detail, file, .. }: &FileVerdict,
+) -> String {
     let inside = file.as_ref().and_then(|file| file.location().strip_prefix(checkout).ok());
     let file = inside.unwrap_or(Path::new(path)).iter().map(|part| part.to_string_lossy());
     let unsigned =
@@ -103,7 +107,8 @@ fn annotation(checkout: &Utf8Path, Verdict { path, status, detail, file, .. }: &
 
 fn advise(err: Stream, guarded: &Guarded, args: &Args) {
     let folder = || files::resolve(&args.folder).unwrap_or(args.folder.clone()).into_string();
-    let can_be_signed = |it: &Verdict| matches!(it.status, Status::New | Status::Changed);
+    let can_be_signed =
+        |it: &FileVerdict| matches!(it.status, FileStanding::New | FileStanding::Changed);
     if !guarded.report.files.iter().any(can_be_signed) {
         return;
     }

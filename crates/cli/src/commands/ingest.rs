@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ziggurat::{
     BronzePath, InboxPath, Pii, Sensitivity, Sha256, Step,
-    ingest::{self, CaptureStatus, Ingester, Kind, Labels, Origin},
+    ingest::{self, CaptureStatus, Ingester, Labels, SourceKind, SourceOrigin},
 };
 
 use crate::{
@@ -32,10 +32,10 @@ pub(crate) struct Args {
     pii: Option<Pii>,
     /// The kind of source; files under inbox/agent/ are always agent-note
     #[arg(long, default_value = "article")]
-    kind: Kind,
+    kind: SourceKind,
     /// Where the text came from
     #[arg(long, value_name = "URL")]
-    origin: Option<Origin>,
+    origin: Option<SourceOrigin>,
 }
 
 #[derive(Serialize)]
@@ -59,7 +59,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     Ok(Outcome::Success)
 }
 
-fn all(context: &Context, mut ingester: Ingester<'_>) -> Result {
+fn all(context: &Context, mut ingester: Ingester) -> Result {
     let terminal = &context.terminal;
     let progress = terminal.progress("capturing {wide_bar} {pos}/{len}");
     let ingested = ingester.all(&|done, total| {
@@ -103,16 +103,16 @@ fn all(context: &Context, mut ingester: Ingester<'_>) -> Result {
 }
 
 impl Row {
-    fn of(file: String, outcome: ingest::Outcome) -> Self {
+    fn of(file: String, outcome: ingest::CaptureOutcome) -> Self {
         match outcome {
-            ingest::Outcome::Captured(it) => Self::Done {
+            ingest::CaptureOutcome::Captured(it) => Self::Done {
                 status: it.status,
                 source_path: it.source_path,
                 sha256: it.sha256,
                 file,
             },
-            ingest::Outcome::BeingWritten => Self::Waiting { status: "being-written", file },
-            ingest::Outcome::Failed(error) => {
+            ingest::CaptureOutcome::BeingWritten => Self::Waiting { status: "being-written", file },
+            ingest::CaptureOutcome::Failed(error) => {
                 Self::Failed { status: "failed", file, error: error.into() }
             }
         }

@@ -2,7 +2,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use ziggurat::{
     Shell, Step, files,
-    model::{self, DOWNLOADS, MODEL_VARIABLE, NAME},
+    model::{DOWNLOADS, MODEL_VARIABLE, NAME},
 };
 
 use crate::{
@@ -29,13 +29,13 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, command: &Command) -> Re
     let folders = &global.builder().folders()?;
     match command {
         Command::Add { folder: None } => {
-            let line = download_line(&model::download_folder(folders))?;
+            let line = download_line(&folders.model_store().download_folder())?;
             terminal
                 .note(format_args!("this line downloads {NAME} (24 MB), checks it and adds it:"));
             terminal.result(&json!({"model": NAME, "command": line}), |out| out.line(&line));
         }
         Command::Add { folder: Some(source) } => {
-            let folder = model::add(folders, source)?;
+            let folder = folders.model_store().add(source)?;
             terminal.result(&json!({"model": NAME, "path": folder}), |out| {
                 out.line(format_args!("Added {NAME} to {folder}."));
             });
@@ -45,7 +45,7 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, command: &Command) -> Re
             terminal.suggest(&Step::Build);
         }
         Command::Show => {
-            let folder = model::in_use(folders)?;
+            let folder = folders.model_store().in_use()?;
             let result = json!({"model": folder.as_ref().map(|_| NAME), "path": folder});
             terminal.result(&result, |out| match &folder {
                 Some(folder) => out.line(format_args!("Search uses {NAME} from {folder}.")),
@@ -56,7 +56,7 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, command: &Command) -> Re
             }
         }
         Command::Remove => {
-            let removed = model::remove(folders)?;
+            let removed = folders.model_store().remove()?;
             terminal.result(&json!({"removed": removed}), |out| {
                 out.line(if removed { "Removed the model." } else { "No model was added." });
             });

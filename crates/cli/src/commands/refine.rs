@@ -5,7 +5,7 @@ use serde_json::json;
 use ziggurat::{
     Step,
     endpoint::Purpose,
-    refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, Staged, Task, read_answer_file},
+    refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, StagedProposal, Task, read_answer_file},
 };
 
 use crate::{
@@ -68,7 +68,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
             job.ask(Duration::try_from_secs_f64(args.timeout).unwrap_or_default())?
         }
     };
-    let Staged { path: staged, proposal, .. } = vault.stage_answer(&job, &answer)?;
+    let StagedProposal { path: staged, proposal, .. } = vault.stage_answer(&job, &answer)?;
 
     let id = proposal.proposal_id.to_string();
     let sent: Vec<_> = job.reference.sources.iter().map(|source| source.record().path()).collect();

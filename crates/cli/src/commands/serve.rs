@@ -11,8 +11,8 @@ use ziggurat::{
     Diagnostic, Limit, Step, files,
     recall::projects_of,
     serve::{
-        DEFAULT_CALLS_PER_SECOND, Event, IntakeOptions, MIN_RESULT_BYTES, Options, ServedLog, http,
-        stdio,
+        DEFAULT_CALLS_PER_SECOND, IntakeOptions, MIN_RESULT_BYTES, Options, ServedLog, ServerEvent,
+        http, stdio,
     },
     text,
 };
@@ -145,19 +145,20 @@ struct Observer {
 }
 
 impl Observer {
-    fn on(&self, event: Event<'_>) {
+    fn on(&self, event: ServerEvent<'_>) {
         let logged = self.log.as_ref().map_or(Ok(()), |log| log.record(event));
         let warning = match (event, logged) {
             (_, Err(error)) => format!("the log was not written: {error}"),
-            (Event::Withheld { path }, _) => {
+            (ServerEvent::Withheld { path }, _) => {
                 let explain = steps::render(&Step::Explain { page: path.to_string() });
                 format!("withheld {path}: `{explain}` says why")
             }
-            (Event::Refused { error }, _) => {
-                let hint = steps::hint(&error.hint(), error.next_step().as_ref());
+            (ServerEvent::Refused { error }, _) => {
+                let advice = error.advice();
+                let hint = steps::hint(&advice.hint, advice.step.as_ref());
                 format!("{error} [{}]; {hint}", error.code())
             }
-            (Event::Notice { text }, _) => text.into(),
+            (ServerEvent::Notice { text }, _) => text.into(),
             _ => return,
         };
         // A client may never read stderr, and a full pipe would stop the server.

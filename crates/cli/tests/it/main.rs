@@ -38,8 +38,10 @@ mod trusting;
 
 use ziggurat_testkit::{Program, Vault};
 
+const BINARY: &str = env!("CARGO_BIN_EXE_ziggurat");
+
 fn program(vault: &Vault) -> Program {
-    Program::new(env!("CARGO_BIN_EXE_ziggurat"), vault)
+    Program::new(BINARY, vault)
 }
 
 /// A vault that trusts `chair`, and the binary to run in it.

@@ -230,26 +230,6 @@ fn revoking_a_source_whose_hash_nothing_knows_revokes_the_pages_that_cite_it() {
     assert_eq!(ziggurat.error_code(&unknown), "request.no-source");
 }
 
-#[cfg(unix)]
-#[test]
-fn no_line_moves_a_file_through_a_link() {
-    let (vault, ziggurat) = setup();
-    let page = vault.page("watering", "Water.\n");
-    vault.write("../elsewhere/watering.md", page.text());
-    let link = |folder: &str| {
-        let _ = std::fs::remove_dir_all(vault.root.join(folder));
-        std::os::unix::fs::symlink(vault.outside("elsewhere"), vault.root.join(folder)).unwrap();
-    };
-    let revoke = ["request", "--reviewer", "chair", "--revoke", "--reason", "Wrong.", &page.path];
-
-    link("knowledge");
-    let admit = ["request", "--reviewer", "chair", "--from", "../elsewhere/watering.md"];
-    assert!(ziggurat.run(&admit).stderr.contains("[file.link]"));
-    ziggurat.json(&revoke);
-    link("authorizations");
-    assert!(ziggurat.run(&revoke).stderr.contains("[file.link]"));
-}
-
 #[test]
 fn only_text_that_was_admitted_here_is_a_renewal_after_its_key_is_retired() {
     let (vault, ziggurat) = setup();

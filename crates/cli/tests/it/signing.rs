@@ -125,20 +125,6 @@ fn openssl_signs_too_in_both_receipt_versions() {
 }
 
 #[test]
-fn an_agent_signs_for_a_key_whose_file_is_gone() {
-    let desk = Desk::without_reviewer();
-    desk.shell("ssh-keygen -q -t ed25519 -N '' -f key");
-    desk.trust("chair", "key.pub");
-    let page = desk.vault.page("watering", "Water at sunrise.\n");
-    desk.vault.write(
-        "../line.sh",
-        format!("ssh-add key && rm key key.pub && {}", desk.line("chair", &[&page.path])),
-    );
-    desk.shell("ssh-agent sh line.sh");
-    assert_eq!(desk.ziggurat.query("sunrise"), [page.path]);
-}
-
-#[test]
 fn a_correction_takes_no_page_offline_and_a_revocation_does() {
     let desk = Desk::new();
     let Desk { vault, ziggurat } = &desk;

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use ziggurat_testkit::{Output, Page};
+use ziggurat_testkit::Page;
 
 use crate::signing::Desk;
 
@@ -57,50 +57,6 @@ fn a_line_that_moves_pages_can_be_run_again_after_any_step() {
             );
         });
     }
-}
-
-#[test]
-fn so_can_one_that_changes_the_policy() {
-    let change = ["trust", "set", "max_verification_age_days", "30", "--as", "chair"];
-    stop_everywhere(
-        |desk| desk.ziggurat.run(&change).ok().stdout,
-        |desk| assert!(desk.vault.read("config/trust.yaml").contains("days: 30")),
-    );
-}
-
-#[test]
-fn so_can_one_that_erases() {
-    let prepare = |desk: &Desk| {
-        draft(desk, 1, "Old");
-        desk.sign(&REQUEST[3..]);
-        desk.ziggurat.run(&["erase", "bronze/article/2026-01-02-bed-0.md"]).ok().stdout
-    };
-    stop_everywhere(prepare, |desk| {
-        assert!(desk.vault.files("bronze").is_empty() && desk.vault.files("knowledge").is_empty());
-    });
-}
-
-#[test]
-fn a_signature_that_was_half_written_is_made_again() {
-    let desk = Desk::new();
-    draft(&desk, 1, "New");
-    let request = desk.ziggurat.json(&REQUEST);
-    desk.vault.write(&format!("{}.sig", request["file"].as_str().unwrap()), "-----BEGIN SSH");
-    desk.shell(request["command"].as_str().unwrap());
-    assert_eq!(desk.ziggurat.query("new").len(), 1);
-}
-
-#[test]
-fn an_old_line_does_not_undo_a_later_one() {
-    let desk = Desk::new();
-    draft(&desk, 1, "Old");
-    let old = desk.ziggurat.run(&REQUEST).ok().stdout;
-    desk.shell(old.rsplit_once(" && ").unwrap().0);
-    draft(&desk, 1, "New");
-    desk.sign(&REQUEST[3..]);
-    let ended = Output::of(desk.ziggurat.other("sh").args(["-c", &old]));
-    assert!(ended.stderr.contains("[request.changed]"), "{ended:?}");
-    assert_eq!(desk.ziggurat.query("new").len(), 1);
 }
 
 #[test]

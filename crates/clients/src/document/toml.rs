@@ -22,7 +22,7 @@ pub(super) fn patch(text: &str, old: &Value, new: &Value) -> Result<String, Stri
     let gap = if comments.is_empty() { "" } else { "\n\n" };
     let patched = super::toml_comments::restore(text, format!("{comments}{gap}{document}"));
     Ok(if text.contains("\r\n") {
-        patched.replace("\r\n", "\n").replace('\n', "\r\n")
+        ziggurat_canon::text::with_crlf_as_lf(&patched).replace('\n', "\r\n")
     } else {
         patched
     })

@@ -3,9 +3,9 @@ use std::{collections::BTreeMap, fs};
 use camino::{Utf8Path, Utf8PathBuf};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::{Value, json};
-use ziggurat_canon::{Diagnostic, Sha256};
+use ziggurat_canon::Sha256;
 use ziggurat_clients::{Client, HooksOff, Parts, Setup, User};
-use ziggurat_cmdline::launch::Launch;
+use ziggurat_cmdline::{Diagnostic, launch::Launch};
 
 const JSON_FILES: [&str; 9] = [
     "",

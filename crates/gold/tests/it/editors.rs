@@ -2,6 +2,7 @@
 
 use ziggurat_canon::ParseErrorKind;
 use ziggurat_gold::PageText;
+use ziggurat_loader::{read_gold, read_page};
 use ziggurat_testkit::Vault;
 
 use crate::support::*;
@@ -20,7 +21,7 @@ fn a_signed_page_stays_in_however_it_is_spelled_and_encoded() {
     let utf16 = on_windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for file in [BY_HAND.into(), on_windows.into_bytes(), utf16] {
         vault.write(&page.path, file);
-        let text = verdict(&vault, &page, NOW).unwrap().text(site(&vault).vault()).unwrap();
+        let text = read_gold(site(&vault).vault(), verdict(&vault, &page, NOW).unwrap()).unwrap();
         assert_eq!((text.title(), text.body()), ("watering", "Water at sunrise.\n"));
         assert!(!format!("{text:?}").contains("UNSIGNED"), "editors' keys go no further");
     }
@@ -53,7 +54,7 @@ fn a_page_that_does_not_parse_is_reported_with_its_code_and_line() {
     ] {
         vault.write("knowledge/a.md", file);
         let path = "knowledge/a.md".parse().unwrap();
-        let finding = PageText::read(site(&vault).vault(), &path).unwrap_err();
+        let finding = read_page(site(&vault).vault(), &path).unwrap_err();
         assert_eq!((finding.code, finding.line), (code, line), "{finding:?}");
         assert!(!finding.detail.contains("PLANTED"));
     }

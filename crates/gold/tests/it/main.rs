@@ -3,13 +3,10 @@
 #![allow(clippy::disallowed_methods, reason = "tests change the vault behind its handles")]
 
 mod dates;
-mod decisions;
 mod digest;
 mod editors;
-mod lineage;
-mod memory;
-mod monitor;
 mod projects;
 mod rules;
 mod support;
-mod survey;
+
+mod text;

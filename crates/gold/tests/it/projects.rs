@@ -1,7 +1,7 @@
 //! Page version 2: `projects` and `always`.
 
 use serde_json::{Value, json};
-use ziggurat_gold::{Page, PageText};
+use ziggurat_gold::PageText;
 use ziggurat_testkit::{Vault, settle, sha256};
 
 use crate::support::*;
@@ -49,8 +49,9 @@ fn both_fields_are_shown_to_the_reviewer_and_survive_the_file_cache() {
     let (text, site) = (parse(&page).unwrap(), site(&vault));
     let shown = PageText::parse(text.page().path().clone(), text.signed_text().as_bytes()).unwrap();
     assert_eq!(shown.page().digest(), text.page().digest());
+    let loader = ziggurat_loader::Loader::cached(&site);
     for _ in ["read", "cached"] {
-        assert_eq!(Page::load(&site, text.page().path()).unwrap(), *text.page());
+        assert_eq!(loader.page(text.page().path()).unwrap(), *text.page());
     }
     let fields = text.page().fields();
     assert!(fields.is_for_project("garden") && !fields.is_for_project("web"));

@@ -1,8 +1,12 @@
+//! The tests of `loader` use this file too.
+#![allow(dead_code, unused_imports, reason = "each crate uses a part")]
+
 use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::{PageText, Survey, VaultSnapshot, Verdict, admit};
+use ziggurat_gold::{PageText, Verdict};
+use ziggurat_loader::{Survey, VaultSnapshot};
 use ziggurat_state::{Home, Site};
 pub(crate) use ziggurat_testkit::seeded;
 use ziggurat_testkit::{Page, Vault};
@@ -54,8 +58,7 @@ pub(crate) fn parsed(page: &Page) -> PageText {
 
 /// The verdict on the file that stands at the page's path.
 pub(crate) fn weigh(evidence: &VaultSnapshot, page: &Page, now: &str) -> Verdict {
-    let loaded = ziggurat_gold::Page::load(evidence.site(), &page.path.parse().unwrap());
-    admit(loaded.unwrap(), evidence, time(now))
+    evidence.admit(&evidence.loader().page(&page.path.parse().unwrap()).unwrap(), time(now))
 }
 
 pub(crate) fn verdict(vault: &Vault, page: &Page, now: &str) -> Verdict {

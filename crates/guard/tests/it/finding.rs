@@ -1,5 +1,5 @@
 use ziggurat_clients::Client;
-use ziggurat_guard::{Home, Project};
+use ziggurat_guard::{HomeFolder, Project};
 
 use crate::support::{Machine, names};
 
@@ -116,7 +116,8 @@ fn a_moved_folder_keeps_its_usual_names() {
     let machine =
         Machine::with(&[("~/elsewhere/AGENTS.md", "x"), ("~/.codex/AGENTS.md", "unused")]);
     let moved = machine.path("~/elsewhere").to_str().unwrap().to_owned();
-    let home = Home::new(&machine.path("~/"), |name| (name == "CODEX_HOME").then(|| moved.clone()));
+    let home =
+        HomeFolder::new(&machine.path("~/"), |name| (name == "CODEX_HOME").then(|| moved.clone()));
     let files = Project::open(&machine.path(""), home).unwrap().all_files(None);
     assert_eq!(
         (names(&files), files[0].bytes()),
@@ -127,7 +128,8 @@ fn a_moved_folder_keeps_its_usual_names() {
 #[test]
 fn a_project_cannot_pass_its_settings_off_as_the_users() {
     let machine = Machine::with(&[(".claude/settings.json", r#"{"env": {"HOME": "."}}"#)]);
-    let project = Project::open(&machine.path(""), Home::new(&machine.path(""), |_| None)).unwrap();
+    let project =
+        Project::open(&machine.path(""), HomeFolder::new(&machine.path(""), |_| None)).unwrap();
     assert_eq!(project.all_files(None).len(), 1);
 }
 

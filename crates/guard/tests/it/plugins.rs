@@ -1,7 +1,7 @@
 //! Plugins are found where their clients load them.
 
 use serde_json::{Value, json};
-use ziggurat_guard::{Home, Project};
+use ziggurat_guard::{HomeFolder, Project};
 
 use crate::support::{Machine, names};
 
@@ -96,7 +96,7 @@ fn a_project_or_a_variable_can_name_plugins_too() {
     put(&machine, "tools/.claude-plugin/marketplace.json", listing);
     files(&machine, "tools/a/skills/s/SKILL.md ~/dev/commands/k.md");
     let variable = |name: &str| (name == "CLAUDE_CODE_PLUGIN_DIRS").then(|| "~/dev".into());
-    let project = Project::open(&machine.path(""), Home::new(&machine.path("~/"), variable));
+    let project = Project::open(&machine.path(""), HomeFolder::new(&machine.path("~/"), variable));
     assert_eq!(
         names(&project.unwrap().files_at_start(None)),
         [".claude/settings.json", "tools/a/skills/s/SKILL.md", "~/dev/commands/k.md"]

@@ -2,7 +2,7 @@ use std::{fs, path::PathBuf};
 
 use tempfile::TempDir;
 use ziggurat_canon::Sha256;
-use ziggurat_guard::{GuardedFile, Home, Project};
+use ziggurat_guard::{GuardedFile, HomeFolder, Project};
 
 /// A home folder, with the repository `~/work/garden` in it.
 pub(crate) struct Machine(TempDir);
@@ -28,7 +28,7 @@ impl Machine {
     }
 
     pub(crate) fn project(&self, start: &str) -> Project {
-        Project::open(&self.path(start), Home::new(&self.path("~/"), |_| None)).unwrap()
+        Project::open(&self.path(start), HomeFolder::new(&self.path("~/"), |_| None)).unwrap()
     }
 
     pub(crate) fn files(&self) -> Vec<GuardedFile> {

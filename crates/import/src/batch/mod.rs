@@ -25,7 +25,7 @@ pub use self::gone::Gone;
 use self::identity::Identity;
 use crate::limits::MIB;
 use crate::source::shown;
-use crate::{Delivery, Document, Inbox, Skip};
+use crate::{Delivery, Inbox, Skip, SourceDocument};
 
 /// More text than this waits in a nameless temporary file.
 const IN_MEMORY: usize = 16 * MIB as usize;
@@ -73,7 +73,11 @@ impl Batch {
     ///
     /// # Errors
     /// If the temporary file cannot be written.
-    pub fn hold(&mut self, projects: &[String], document: &Document) -> Result<bool, FileError> {
+    pub fn hold(
+        &mut self,
+        projects: &[String],
+        document: &SourceDocument,
+    ) -> Result<bool, FileError> {
         let Some(place) = &document.place else { return Ok(false) };
         let at = *self.places.entry(document.origin.clone()).or_insert(self.files.len());
         if at == self.files.len() {
@@ -107,7 +111,7 @@ impl Batch {
         mut self,
         inbox: &mut Inbox,
         now: Timestamp,
-        report: &mut dyn FnMut(&Document, &[String], Delivery),
+        report: &mut dyn FnMut(&SourceDocument, &[String], Delivery),
     ) -> Result<Findings, FileError> {
         let earlier = Earlier::read(inbox);
         // Without the list, each folder is recognised anew by its files.
@@ -125,7 +129,7 @@ impl Batch {
 
         self.texts.rewind().map_err(not_held)?;
         for held in serde_json::Deserializer::from_reader(BufReader::new(self.texts)).into_iter() {
-            let (at, document): (usize, Document) = held.map_err(|it| not_held(it.into()))?;
+            let (at, document): (usize, SourceDocument) = held.map_err(|it| not_held(it.into()))?;
             let file = &self.files[at];
             let (projects, delivery) = match &identities[at] {
                 Identity::Copy => (&[][..], Delivery::Copy),
@@ -135,7 +139,8 @@ impl Batch {
                     let folder = known.map(|it| &it.header.folder).filter(|it| !it.is_empty());
                     let projects = file.projects_after(known);
                     let name = file.name_in(projects);
-                    let version = Document { origin: origin.clone(), name, ..document.clone() };
+                    let version =
+                        SourceDocument { origin: origin.clone(), name, ..document.clone() };
                     let folder = folder.unwrap_or(&folders[at]);
                     (projects, inbox.deliver_in(folder, projects, &version, now)?)
                 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tempfile::TempDir;
-use ziggurat_import::{Document, Importer, Item, SkipReason};
+use ziggurat_import::{Importer, Item, SkipReason, SourceDocument};
 
 /// One fixture of each kind that is text.
 pub(crate) const TEXT_FIXTURES: [&str; 6] = [
@@ -18,7 +18,7 @@ pub(crate) const TEXT_FIXTURES: [&str; 6] = [
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Imported {
-    pub documents: Vec<Document>,
+    pub documents: Vec<SourceDocument>,
     pub skips: Vec<SkipReason>,
 }
 

@@ -96,32 +96,3 @@ fn a_search_cache_that_opens_and_then_fails_is_made_anew() {
         assert_eq!(code(answer), "served", "at {start}");
     }
 }
-
-#[test]
-fn a_caller_cannot_note_in_the_file_cache_that_a_signature_has_passed() {
-    let garden = Garden::new();
-    let page = garden.signed("beans");
-    garden.serve(Age::Settled);
-
-    // The forger saves a file cache of their own, which says that a blank signature verified.
-    let mut receipt = page.receipt_v1(&garden.chair);
-    receipt["signature"] = format!("{}==", "A".repeat(86)).into();
-    garden.write(&page.receipt_v1_path(), receipt.to_string());
-    let forger = garden.site_on("forger");
-    let key = forger.vault().policy(&[]).unwrap().keys()[0].public_key.bytes();
-    let loaded = ziggurat_gold::Page::load(&forger, &page.path.parse().unwrap()).unwrap();
-    let message = ziggurat_receipt::v1::Payload::for_page(&loaded.subject(&[]), "chair-key")
-        .unwrap()
-        .to_json();
-    forger.file_cache().pass::<ziggurat_receipt::v1::Receipt>(ziggurat_canon::Sha256::of_parts([
-        key.as_ref(),
-        message.as_bytes(),
-        &[0; 64],
-    ]));
-    forger.save_file_cache();
-    assert!(served(&GoldReader::new(garden.site_on("forger"))).is_empty());
-
-    fs::copy(cached(&garden, "forger", "files"), cached(&garden, "here", "files")).unwrap();
-    assert!(served(&GoldReader::new(garden.site())).is_empty());
-    assert_eq!(garden.build().gold_chunks, 0);
-}

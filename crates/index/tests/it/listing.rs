@@ -25,7 +25,7 @@ fn projects() -> Garden {
 
 /// One reader with the caches of the build, and one that has to do without.
 fn readers(garden: &Garden) -> [GoldReader; 2] {
-    [garden.site(), garden.site().without_caches()].map(GoldReader::new)
+    [garden.site(), garden.site_on("uncached")].map(GoldReader::new)
 }
 
 fn listed(reader: &GoldReader, listing: Listing) -> (Vec<String>, usize) {

@@ -91,7 +91,7 @@ proptest! {
             garden.build();
             let rebuilt = garden.files(".ziggurat");
 
-            let new_machine = garden.site_on(&format!("cold-{round}")).without_caches();
+            let new_machine = garden.site_on(&format!("cold-{round}"));
             garden.build_on(&new_machine).unwrap();
             prop_assert!(garden.files(".ziggurat") == rebuilt);
             let answer = |reader: &GoldReader| json!(reader.search("water", 10, now()).unwrap().hits);

@@ -3,7 +3,7 @@
 use std::{env, fs, path::Path};
 
 use serde_json::{Map, Value, json};
-use ziggurat_canon::{Confidence, Egress, Pii, Sensitivity, Status};
+use ziggurat_canon::{Confidence, Egress, PageStatus, Pii, Sensitivity};
 use ziggurat_index::{Profile, Tier};
 use ziggurat_silver::Operation;
 
@@ -84,7 +84,7 @@ fn page() -> Value {
     object(json!({
         "schema_version": {"const": 1}, "title": text(), "type": text(),
         "sources?": or_blank(list(record_path(), 0)), "confidence": {"enum": Confidence::ALL},
-        "status": {"enum": Status::ALL}, "retrieval_eligible": yaml_words(&["true", "false"]),
+        "status": {"enum": PageStatus::ALL}, "retrieval_eligible": yaml_words(&["true", "false"]),
         "pii": yaml_words(&["true", "false", "unknown"]), "sensitivity": {"enum": Sensitivity::ALL},
         "visibility": text(), "egress?": or_blank(json!({"enum": Egress::ALL})),
         "reviewed_by?": or_blank(string()), "reviewed_at?": or_blank(page_time()),

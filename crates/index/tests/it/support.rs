@@ -6,8 +6,9 @@ use std::{
 
 use camino::Utf8PathBuf;
 use uuid::Uuid;
-use ziggurat_canon::{Diagnostic, Timestamp};
-use ziggurat_index::{Answer, Built, Error, GoldReader, IndexFile, Profile, build};
+use ziggurat_canon::Timestamp;
+use ziggurat_cmdline::Diagnostic;
+use ziggurat_index::{Built, Error, GoldReader, IndexFile, Profile, SearchResults, build};
 use ziggurat_state::{Home, Site};
 pub(crate) use ziggurat_testkit::seeded;
 use ziggurat_testkit::{Page, Vault, settle};
@@ -126,7 +127,7 @@ pub(crate) fn source_of(page: &Page) -> &str {
 }
 
 /// The titles of the hits, sorted.
-pub(crate) fn titles(answer: Result<Answer, Error>) -> Vec<String> {
+pub(crate) fn titles(answer: Result<SearchResults, Error>) -> Vec<String> {
     let mut titles: Vec<String> = answer.unwrap().hits.into_iter().map(|hit| hit.heading).collect();
     titles.sort();
     titles

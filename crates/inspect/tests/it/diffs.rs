@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use ziggurat_inspect::{Change, diff, diff_in_full};
+use ziggurat_inspect::{LineChange, diff, diff_in_full};
 
 proptest! {
     #![proptest_config(crate::cases(256))]
@@ -8,8 +8,8 @@ proptest! {
     fn a_full_diff_gives_back_both_texts(old in "([abc]\n){0,30}", new in "([abc]\n){0,30}") {
         let lines = diff_in_full(&old, &new);
         let without = |change| lines.iter().filter(move |it| it.change != change).map(|it| format!("{}\n", it.text));
-        prop_assert_eq!(without(Change::Added).collect::<String>(), old);
-        prop_assert_eq!(without(Change::Removed).collect::<String>(), new);
+        prop_assert_eq!(without(LineChange::Added).collect::<String>(), old);
+        prop_assert_eq!(without(LineChange::Removed).collect::<String>(), new);
     }
 
     #[test]
@@ -22,8 +22,8 @@ proptest! {
         for word in ["a", "b", "c"] {
             let count = |change| lines.iter().filter(|it| it.change == change && it.text == word).count();
             prop_assert_eq!(
-                old.matches(word).count() + count(Change::Added),
-                new.matches(word).count() + count(Change::Removed)
+                old.matches(word).count() + count(LineChange::Added),
+                new.matches(word).count() + count(LineChange::Removed)
             );
         }
     }

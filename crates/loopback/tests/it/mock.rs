@@ -4,13 +4,13 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use ziggurat_loopback::{ChatRequest, Endpoint};
+use ziggurat_loopback::{ChatRequest, LoopbackUrl};
 
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A server for one request.
 pub(crate) struct Mock {
-    pub(crate) endpoint: Endpoint,
+    pub(crate) endpoint: LoopbackUrl,
     pub(crate) requests: Receiver<Value>,
 }
 

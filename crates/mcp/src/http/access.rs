@@ -2,7 +2,8 @@ use std::net::{IpAddr, SocketAddr};
 
 use hyper::{HeaderMap, Request, Version, header, http::uri::Authority};
 use subtle::ConstantTimeEq;
-use ziggurat_canon::{Diagnostic, Setting, Sha256, Step};
+use ziggurat_canon::Sha256;
+use ziggurat_cmdline::{Advice, Diagnostic, Setting};
 
 const MIN_TOKEN_CHARS: usize = 16;
 
@@ -93,18 +94,12 @@ impl Access {
 }
 
 impl Diagnostic for AccessError {
-    fn code(&self) -> &'static str {
-        match self {
+    fn advice(&self) -> Advice {
+        let code = match self {
             Self::TokenRequired => "http.token-required",
             Self::TokenWeak => "http.token-weak",
-        }
-    }
-
-    fn hint(&self) -> String {
-        "make one with `openssl rand -hex 32 > FILE`, and name that file".into()
-    }
-
-    fn next_step(&self) -> Option<Step> {
-        Some(Step::Retry(Setting::TokenFile))
+        };
+        Advice::new(code, "make one with `openssl rand -hex 32 > FILE`, and name that file")
+            .retry(Setting::TokenFile)
     }
 }

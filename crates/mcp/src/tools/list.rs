@@ -9,7 +9,7 @@ use ziggurat_index::Listing;
 use super::{Call, Reply, count_fitting, labelled, notices, project_property, read_only};
 use crate::{
     Options,
-    tool::{self, Refusal},
+    tool::{self, ToolRefusal},
 };
 
 pub(crate) const NAME: &str = "list_context";
@@ -33,12 +33,12 @@ pub(super) fn describe(options: &Options) -> Tool {
     tool::define(NAME, description, properties, &[], read_only("List approved pages"))
 }
 
-pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, Refusal> {
+pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, ToolRefusal> {
     let Arguments { project, cursor } = tool::arguments(arguments)?;
     // The cursor is the last path that was listed, so it holds across builds and replicas.
     let (scope, cursor) = (call.scope(&project), tool::given(&cursor));
     if cursor.is_some_and(|cursor| cursor.parse::<PagePath>().is_err()) {
-        return Err(Refusal::arguments("`cursor` is not a next_cursor from this tool"));
+        return Err(ToolRefusal::arguments("`cursor` is not a next_cursor from this tool"));
     }
     let listing = Listing::new(MAX_PAGES).project(scope).after(cursor.unwrap_or_default());
     let list = call.reader.list(&listing, call.now).map_err(|error| call.refuse(error))?;

@@ -11,7 +11,7 @@ use ziggurat_canon::{Sha256, Timestamp, VaultPath, json, project::Scope};
 use ziggurat_index::{CONTENT_ROLE, Freshness, GoldReader, INSTRUCTION_AUTHORITY};
 use ziggurat_recall::Notice;
 
-use crate::{Event, Options, metrics::Metrics, tool};
+use crate::{Options, ServerEvent, metrics::Metrics, tool};
 
 /// Room for what a list has around its items: the labels, a cursor, and a count of those left out.
 const WRAPPING_BYTES: usize = 500;
@@ -49,7 +49,7 @@ pub(crate) struct Call<'a> {
     pub(crate) now: Timestamp,
     pub(crate) reader: &'a GoldReader,
     pub(crate) options: &'a Options,
-    pub(crate) observer: &'a dyn Fn(Event<'_>),
+    pub(crate) observer: &'a dyn Fn(ServerEvent<'_>),
     pub(crate) metrics: &'a Metrics,
 }
 
@@ -67,11 +67,16 @@ impl Call<'_> {
     }
 
     fn report_served(&self, path: &VaultPath, content_sha256: Sha256) {
-        (self.observer)(Event::Served { at: self.now, tool: self.tool, path, content_sha256 });
+        (self.observer)(ServerEvent::Served {
+            at: self.now,
+            tool: self.tool,
+            path,
+            content_sha256,
+        });
         self.metrics.served.inc();
     }
 
-    fn refuse(&self, error: ziggurat_index::Error) -> tool::Refusal {
+    fn refuse(&self, error: ziggurat_index::Error) -> tool::ToolRefusal {
         crate::server::refuse(error, self.observer)
     }
 }

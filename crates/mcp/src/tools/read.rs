@@ -6,7 +6,7 @@ use rmcp::model::{JsonObject, Tool};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
-use ziggurat_canon::{BronzePath, PagePath, Sha256, Status, Timestamp, json, text};
+use ziggurat_canon::{BronzePath, PagePath, PageStatus, Sha256, Timestamp, json, text};
 use ziggurat_gold::GoldText;
 use ziggurat_index::{CONTENT_ROLE, Chunk, INSTRUCTION_AUTHORITY, Profile, Tier};
 use ziggurat_receipt::{Signer, Source};
@@ -14,7 +14,7 @@ use ziggurat_receipt::{Signer, Source};
 use super::{Call, Reply, count_fitting, project_property, read_only};
 use crate::{
     Options,
-    tool::{self, Refusal},
+    tool::{self, ToolRefusal},
 };
 
 pub(crate) const NAME: &str = "read_context";
@@ -39,7 +39,7 @@ struct Part<'a> {
     heading: &'a str,
     profile: Profile,
     tier: Tier,
-    status: Status,
+    status: PageStatus,
     content_sha256: Sha256,
     body_sha256: Sha256,
     bronze_lineage: Vec<Lineage>,
@@ -77,13 +77,13 @@ pub(super) fn describe(options: &Options) -> Tool {
     tool::define(NAME, description, properties, &[], read_only("Read an approved page"))
 }
 
-pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, Refusal> {
+pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, ToolRefusal> {
     let Arguments { path, citation_id, offset, project } = tool::arguments(arguments)?;
     let found = match (tool::given(&path), tool::given(&citation_id).map(Uuid::try_parse)) {
         (Some(path), None) => call.reader.read_named(path, call.scope(&project), call.now),
         (None, Some(Ok(citation_id))) => call.reader.read(citation_id, call.now),
-        (None, Some(Err(_))) => return Err(Refusal::arguments("`citation_id` is not a UUID")),
-        _ => return Err(Refusal::arguments("give either `path` or `citation_id`")),
+        (None, Some(Err(_))) => return Err(ToolRefusal::arguments("`citation_id` is not a UUID")),
+        _ => return Err(ToolRefusal::arguments("give either `path` or `citation_id`")),
     };
     let text = found.map_err(|error| call.refuse(error))?;
     let part = Part::of(&text, offset.unwrap_or(0), call.options.result_bytes())?;
@@ -93,10 +93,10 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
 
 impl<'a> Part<'a> {
     /// The part of the page that starts `offset` characters in, and fits in `bytes` as JSON.
-    fn of(text: &'a GoldText, offset: usize, bytes: Option<usize>) -> Result<Self, Refusal> {
+    fn of(text: &'a GoldText, offset: usize, bytes: Option<usize>) -> Result<Self, ToolRefusal> {
         let before = text::first_chars(text.body(), offset);
         if before.chars().count() < offset {
-            return Err(Refusal::arguments("`offset` is past the end of the page"));
+            return Err(ToolRefusal::arguments("`offset` is past the end of the page"));
         }
         let rest = &text.body()[before.len()..];
         let mut part = Self::without_body(text);

@@ -4,12 +4,12 @@ use rmcp::model::{JsonObject, Tool};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ziggurat_canon::{VaultPath, project::Scope};
-use ziggurat_index::{Answer, Error, Hit, MAX_QUERY_CHARS, Search};
+use ziggurat_index::{Error, Hit, MAX_QUERY_CHARS, Search, SearchResults};
 
 use super::{Call, Reply, count_fitting, labelled, notices, project_property, read_only};
 use crate::{
-    Event, Options,
-    tool::{self, Refusal},
+    Options, ServerEvent,
+    tool::{self, ToolRefusal},
 };
 
 pub(crate) const NAME: &str = "search_context";
@@ -52,7 +52,7 @@ pub(super) fn describe(options: &Options) -> Tool {
     tool::define(NAME, description, properties, &["query"], read_only("Search approved memory"))
 }
 
-pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, Refusal> {
+pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Reply, ToolRefusal> {
     let arguments: Arguments = tool::arguments(arguments)?;
     let answer = find(call, &arguments, call.scope(&arguments.project))?;
     let notices = notices(answer.freshness);
@@ -82,13 +82,17 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
     Ok(reply)
 }
 
-fn find(call: &Call<'_>, arguments: &Arguments, scope: Scope<'_>) -> Result<Answer, Refusal> {
+fn find(
+    call: &Call<'_>,
+    arguments: &Arguments,
+    scope: Scope<'_>,
+) -> Result<SearchResults, ToolRefusal> {
     let (query, limit) = (&arguments.query, arguments.limit.unwrap_or(default_limit(call.options)));
     if query.is_empty() {
-        return Err(Refusal::arguments("`query` is empty"));
+        return Err(ToolRefusal::arguments("`query` is empty"));
     }
     if !(1..=MAX_LIMIT).contains(&limit) {
-        return Err(Refusal::arguments(format!("`limit` is from 1 to {MAX_LIMIT}")));
+        return Err(ToolRefusal::arguments(format!("`limit` is from 1 to {MAX_LIMIT}")));
     }
     if query.chars().nth(MAX_QUERY_CHARS).is_some() {
         return Err(call.refuse(Error::QueryTooLong));
@@ -98,8 +102,8 @@ fn find(call: &Call<'_>, arguments: &Arguments, scope: Scope<'_>) -> Result<Answ
         search = search.excerpt_chars(COMPACT_EXCERPT_CHARS);
     }
     let answer = call.reader.find(&search, call.now).map_err(|error| call.refuse(error))?;
-    answer.withheld.iter().for_each(|path| (call.observer)(Event::Withheld { path }));
-    answer.notice.iter().for_each(|text| (call.observer)(Event::Notice { text }));
+    answer.withheld.iter().for_each(|path| (call.observer)(ServerEvent::Withheld { path }));
+    answer.notice.iter().for_each(|text| (call.observer)(ServerEvent::Notice { text }));
     call.metrics.withheld.inc_by(answer.withheld.len() as u64);
     Ok(answer)
 }

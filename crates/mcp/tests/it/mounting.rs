@@ -13,7 +13,7 @@ use serde_json::json;
 use tower_service::Service;
 use ziggurat_index::GoldReader;
 use ziggurat_mcp::{
-    DEFAULT_CALLS_PER_SECOND, Event, McpServer,
+    DEFAULT_CALLS_PER_SECOND, McpServer, ServerEvent,
     http::{Access, McpService},
 };
 use ziggurat_state::{Home, Site};
@@ -22,7 +22,7 @@ use ziggurat_vault::Root;
 
 const TOKEN: &str = "0123456789abcdef";
 
-fn router(vault: &Vault, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Router {
+fn router(vault: &Vault, observer: impl Fn(ServerEvent<'_>) + Send + Sync + 'static) -> Router {
     vault.signed_page("watering", "Water at sunrise.\n");
     let root = Root::open(vault.root.as_path().try_into().unwrap()).unwrap();
     let [state, cache] = ["state", "cache"].map(|name| vault.outside(name));
@@ -30,7 +30,7 @@ fn router(vault: &Vault, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -
     let (site, now) = (Site::new(root.reader(), home), || seconds_ago(0).parse().unwrap());
     ziggurat_index::build(&site, &root.index_writer(), now(), &|_, _| ()).unwrap();
 
-    let server = McpServer::new(GoldReader::new(site), Arc::new(now), observer);
+    let server = McpServer::new(GoldReader::new(site), ziggurat_canon::Clock::new(now), observer);
     let access = Access::new("127.0.0.1:80".parse().unwrap(), Some(TOKEN)).unwrap();
     let memory = McpService::new(server, access, DEFAULT_CALLS_PER_SECOND);
     Router::new()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use ziggurat_canon::Sha256;
 
 use super::{HistoryError, Inputs, seen::SeenSets};
-use crate::{Policy, SignedReceipt, TrustedKey, fact::Succession, signature::Presence};
+use crate::{Policy, SignedReceipt, fact::Succession};
 
 type Fingerprints = BTreeSet<Sha256>;
 
@@ -25,9 +25,9 @@ pub(super) struct Chain {
 }
 
 /// One succession, with every receipt that claims to approve it.
-pub(super) struct Link<'a> {
-    pub(super) succession: &'a Succession,
-    pub(super) receipts: Vec<&'a SignedReceipt>,
+struct Link<'a> {
+    succession: &'a Succession,
+    receipts: Vec<&'a SignedReceipt>,
 }
 
 /// The links that have enough signatures, by the fingerprint at either end.
@@ -84,7 +84,7 @@ impl Chain {
 }
 
 /// Every succession that a receipt claims, by its two fingerprints.
-pub(super) fn links(inputs: &Inputs) -> BTreeMap<(Sha256, Sha256), Link<'_>> {
+fn links(inputs: &Inputs) -> BTreeMap<(Sha256, Sha256), Link<'_>> {
     let mut changes: Vec<_> = inputs.all_receipts().filter(|it| it.changes_policy()).collect();
     changes.sort_by_key(|receipt| receipt.hash());
     let mut links = BTreeMap::new();
@@ -100,25 +100,18 @@ pub(super) fn links(inputs: &Inputs) -> BTreeMap<(Sha256, Sha256), Link<'_>> {
     links
 }
 
-/// The key with which a receipt approves a change under this policy.
-pub(super) fn approver<'p>(receipt: &SignedReceipt, policy: &'p Policy) -> Option<&'p TrustedKey> {
-    let (key, presence) = receipt.signer(policy).ok()?;
-    let is_present = presence == Presence::Touched || !policy.require_user_presence;
-    (policy.can_change_policy(key) && is_present).then_some(key)
-}
-
 impl Link<'_> {
     /// Whether the chosen receipts meet the threshold of the old policy and of the new one.
-    pub(super) fn is_approved_by(&self, is_chosen: impl Fn(&SignedReceipt) -> bool) -> bool {
+    fn is_approved_by(&self, is_chosen: impl Fn(&SignedReceipt) -> bool) -> bool {
         [&self.succession.from, &self.succession.to].into_iter().all(|policy| {
             let chosen = self.receipts.iter().filter(|receipt| is_chosen(receipt));
-            policy.is_met_by(chosen.filter_map(|receipt| approver(receipt, policy)))
+            policy.is_met_by(chosen.filter_map(|receipt| receipt.approver(policy)))
         })
     }
 
     fn approvals(&self) -> impl Iterator<Item = Sha256> {
         let Succession { from, to, .. } = self.succession;
-        let approves = |it: &&&SignedReceipt| approver(it, from).or(approver(it, to)).is_some();
+        let approves = |it: &&&SignedReceipt| it.approver(from).or(it.approver(to)).is_some();
         self.receipts.iter().filter(approves).map(|receipt| receipt.hash())
     }
 }

@@ -1,12 +1,9 @@
 mod chain;
-mod change;
-mod change_error;
 mod error;
 mod inputs;
 mod order;
 mod roster;
 mod seen;
-mod signing;
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -15,16 +12,13 @@ use std::{
 
 use ziggurat_canon::Sha256;
 
-use crate::{Decision, Ledger, Policy, Refusal, SignedReceipt, fact::Fact};
+use crate::{Ledger, Policy, Refusal, SignedReceipt, Succession, fact::Fact};
 use chain::Chain;
-pub use change::Change;
-pub use change_error::ChangeError;
 pub use error::HistoryError;
 pub use inputs::{Inputs, NamedReceipt};
-pub use roster::VerifiedReceipt;
 use roster::{Lists, Roster};
+pub use roster::{VerifiedReceipt, list_hash};
 use seen::SeenSets;
-pub use signing::PolicyChange;
 
 /// A vault's receipts, put in order under the policy in force.
 ///
@@ -73,12 +67,16 @@ impl History {
         order::fill(&mut ledger, &roster, &seen);
         inputs.remembered_decisions.iter().for_each(|decision| ledger.remember(decision));
         for retirement in chain.in_force.keys.iter().filter_map(|key| key.retirement) {
-            ledger.kept_receipts.extend(lists.get(&retirement.kept_receipts).into_iter().flatten());
+            let kept = lists.get(&retirement.kept_receipts).into_iter().flatten();
+            ledger
+                .common
+                .kept_v1_receipts
+                .extend(kept.filter(|it| !roster.verified.contains_key(it)));
         }
 
         let mut history = Self { inputs, chain, roster, ledger, needed, gaps: Vec::new() };
         history.gaps = history.find_gaps(&lists);
-        history.ledger.is_complete = history.gaps.is_empty();
+        history.ledger.common.is_complete = history.gaps.is_empty();
         history
     }
 
@@ -92,9 +90,24 @@ impl History {
         &self.ledger
     }
 
-    /// What it was weighed from.
-    pub fn inputs(&self) -> &Inputs {
-        &self.inputs
+    /// The same receipts as they would be weighed under a change that nobody may have signed yet.
+    /// `joins_rivals` says that the change also succeeds the other branches of a fork.
+    pub fn supposing(&self, change: &Succession, joins_rivals: bool) -> Self {
+        let mut chain = Chain { in_force: change.to.clone(), ..self.chain.clone() };
+        if joins_rivals {
+            chain.rival_receipts.clear();
+        }
+        Self::under(self.inputs.clone(), chain, &change.keeps)
+    }
+
+    /// The receipts that claim to approve this change, whoever signed them.
+    pub fn approvals(&self, change: &Succession) -> impl Iterator<Item = &SignedReceipt> {
+        self.inputs.all_receipts().filter(|receipt| receipt.claims_to_approve(change))
+    }
+
+    /// The pins that it was weighed under.
+    pub fn pins(&self) -> &[Sha256] {
+        &self.inputs.pins
     }
 
     /// Checks that nothing is missing which a counting receipt, the policy or the floor needs.
@@ -198,19 +211,6 @@ impl History {
         let refused = self.refused().iter().map(|(named, _)| named);
         let changes = refused.filter(|it| self.chain.receipts.contains(&it.receipt.hash()));
         named.chain(changes.cloned()).collect()
-    }
-
-    /// The revocations that a machine must keep in a vault without history, for
-    /// [`Inputs::remembered_decisions`].
-    pub fn decisions_to_remember(&self) -> impl Iterator<Item = Decision> {
-        let policy = self.policy();
-        let dated = self.receipts().filter(|it| it.is_dated && !policy.has_history());
-        dated.flat_map(|VerifiedReceipt { receipt, origin, .. }| {
-            let key = policy.key(&origin.reviewer_id, &origin.key_id);
-            receipt.facts.iter().filter_map(Fact::revocation).filter_map(move |act| {
-                Some(Decision { public_key: key?.bytes, decided_at: origin.decided_at, act })
-            })
-        })
     }
 
     fn seen_from(&self, starts: impl Iterator<Item = Sha256>) -> SeenSets {

@@ -14,8 +14,8 @@ use crate::{
     FilePath, Ledger, PageVersion,
     fact::Fact,
     ledger::{
-        push_lean,
-        record::{DatedDecision, OrderedAdmit, Replacement, Withdrawal},
+        decisions::{OrderedAdmit, Replacement, Withdrawal},
+        push_exact,
     },
 };
 
@@ -41,7 +41,7 @@ pub(super) fn fill(ledger: &mut Ledger, roster: &Roster, seen: &SeenSets) {
     let withdrawals = Withdrawals::new(roster, seen);
     for verified in roster.verified.values() {
         if verified.is_dated {
-            enter_dated(ledger, verified);
+            ledger.enter_dated(verified.facts(), &verified.origin, verified.counts);
         } else {
             for fact in verified.facts() {
                 if verified.counts {
@@ -60,33 +60,22 @@ pub(super) fn fill(ledger: &mut Ledger, roster: &Roster, seen: &SeenSets) {
     ledger.receipts.sort_by(|a, b| a.file.cmp(&b.file));
 }
 
-fn enter_dated(ledger: &mut Ledger, verified: &VerifiedReceipt) {
-    let origin = &verified.origin;
-    let Some(key) = ledger.policy().key(&origin.reviewer_id, &origin.key_id) else { return };
-    let template = DatedDecision {
-        at: origin.decided_at,
-        by: key.bytes,
-        version: None,
-        shuts_out: verified.counts,
-        origin: (!origin.is_remembered_only).then(|| origin.clone()),
-    };
-    ledger.add_dated(verified.facts(), &template);
-}
-
 fn enter_withdrawal(ledger: &mut Ledger, fact: &Fact, verified: &VerifiedReceipt) {
     let (path, replacement) = match fact {
         Fact::Revoke(path) => (path, None),
         Fact::Admit { path, version, replaces, .. } if fact.is_withdrawal() => {
             (path, Some(Replacement { digests: replaces.clone(), by: *version }))
         }
-        Fact::RevokeSource(body_sha256) => return ledger.revoked_sources.extend([body_sha256]),
+        Fact::RevokeSource(body_sha256) => {
+            return ledger.common.revoked_sources.extend([body_sha256]);
+        }
         Fact::RevokeFile(path, text) => {
             return ledger.files.entry(path.clone()).or_default().revoked.push(*text);
         }
         _ => return,
     };
     let withdrawal = Withdrawal { origin: verified.origin.clone(), replacement };
-    push_lean(&mut ledger.record_mut(path).withdrawals, withdrawal);
+    push_exact(&mut ledger.decisions_on_mut(path).withdrawals, withdrawal);
 }
 
 fn enter_approval(
@@ -107,7 +96,7 @@ fn enter_approval(
                 missed_replacement: missed(Target::Text(path, version.content_sha256))
                     > missed(Target::Spared(path, *version)),
             };
-            push_lean(&mut ledger.record_mut(path).admits, admit);
+            push_exact(&mut ledger.decisions_on_mut(path).admits, admit);
             if barred.is_none() {
                 ledger.note_sources(path, sources);
             }

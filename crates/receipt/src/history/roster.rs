@@ -26,7 +26,7 @@ pub struct VerifiedReceipt {
     /// Why it admits nothing, even if its withdrawals count.
     pub admits_nothing: Option<RefusalKind>,
     /// Whether it is a v2 receipt from before history, which its date orders.
-    pub(super) is_dated: bool,
+    pub is_dated: bool,
     forgotten_pages: Vec<PagePath>,
 }
 
@@ -44,7 +44,7 @@ impl VerifiedReceipt {
 pub(super) struct Lists(HashMap<Sha256, HashSet<Sha256>>);
 
 /// The hash by which a policy names a list of receipts.
-pub(super) fn list_hash(receipts: &[Sha256]) -> Sha256 {
+pub fn list_hash(receipts: &[Sha256]) -> Sha256 {
     Sha256::of_parts(receipts)
 }
 
@@ -132,14 +132,9 @@ fn verify(
         (!has_version_in_use).then_some(RefusalKind::Version)
     };
     let origin = Origin {
-        reviewer_id: key.reviewer_id.clone(),
-        key_id: key.key_id.clone(),
-        decided_at: receipt.decided_at(),
-        receipt_version: receipt.version(),
-        hash,
-        file: named.file.clone(),
         is_remembered_only,
         is_touched: presence == Presence::Touched,
+        ..Origin::new(key, receipt.decided_at(), receipt.version(), hash, named.file.clone())
     };
     let (receipt, origin) = (receipt.clone(), Arc::new(origin));
     Ok(VerifiedReceipt {

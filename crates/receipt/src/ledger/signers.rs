@@ -4,34 +4,45 @@ use std::{borrow::Cow, cmp::Reverse, collections::HashSet};
 
 use ziggurat_canon::Timestamp;
 
-use crate::{Ledger, Origin, RefusalKind, RefusalKind::KeyRetired, Signer, TrustedKey};
+use super::decisions::OrderedAdmit;
+use crate::{
+    CommonDecisions, Origin, Policy, RefusalKind, RefusalKind::KeyRetired, Signer, TrustedKey,
+};
 
 /// A verified admit, with the reasons against it that the order of decisions gives.
-pub(super) struct Admit<'a> {
-    pub(super) origin: Cow<'a, Origin>,
-    pub(super) objections: Vec<RefusalKind>,
+pub(crate) struct Admit<'a> {
+    pub(crate) origin: Cow<'a, Origin>,
+    pub(crate) objections: Vec<RefusalKind>,
 }
 
 /// The outcome of weighing the admits of one text.
 #[derive(Default)]
-pub(super) struct Tally<'a> {
+pub(crate) struct Tally<'a> {
     /// Each reviewer's latest admit that counts, newest first.
-    pub(super) counting: Vec<(Cow<'a, Origin>, &'a TrustedKey)>,
+    pub(crate) counting: Vec<(Cow<'a, Origin>, &'a TrustedKey)>,
     /// Why the others do not count.
-    pub(super) objections: HashSet<RefusalKind>,
+    pub(crate) objections: HashSet<RefusalKind>,
 }
 
-impl Ledger {
-    pub(super) fn tally<'a>(
-        &'a self,
+impl<'a, V> From<&'a OrderedAdmit<V>> for Admit<'a> {
+    fn from(admit: &'a OrderedAdmit<V>) -> Self {
+        Self { origin: Cow::Borrowed(&admit.origin), objections: admit.objections().collect() }
+    }
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn of(
         admits: impl IntoIterator<Item = Admit<'a>>,
+        policy: &'a Policy,
+        common: &CommonDecisions,
         now: Timestamp,
-    ) -> Tally<'a> {
-        let mut tally = Tally::default();
+    ) -> Self {
+        let mut tally = Self::default();
         let (mut against, mut with_key_in_use) = (HashSet::new(), HashSet::new());
         for Admit { origin, mut objections } in admits {
-            let Some(key) = self.policy.key(&origin.reviewer_id, &origin.key_id) else { continue };
-            objections.extend(self.objections(&origin, key, now));
+            let Some(key) = policy.key(&origin.reviewer_id, &origin.key_id) else { continue };
+            objections.extend((!common.is_complete).then_some(RefusalKind::HistoryIncomplete));
+            objections.extend(policy_objections(&origin, key, policy, now));
             with_key_in_use.extend((!objections.contains(&KeyRetired)).then_some(key.party));
             if objections.is_empty() {
                 tally.counting.push((origin, key));
@@ -53,31 +64,7 @@ impl Ledger {
         tally
     }
 
-    fn objections(
-        &self,
-        origin: &Origin,
-        key: &TrustedKey,
-        now: Timestamp,
-    ) -> impl Iterator<Item = RefusalKind> + use<> {
-        let (policy, at, version) = (&self.policy, origin.decided_at, origin.receipt_version);
-        let is_dropped = key.retirement.is_some()
-            && (key.is_stolen() || !self.kept_receipts.contains(&origin.hash));
-        let is_retired = is_dropped || key.is_past_retired_at(now) || !key.could_decide(at);
-        [
-            (!self.is_complete, RefusalKind::HistoryIncomplete),
-            (is_retired, KeyRetired),
-            // The date of a v1 receipt is the page's own, which the page's rules judge.
-            (version > 1 && at.is_future(now), RefusalKind::DecidedAtFuture),
-            (policy.require_user_presence && !origin.is_touched, RefusalKind::UserPresence),
-            (version < policy.min_receipt_version, RefusalKind::Version),
-        ]
-        .into_iter()
-        .filter_map(|(applies, kind)| applies.then_some(kind))
-    }
-}
-
-impl Tally<'_> {
-    pub(super) fn signers(&self) -> Vec<Signer> {
+    pub(crate) fn signers(&self) -> Vec<Signer> {
         let signer = |origin: &Origin| Signer {
             reviewer_id: origin.reviewer_id.clone(),
             key_id: origin.key_id.clone(),
@@ -87,4 +74,22 @@ impl Tally<'_> {
         };
         self.counting.iter().map(|(origin, _)| signer(origin)).collect()
     }
+}
+
+fn policy_objections(
+    origin: &Origin,
+    key: &TrustedKey,
+    policy: &Policy,
+    now: Timestamp,
+) -> impl Iterator<Item = RefusalKind> + use<> {
+    let (at, version) = (origin.decided_at, origin.receipt_version);
+    [
+        (key.is_stolen() || key.is_past_retired_at(now) || !key.could_decide(at), KeyRetired),
+        // The date of a v1 receipt is the page's own, which the page's rules judge.
+        (version > 1 && at.is_future(now), RefusalKind::DecidedAtFuture),
+        (policy.require_user_presence && !origin.is_touched, RefusalKind::UserPresence),
+        (version < policy.min_receipt_version, RefusalKind::Version),
+    ]
+    .into_iter()
+    .filter_map(|(applies, kind)| applies.then_some(kind))
 }

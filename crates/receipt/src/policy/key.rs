@@ -31,14 +31,8 @@ pub(crate) struct Retirement {
 }
 
 ziggurat_canon::words! {
-    pub(crate) enum RetirementCause { Planned = "planned", Stolen = "stolen" }
-}
-
-impl Retirement {
-    pub(crate) fn new(is_stolen: bool, kept_receipts: Sha256) -> Self {
-        let cause = if is_stolen { RetirementCause::Stolen } else { RetirementCause::Planned };
-        Self { cause, kept_receipts }
-    }
+    /// Why a key was retired.
+    pub enum RetirementCause { Planned = "planned", Stolen = "stolen" }
 }
 
 impl TrustedKey {

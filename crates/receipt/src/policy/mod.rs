@@ -12,7 +12,8 @@ use ziggurat_canon::{Sha256, json};
 use crate::{PublicKey, Refusal, RefusalKind};
 pub use error::PolicyError;
 pub(crate) use key::Retirement;
-pub use key::TrustedKey;
+pub use key::{RetirementCause, TrustedKey};
+pub use written::{PolicyEntry, WrittenPolicy};
 
 const DEFAULT_MAX_AGE_DAYS: u32 = 90;
 const DOMAIN: &str = "ziggurat-trust-policy-v1";
@@ -21,7 +22,7 @@ const DOMAIN: &str = "ziggurat-trust-policy-v1";
 ///
 /// With serde it has the form that a version 3 receipt gives it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "written::InReceipt")]
+#[serde(into = "WrittenPolicy")]
 pub struct Policy {
     pub(crate) keys: Vec<TrustedKey>,
     pub(crate) vault_id: Option<Uuid>,
@@ -169,13 +170,13 @@ impl Policy {
     }
 
     /// Whether these keys belong to enough different reviewers.
-    pub(crate) fn is_met_by<'k>(&self, keys: impl IntoIterator<Item = &'k TrustedKey>) -> bool {
+    pub fn is_met_by<'k>(&self, keys: impl IntoIterator<Item = &'k TrustedKey>) -> bool {
         let parties: BTreeSet<usize> = keys.into_iter().map(|key| key.party).collect();
         parties.len() >= self.threshold as usize
     }
 
     /// This policy's entry for a key of another policy.
-    pub(crate) fn same_key(&self, key: &TrustedKey) -> Option<&TrustedKey> {
+    pub fn same_key(&self, key: &TrustedKey) -> Option<&TrustedKey> {
         let ours = self.key(&key.reviewer_id, &key.key_id)?;
         (ours.public_key.key_data() == key.public_key.key_data()).then_some(ours)
     }
@@ -212,6 +213,6 @@ impl Policy {
 
 impl<'de> Deserialize<'de> for Policy {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        written::InReceipt::deserialize(from)?.try_into().map_err(json::broken_rule)
+        WrittenPolicy::deserialize(from)?.try_into().map_err(json::broken_rule)
     }
 }

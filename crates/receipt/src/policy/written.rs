@@ -30,7 +30,7 @@ struct File {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct InYaml {
-    reviewers: Option<Vec<Entry>>,
+    reviewers: Option<Vec<PolicyEntry>>,
     vault_id: Option<String>,
     threshold: Option<Number<NonZeroU32>>,
     max_verification_age_days: Option<Number<NonZeroU32>>,
@@ -42,42 +42,48 @@ struct InYaml {
     waived: Option<BTreeSet<Sha256>>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A policy as a receipt spells it. Change one, and [`Policy::try_from`] checks the result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct InReceipt {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are those of the file format")]
+pub struct WrittenPolicy {
     #[serde(skip_serializing_if = "Option::is_none")]
-    vault_id: Option<String>,
-    history: bool,
+    pub vault_id: Option<String>,
+    pub history: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    generation: Option<u64>,
-    threshold: u32,
-    max_verification_age_days: u32,
-    min_receipt_version: u8,
-    require_user_presence: bool,
+    pub generation: Option<u64>,
+    pub threshold: u32,
+    pub max_verification_age_days: u32,
+    pub min_receipt_version: u8,
+    pub require_user_presence: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    earlier_receipts: Option<Sha256>,
+    pub earlier_receipts: Option<Sha256>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    waived: BTreeSet<Sha256>,
+    pub waived: BTreeSet<Sha256>,
     #[serde(deserialize_with = "json::objects")]
-    reviewers: Vec<Entry>,
+    pub reviewers: Vec<PolicyEntry>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A reviewer's key, as a policy lists it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
-    reviewer_id: String,
-    key_id: String,
-    algorithm: KeyAlgorithm,
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are those of the file format")]
+pub struct PolicyEntry {
+    pub reviewer_id: String,
+    pub key_id: String,
+    pub algorithm: KeyAlgorithm,
     #[serde(skip_serializing_if = "Option::is_none")]
-    public_key_pem: Option<String>,
+    pub public_key_pem: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    ssh_public_key: Option<String>,
+    pub ssh_public_key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    retired_at: Option<Timestamp>,
+    pub retired_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    retired: Option<RetirementCause>,
+    pub retired: Option<RetirementCause>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    kept_receipts: Option<Sha256>,
+    pub kept_receipts: Option<Sha256>,
 }
 
 pub(super) fn parse_yaml(bytes: &[u8]) -> Result<Policy, PolicyError> {
@@ -85,7 +91,7 @@ pub(super) fn parse_yaml(bytes: &[u8]) -> Result<Policy, PolicyError> {
     let or_default = |number: Option<Number<NonZeroU32>>, default| {
         number.map_or(default, |number| number.0.get())
     };
-    Policy::try_from(InReceipt {
+    Policy::try_from(WrittenPolicy {
         vault_id: trust.vault_id,
         history: trust.history == Some(Truth::True),
         generation: trust.generation.map(|it| it.0),
@@ -107,30 +113,16 @@ pub(super) fn to_yaml(policy: &Policy) -> String {
     for (name, value) in policy.settings() {
         yaml.extend(value.map(|value| format!("  {name}: {value}\n")));
     }
-    let written = InReceipt::from(policy.clone());
+    let written = WrittenPolicy::from(policy.clone());
     yaml.extend(written.earlier_receipts.map(|list| format!("  earlier_receipts: \"{list}\"\n")));
     yaml.extend((!written.waived.is_empty()).then_some("  waived:\n"));
     yaml.extend(written.waived.iter().map(|hash| format!("    - \"{hash}\"\n")));
     yaml.push_str("  reviewers:\n");
-    for entry in written.reviewers {
-        yaml.push_str(&format!("    - reviewer_id: {}\n", quote(&entry.reviewer_id)));
-        let fields = [
-            ("key_id", Some(quote(&entry.key_id))),
-            ("algorithm", Some(entry.algorithm.to_string())),
-            ("public_key_pem", entry.public_key_pem.as_deref().map(quote)),
-            ("ssh_public_key", entry.ssh_public_key.as_deref().map(quote)),
-            ("retired_at", entry.retired_at.map(|at| at.to_string())),
-            ("retired", entry.retired.map(|cause| cause.to_string())),
-            ("kept_receipts", entry.kept_receipts.map(|list| format!("\"{list}\""))),
-        ];
-        for (name, value) in fields {
-            yaml.extend(value.map(|value| format!("      {name}: {value}\n")));
-        }
-    }
+    yaml.extend(written.reviewers.iter().map(PolicyEntry::to_yaml));
     yaml
 }
 
-impl InReceipt {
+impl WrittenPolicy {
     fn broken_rule(&self) -> Option<&'static str> {
         let uses_history = self.generation.is_some()
             || self.earlier_receipts.is_some()
@@ -153,10 +145,10 @@ impl InReceipt {
     }
 }
 
-impl TryFrom<InReceipt> for Policy {
+impl TryFrom<WrittenPolicy> for Policy {
     type Error = PolicyError;
 
-    fn try_from(written: InReceipt) -> Result<Self, PolicyError> {
+    fn try_from(written: WrittenPolicy) -> Result<Self, PolicyError> {
         if let Some(rule) = written.broken_rule() {
             return Err(ParseError::schema(rule).into());
         }
@@ -181,7 +173,7 @@ impl TryFrom<InReceipt> for Policy {
     }
 }
 
-impl From<Policy> for InReceipt {
+impl From<Policy> for WrittenPolicy {
     fn from(policy: Policy) -> Self {
         let (history, generation) = (policy.has_history(), policy.generation());
         let HistorySettings { earlier_receipts, waived, .. } = policy.history.unwrap_or_default();
@@ -195,13 +187,13 @@ impl From<Policy> for InReceipt {
             require_user_presence: policy.require_user_presence,
             earlier_receipts,
             waived,
-            reviewers: policy.keys.into_iter().map(Entry::of).collect(),
+            reviewers: policy.keys.into_iter().map(PolicyEntry::from).collect(),
         }
     }
 }
 
-impl Entry {
-    fn of(key: TrustedKey) -> Self {
+impl From<TrustedKey> for PolicyEntry {
+    fn from(key: TrustedKey) -> Self {
         let is_pem = *key.public_key.form() == KeyForm::Pem;
         Self {
             algorithm: key.public_key.algorithm(),
@@ -213,6 +205,26 @@ impl Entry {
             reviewer_id: key.reviewer_id,
             key_id: key.key_id,
         }
+    }
+}
+
+impl PolicyEntry {
+    /// The lines to add below `reviewers:`.
+    pub fn to_yaml(&self) -> String {
+        let mut yaml = format!("    - reviewer_id: {}\n", quote(&self.reviewer_id));
+        let fields = [
+            ("key_id", Some(quote(&self.key_id))),
+            ("algorithm", Some(self.algorithm.to_string())),
+            ("public_key_pem", self.public_key_pem.as_deref().map(quote)),
+            ("ssh_public_key", self.ssh_public_key.as_deref().map(quote)),
+            ("retired_at", self.retired_at.map(|at| at.to_string())),
+            ("retired", self.retired.map(|cause| cause.to_string())),
+            ("kept_receipts", self.kept_receipts.map(|list| format!("\"{list}\""))),
+        ];
+        for (name, value) in fields {
+            yaml.extend(value.map(|value| format!("      {name}: {value}\n")));
+        }
+        yaml
     }
 
     fn into_key(self, entry: usize) -> Result<TrustedKey, PolicyError> {

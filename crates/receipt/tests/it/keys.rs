@@ -1,7 +1,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use ziggurat_canon::Diagnostic;
+use ziggurat_cmdline::Diagnostic;
 use ziggurat_receipt::{KeyForm, Policy, PublicKey};
 use ziggurat_testkit::Key;
 
@@ -74,7 +74,7 @@ fn an_unusable_key_is_refused_with_its_code_and_never_echoed() {
     ] {
         let error = PublicKey::parse(&text).unwrap_err();
         assert_eq!(error.code(), code, "{text}");
-        assert!(!format!("{error} {}", error.hint()).contains("SECRET"));
+        assert!(!format!("{error} {}", error.advice().hint).contains("SECRET"));
     }
 }
 

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use ziggurat_canon::Diagnostic;
+use ziggurat_cmdline::Diagnostic;
 use ziggurat_receipt::Policy;
 use ziggurat_testkit::Key;
 

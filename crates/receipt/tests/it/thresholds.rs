@@ -16,7 +16,7 @@ fn one_persons_two_keys_do_not_meet_a_threshold_of_two() {
     let ledger = cosigned(&text, &[(&chair(), 2), (&spare, 3)], &[chair().entry(), spare.entry()]);
     assert_eq!(kinds(&text.under(&ledger)), [Threshold]);
 
-    let so_far = ledger.signers(&text.subject(), None, day(TODAY));
+    let so_far = ledger.page(&text.path).signers(&text.subject(), None, day(TODAY));
     assert_eq!(so_far.iter().map(|signer| &*signer.key_id).collect::<Vec<_>>(), ["spare"]);
 }
 

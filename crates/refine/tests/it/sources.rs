@@ -1,6 +1,8 @@
 use proptest::prelude::*;
 use serde_json::json;
-use ziggurat_canon::{Diagnostic, Timestamp};
+use ziggurat_canon::Timestamp;
+use ziggurat_cmdline::Diagnostic;
+use ziggurat_loader::Loader;
 use ziggurat_refine::Task;
 use ziggurat_state::{Home, Site};
 use ziggurat_testkit::{Vault, draft, revoke_source, seconds_ago};
@@ -56,7 +58,7 @@ fn plant(vault: &Vault, kind: Kind, marker: &str) -> String {
         Revoked => drop(revoke(vault, &body)),
         RevokedAndForgotten => {
             let receipt = revoke(vault, &body);
-            ziggurat_gold::Trust::load(&open(vault).1).unwrap();
+            Loader::plain(&open(vault).1).history().unwrap();
             vault.remove(&receipt);
             vault.remove(&format!("{receipt}.sig"));
         }
@@ -80,7 +82,7 @@ proptest! {
         if named {
             task.sources = paths.clone();
         }
-        let job = task.prepare(&open(&vault).1, now());
+        let job = task.prepare(&Loader::plain(&open(&vault).1), now());
         let sent = job.as_ref().map(|job| job.request_body().unwrap().to_string());
         for (at, kind) in kinds.iter().enumerate() {
             let allowed = *kind == Shareable || named && matches!(kind, Personal | Restricted);
@@ -104,8 +106,8 @@ proptest! {
         answer["evidence"][0]["line_start"] = first.into();
         answer["evidence"][0]["line_end"] = last.into();
         let (root, site) = open(&vault);
-        let job = task.prepare(&site, now()).unwrap();
-        let staged = job.stage(&answer.to_string(), &site, &root.proposal_writer(), now());
+        let job = task.prepare(&Loader::plain(&site), now()).unwrap();
+        let staged = job.stage(&answer.to_string(), &Loader::plain(&site), &root.proposal_writer(), now());
 
         let in_range = 1 <= first && first <= last && last <= lines.len();
         let quote = staged.ok().map(|proposal| proposal.evidence[0].quote.clone());
@@ -119,10 +121,11 @@ fn a_source_that_is_revoked_while_the_model_works_stages_nothing() {
     let vault = Vault::new();
     vault.record("rota", "Watering.\n");
     let (root, site) = open(&vault);
-    let job = Task::new("watering").prepare(&site, now()).unwrap();
+    let job = Task::new("watering").prepare(&Loader::plain(&site), now()).unwrap();
     revoke(&vault, "Watering.\n");
     let answer = draft("create", "knowledge/new.md", "A draft.").to_string();
-    let error = job.stage(&answer, &site, &root.proposal_writer(), now()).unwrap_err();
+    let error =
+        job.stage(&answer, &Loader::plain(&site), &root.proposal_writer(), now()).unwrap_err();
     assert_eq!(error.code(), "source-revoked");
     assert!(vault.files(".ziggurat").is_empty());
 }
@@ -132,7 +135,10 @@ fn a_revoked_source_does_not_reach_the_model_through_the_target() {
     let (vault, mut task) = (Vault::new(), Task::new("watering"));
     vault.record("rota", "Watering.\n");
     task.target = Some(vault.page("gate", "Evidence for gate.\n").path.parse().unwrap());
-    assert!(task.prepare(&open(&vault).1, now()).is_ok());
+    assert!(task.prepare(&Loader::plain(&open(&vault).1), now()).is_ok());
     revoke(&vault, "Evidence for gate.\n");
-    assert_eq!(task.prepare(&open(&vault).1, now()).unwrap_err().code(), "source-revoked");
+    assert_eq!(
+        task.prepare(&Loader::plain(&open(&vault).1), now()).unwrap_err().code(),
+        "source-revoked"
+    );
 }

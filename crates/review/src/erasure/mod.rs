@@ -5,6 +5,7 @@
 //! the note chose that text, so it may be in many files that have nothing to do with it.
 
 mod identity;
+mod outside;
 mod search;
 mod target;
 
@@ -14,8 +15,6 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 use ziggurat_canon::{PagePath, Sha256};
 use ziggurat_receipt::FilePath;
-use ziggurat_request::{Decisions, RequestError, Revocation, SeenFile};
-use ziggurat_state::Erased;
 
 pub(crate) use self::identity::likeness_hashes;
 pub use self::{search::Eraser, target::unfinished_erasures};
@@ -78,22 +77,8 @@ impl Erasure {
         self.staying.iter().filter(|holder| holder.is_removable)
     }
 
-    /// Adds its revocations to a receipt, and its removals to the receipt's line.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the receipt already decides on one of its pages.
-    pub fn add_to(&self, decisions: &mut Decisions) -> Result<(), RequestError> {
-        let mut revocation = Revocation::default();
-        (revocation.pages, revocation.reason) = (self.pages.clone(), Erased::REASON.into());
-        revocation.sources = self.sources.union(&self.texts).copied().collect();
-        decisions.revoke(&revocation)?;
-        for (path, sha256) in &self.instruction_files {
-            decisions.revoke_file(path.clone(), *sha256, Erased::REASON)?;
-        }
-        for Holder { path, sha256, .. } in &self.removed {
-            decisions.remove(SeenFile { path: path.clone(), sha256: Some(*sha256) });
-        }
-        Ok(())
+    /// The hashes to revoke: those of the records' bodies, and of their texts without headers.
+    pub fn revoked_hashes(&self) -> BTreeSet<Sha256> {
+        &self.sources | &self.texts
     }
 }

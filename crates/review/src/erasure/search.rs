@@ -6,9 +6,10 @@ use camino::Utf8PathBuf;
 use rayon::prelude::*;
 use ziggurat_bronze::Record;
 use ziggurat_canon::{Limit, PagePath, Sha256, VaultPath, text};
-use ziggurat_gold::{PageText, Survey};
+use ziggurat_gold::PageText;
 use ziggurat_guard::Submission;
 use ziggurat_inspect::secrets;
+use ziggurat_loader::Survey;
 use ziggurat_vault::layout;
 
 use super::{
@@ -25,7 +26,7 @@ const MAX_SOUGHT: usize = 256;
 /// Works out an [`Erasure`], and again whenever the reviewer adds a file to it.
 #[derive(Debug)]
 pub struct Eraser<'a> {
-    survey: &'a Survey,
+    pub(super) survey: &'a Survey,
     gone: Gone<'a>,
     target: Target,
     /// The other matches that the reviewer wants removed.
@@ -71,7 +72,7 @@ impl<'a> Eraser<'a> {
 
     /// Looks at this file from outside the vault too.
     pub fn consider(&mut self, path: Utf8PathBuf, bytes: Vec<u8>) {
-        if !path.starts_with(self.survey.evidence.site().vault().path()) {
+        if !path.starts_with(self.survey.snapshot.site().vault().path()) {
             self.outside.push((path, bytes));
         }
     }
@@ -87,7 +88,7 @@ impl<'a> Eraser<'a> {
     ///
     /// Fails if a record to erase cannot be read.
     pub fn find(&self) -> Result<Erasure, Error> {
-        let (vault, mut erasure) = (self.survey.evidence.site().vault(), Erasure::default());
+        let (vault, mut erasure) = (self.survey.snapshot.site().vault(), Erasure::default());
         let wanted = self.wanted(&mut erasure)?;
         let in_vault = |path: &VaultPath| {
             let bytes = vault.read(path, Limit::RECORD).ok()?.bytes;
@@ -114,7 +115,7 @@ impl<'a> Eraser<'a> {
 
     /// Reads the records that go, and puts what is to be revoked into `erasure`.
     fn wanted(&self, erasure: &mut Erasure) -> Result<Wanted, Error> {
-        let (vault, all) = (self.survey.evidence.site().vault(), self.survey.catalog.records());
+        let (vault, all) = (self.survey.snapshot.site().vault(), self.survey.catalog.records());
         let Target { hashes, paths } = self.target.clone();
         erasure.sources.clone_from(&hashes);
         let mut wanted = Wanted { hashes, paths, ..Wanted::default() };
@@ -138,7 +139,7 @@ impl<'a> Eraser<'a> {
             let like = || identity::likeness_hashes(record, &Note::of(record, &body));
             Some((record, texts, goes.then(|| (Submission::parse(&body), like()))))
         };
-        let (ledger, mut kept_texts) = (self.survey.evidence.ledger(), BTreeSet::new());
+        let (ledger, mut kept_texts) = (self.survey.snapshot.ledger(), BTreeSet::new());
         for (record, texts, goes) in all.par_iter().filter_map(read).collect::<Vec<_>>() {
             let Some((file, like)) = goes else {
                 kept_texts.extend(texts);
@@ -149,8 +150,9 @@ impl<'a> Eraser<'a> {
             wanted.documents.extend(record.import().map(|mark| mark.identity));
             wanted.paths.insert(record.path().to_string());
             let file = file.map(|it| (it.path().clone(), it.sha256()));
-            let is_signed =
-                |(path, hash): &(_, _)| ledger.file_versions(path).any(|it| it == *hash);
+            let is_signed = |(path, hash): &(_, _)| {
+                ledger.file(path).versions().into_iter().any(|it| it == *hash)
+            };
             erasure.instruction_files.extend(file.filter(is_signed));
         }
         erasure.texts.retain(|text| !kept_texts.contains(text));

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use ziggurat_bronze::Record;
 use ziggurat_canon::{BronzePath, Sha256};
-use ziggurat_gold::Survey;
+use ziggurat_loader::Survey;
 use ziggurat_receipt::v3::Entry;
 use ziggurat_state::Erased;
 
@@ -29,7 +29,7 @@ pub(super) struct Gone<'a> {
 
 impl<'a> Gone<'a> {
     pub(super) fn new(survey: &'a Survey) -> Self {
-        let snapshot = &survey.evidence;
+        let snapshot = &survey.snapshot;
         let entries = snapshot.history().receipts().flat_map(|it| it.receipt.decisions());
         let signed = entries.flat_map(|entry| match entry {
             Entry::Admit { sources, .. } => sources,
@@ -43,7 +43,8 @@ impl<'a> Gone<'a> {
         {
             named.entry(path).or_default().insert(hash);
         }
-        let revoked = snapshot.ledger().revoked_sources().map(|it| (it.short(), *it)).collect();
+        let revoked =
+            snapshot.ledger().revoked_sources().iter().map(|it| (it.short(), *it)).collect();
         Self { survey, named, revoked }
     }
 
@@ -83,7 +84,7 @@ impl<'a> Gone<'a> {
             Err(error) => return Err(error),
         };
         // An earlier erasure has the hashes of the text, which a later copy still shares.
-        for earlier in Erased::all(self.survey.evidence.history()) {
+        for earlier in Erased::all(self.survey.snapshot.history()) {
             if !earlier.sources.is_disjoint(&target.hashes) {
                 target.hashes.extend(earlier.sources);
             }
@@ -95,7 +96,7 @@ impl<'a> Gone<'a> {
 /// The paths of erased records that are back in the vault, or that a page or proposal still cites.
 pub fn unfinished_erasures(survey: &Survey) -> BTreeSet<String> {
     let erased: BTreeSet<_> =
-        Erased::all(survey.evidence.history()).flat_map(|it| it.sources).collect();
+        Erased::all(survey.snapshot.history()).flat_map(|it| it.sources).collect();
     if erased.is_empty() {
         return BTreeSet::new();
     }

@@ -5,16 +5,17 @@ mod quote;
 
 use serde::Serialize;
 use ziggurat_bronze::Record;
-use ziggurat_gold::VaultSnapshot;
+use ziggurat_loader::VaultSnapshot;
 
 pub use self::{
     proposal::{ContradictionView, ProposalView},
     quote::{NumberedLine, QuoteView},
 };
 use crate::{
-    Concealed, Error, Note, NoteEntry, concealed,
+    Error, Note, NoteEntry,
     note::{page_sized, read_body},
 };
+use ziggurat_inspect::{Concealed, concealed};
 
 /// A record in full. Every text in it is untrusted.
 #[derive(Clone, Debug, Serialize)]

@@ -1,10 +1,11 @@
 use serde::Serialize;
 use ziggurat_canon::text;
-use ziggurat_gold::{CheckedProposal, PageText, VaultSnapshot};
-use ziggurat_silver::{Candidate, Citation, Target};
+use ziggurat_loader::{CheckedProposal, VaultSnapshot, read_page};
+use ziggurat_silver::{Citation, ProposedPage, Target};
 
 use super::{QuoteView, quote::Cited};
-use crate::{Concealed, DiffLine, Error, ProposalEntry, concealed, diff, unsourced::Unsourced};
+use crate::{Error, ProposalEntry, unsourced::Unsourced};
+use ziggurat_inspect::{Concealed, DiffLine, concealed, diff};
 
 /// How many unsourced links, and how many commands, get a warning of their own.
 const MAX_NAMED: usize = 10;
@@ -18,7 +19,7 @@ pub struct ProposalView<'a> {
     #[serde(flatten)]
     pub entry: ProposalEntry<'a>,
     /// The suggested page.
-    pub candidate: Candidate,
+    pub candidate: ProposedPage,
     /// The candidate's body against that in the page's file, signed or not, if there is one.
     pub diff: Option<Vec<DiffLine>>,
     /// Whether the target has changed since the model saw it.
@@ -84,7 +85,7 @@ impl<'a> ProposalView<'a> {
         let mut quotes = quotes.into_iter();
         let mut quotes_for =
             |citations: &[Citation]| quotes.by_ref().take(citations.len()).collect();
-        let live = PageText::read(vault, &summary.target_path);
+        let live = read_page(vault, &summary.target_path);
         let base = Target::read(vault, &summary.target_path).map(|base| base.sha256());
         Ok(Self {
             entry: checked.into(),

@@ -3,7 +3,7 @@ use ziggurat_bronze::Record;
 use ziggurat_canon::text;
 use ziggurat_silver::Citation;
 
-use crate::{Concealed, concealed};
+use ziggurat_inspect::{Concealed, concealed};
 
 const SURROUNDING_LINES: usize = 2;
 /// A line beside a quote is cut to this length. Quoted lines are whole.

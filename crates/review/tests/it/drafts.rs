@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use serde_json::json;
 use ziggurat_canon::{Egress, Pii, Sensitivity};
-use ziggurat_review::{Approval, Change, Drafter, PageDraft, PageFile, notable_fields};
+use ziggurat_inspect::LineChange;
+use ziggurat_review::{Approval, Drafter, PageDraft, PageFile, notable_fields};
 use ziggurat_testkit::Vault;
 
 use crate::{now, seeded, survey};
@@ -65,8 +66,8 @@ fn changing_a_page_keeps_its_tags_and_comments_and_lists_only_what_is_unusual_or
     assert_eq!(
         notable(&public, Some(&tagged))[..2],
         [
-            (Change::Removed, "sensitivity: internal".into()),
-            (Change::Added, "sensitivity: public".into())
+            (LineChange::Removed, "sensitivity: internal".into()),
+            (LineChange::Added, "sensitivity: public".into())
         ]
     );
 }

@@ -10,10 +10,9 @@ use std::{path::PathBuf, time::SystemTime};
 
 use camino::Utf8PathBuf;
 use ziggurat_canon::Timestamp;
-use ziggurat_gold::{Survey, VaultSnapshot};
+use ziggurat_loader::{Survey, VaultSnapshot};
 use ziggurat_state::{Home, Site};
-use ziggurat_testkit::Vault;
-use ziggurat_testkit::seeded;
+use ziggurat_testkit::{Vault, seeded};
 use ziggurat_vault::Root;
 
 fn now() -> Timestamp {

@@ -47,7 +47,7 @@ fn fates() -> impl Strategy<Value = Vec<Fate>> {
 fn dismiss(vault: &Vault, id: &str) {
     let survey = survey(vault);
     let queue = Queue::new(&survey).unwrap();
-    queue.dismiss(queue.item(id).unwrap(), "", now()).unwrap();
+    queue.dismiss(&[id], "", now()).unwrap();
 }
 
 /// Captures a note, lets it meet its fate, and returns its record.
@@ -75,7 +75,7 @@ fn play(vault: &Vault, number: usize, fate: Fate) -> String {
         Restored => {
             let survey = survey(vault);
             let queue = Queue::new(&survey).unwrap();
-            queue.restore(queue.item(&record).unwrap()).unwrap();
+            queue.restore(&[&record]).unwrap();
         }
         PageDeleted | PageRevokedAndDeleted => vault.remove(&page.path),
         PageBroken | UnsignedPageBroken => {

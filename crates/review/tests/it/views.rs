@@ -26,7 +26,7 @@ proptest! {
         vault.write(&file, proposal.to_string());
 
         let survey = survey(&vault);
-        let view = ProposalView::new(&survey.proposals[0], &survey.evidence).unwrap();
+        let view = ProposalView::new(&survey.proposals[0], &survey.snapshot).unwrap();
         let shown = view.evidence[0].lines.iter().map(|it| (it.number, it.text.clone(), it.quoted));
         let around = (first.saturating_sub(2).max(1)..=(first + length + 2).min(201)).filter(|_| is_true);
         let expected = around.map(|it| (it, lines[it - 1].clone(), (first..=first + length).contains(&it)));
@@ -40,7 +40,7 @@ fn a_link_at_the_end_of_one_very_long_word_is_still_reported() {
     let body = format!("{}https://example.net/x", "a.b-c_".repeat(100_000));
     vault.proposal("create", "knowledge/a.md", &vault.record("rota", "Sunrise.\n"), &body);
     let survey = survey(&vault);
-    let view = ProposalView::new(&survey.proposals[0], &survey.evidence).unwrap();
+    let view = ProposalView::new(&survey.proposals[0], &survey.snapshot).unwrap();
     assert_eq!(view.unsourced_links, [body]);
     assert!(view.warnings()[0].len() < 300);
 }

@@ -1,5 +1,6 @@
 use serde_json::json;
-use ziggurat_review::{Advisor, NoteView, WarningKind, WarningKind::*};
+use ziggurat_inspect::{WarningKind, WarningKind::*};
+use ziggurat_review::{Advisor, NoteView};
 use ziggurat_testkit::{Page, Vault, revoke, seconds_ago};
 
 use crate::{now, survey};
@@ -9,7 +10,7 @@ const NODE: &str = "# Node version\n\nAll services run on Node 20 LTS, pinned in
 fn kinds(vault: &Vault, record: &str) -> Vec<WarningKind> {
     let survey = survey(vault);
     let advisor = Advisor::new(&survey).unwrap();
-    let view = NoteView::new(advisor.queue().record(record).unwrap(), &survey.evidence).unwrap();
+    let view = NoteView::new(advisor.queue().record(record).unwrap(), &survey.snapshot).unwrap();
     advisor.note_warnings(&view).iter().map(|warning| warning.kind).collect()
 }
 
@@ -45,7 +46,7 @@ fn exact_copies_are_one_group_and_a_later_copy_of_a_dismissed_note_is_pointed_ou
     let survey = survey(&vault);
     let advisor = Advisor::new(&survey).unwrap();
     assert_eq!(advisor.note_groups().iter().map(|it| it.records.len()).collect::<Vec<_>>(), [2]);
-    advisor.queue().dismiss(advisor.queue().item(&first).unwrap(), "", now()).unwrap();
+    advisor.queue().dismiss(&[&first], "", now()).unwrap();
     assert_eq!(kinds(&vault, &second), [DecidedBefore]);
 }
 

@@ -7,5 +7,5 @@
 mod payload;
 mod shelf;
 
-pub use payload::{Format, Payload};
+pub use payload::{Format, StoredPayload};
 pub use shelf::Shelf;

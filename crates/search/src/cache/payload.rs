@@ -26,7 +26,7 @@ pub(super) fn file_bytes(format: &Format, payload: &[u8]) -> Vec<u8> {
 
 /// The contents of a cache file, or the same in memory. Only the parts that are asked for are read.
 #[derive(Debug)]
-pub struct Payload(Source);
+pub struct StoredPayload(Source);
 
 #[derive(Debug)]
 enum Source {
@@ -34,13 +34,13 @@ enum Source {
     File { file: File, length: usize, checksums: Vec<u8> },
 }
 
-impl From<Vec<u8>> for Payload {
+impl From<Vec<u8>> for StoredPayload {
     fn from(bytes: Vec<u8>) -> Self {
         Self(Source::Memory(bytes))
     }
 }
 
-impl Payload {
+impl StoredPayload {
     pub(super) fn open(file: File, format: &Format) -> Option<Self> {
         let header = read_at(&file, 0..HEADER_BYTES).ok()?;
         let length = u64::from_le_bytes(header.strip_prefix(format)?.try_into().ok()?);

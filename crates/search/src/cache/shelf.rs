@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use uuid::Uuid;
 use ziggurat_atomic::{Lock, Staged};
 
-use super::payload::{Format, Payload, file_bytes};
+use super::payload::{Format, StoredPayload, file_bytes};
 use crate::Error;
 
 /// A process that is suspended while it holds the lock must not hang the others.
@@ -30,11 +30,11 @@ impl<'a> Shelf<'a> {
     }
 
     /// The payload of the file `stem`, unless it is missing, cut or of another format.
-    pub fn open(&self, stem: &str) -> Option<Payload> {
+    pub fn open(&self, stem: &str) -> Option<StoredPayload> {
         let name = self.file_name(stem);
         // Opening a named pipe would wait for its writer.
         self.dir.symlink_metadata(&name).ok().filter(|metadata| metadata.is_file())?;
-        Payload::open(self.dir.open(name).ok()?.into_std(), self.format)
+        StoredPayload::open(self.dir.open(name).ok()?.into_std(), self.format)
     }
 
     /// Writes or replaces the file `stem`, whole or not at all.
@@ -59,7 +59,8 @@ impl<'a> Shelf<'a> {
     /// If the folder cannot be written.
     pub fn save(&self, stem: &str, value: &impl Serialize) -> io::Result<()> {
         let bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
-        let is_same = |old: Payload| old.read(0..old.size()).is_some_and(|old| *old == *bytes);
+        let is_same =
+            |old: StoredPayload| old.read(0..old.size()).is_some_and(|old| *old == *bytes);
         if self.open(stem).is_some_and(is_same) { Ok(()) } else { self.write(stem, &bytes) }
     }
 

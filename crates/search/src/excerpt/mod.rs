@@ -16,7 +16,7 @@ use std::{cell::OnceCell, ops::Range};
 pub(crate) use needle::Needle;
 
 use self::{leads::Leads, outline::Scope, window::Matches};
-use crate::{Hit, Passage, Query};
+use crate::{Passage, Query, ScoredDocument};
 
 /// How much of its line, on either side, a match needs in order to be understood.
 const MARGIN_CHARS: usize = 200;
@@ -51,7 +51,7 @@ pub fn excerpt(query: &Query, body: &str, max_chars: usize) -> String {
 }
 
 /// As [`excerpt`], but from the passage that was close in meaning, if that is how `hit` was found.
-pub fn excerpt_for(hit: &Hit, query: &Query, body: &str, max_chars: usize) -> String {
+pub fn excerpt_for(hit: &ScoredDocument, query: &Query, body: &str, max_chars: usize) -> String {
     Excerpter::new(body).best(query, hit.passage, max_chars).text
 }
 

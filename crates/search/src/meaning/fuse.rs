@@ -3,7 +3,7 @@
 use super::comparison::Closest;
 use super::{Comparison, Vectors};
 use crate::hit::best;
-use crate::{Error, Hit, Index, Query};
+use crate::{Error, Index, Query, ScoredDocument};
 
 /// The share of meaning in a score. Words get more, since a small model is the weaker of the two.
 const MEANING_SHARE: f32 = 0.4;
@@ -35,7 +35,7 @@ impl Index {
         vectors: &Vectors,
         query_vector: &[f32],
         limit: usize,
-    ) -> Result<Vec<Hit>, Error> {
+    ) -> Result<Vec<ScoredDocument>, Error> {
         self.search_compared(query, &vectors.compare(&[query_vector])?, limit)
     }
 
@@ -49,7 +49,7 @@ impl Index {
         query: &Query,
         comparison: &Comparison,
         limit: usize,
-    ) -> Result<Vec<Hit>, Error> {
+    ) -> Result<Vec<ScoredDocument>, Error> {
         if query.is_empty() {
             return Ok(Vec::new());
         }
@@ -73,11 +73,12 @@ impl Index {
                 let share = embedded_share * meaning_share(comparison.vectors, closest.bytes);
                 let (words, meaning) = ((1.0 - share) * words, share * scale(closest.cosine));
                 let passage = (meaning > words).then_some(closest.passage);
-                Hit { id, score: words + meaning, passage }
+                ScoredDocument { id, score: words + meaning, passage }
             }
-            _ => Hit { id, score: words, passage: None },
+            _ => ScoredDocument { id, score: words, passage: None },
         };
-        let mut hits: Vec<Hit> = ids.iter().zip(by_words).zip(closest).map(fuse).collect();
+        let mut hits: Vec<ScoredDocument> =
+            ids.iter().zip(by_words).zip(closest).map(fuse).collect();
         // A model cannot tell OPS-42 from OPS-43, so it must not overrule what was asked for.
         for document in scores.verbatim {
             let hit = &mut hits[document as usize];

@@ -1,5 +1,7 @@
 //! The terms under which words are indexed.
 
+use std::collections::BTreeSet;
+
 use frostem::{Algorithm, Stemmer};
 
 use super::filler;
@@ -49,6 +51,28 @@ pub(crate) fn for_each_token(text: &str, mut visit: impl FnMut(u32, Token)) -> u
         }
     }
     position
+}
+
+/// The stems of a text's first `most` different words, without filler. In scripts that are written
+/// without spaces, each pair of characters counts as a word.
+pub fn subject_words(text: &str, most: usize) -> BTreeSet<String> {
+    let (text, mut words) = (normalize(text), BTreeSet::new());
+    for unit in units(&text) {
+        let found: Vec<String> = match unit {
+            Unit::Word(word) => vec![stemmed(word)],
+            Unit::Compound(all) => words_and_links(all).map(|(word, _)| stemmed(word)).collect(),
+            Unit::Run(run) => {
+                characters_and_pairs(run).filter_map(|it| it.1).map(Into::into).collect()
+            }
+        };
+        for word in found.into_iter().filter(|word| !word.starts_with('~')) {
+            if words.len() == most {
+                return words;
+            }
+            words.insert(word);
+        }
+    }
+    words
 }
 
 /// The terms of a word in a document besides its stem: for `camelCase`, its spelling and its parts.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cache::Payload;
+use crate::cache::StoredPayload;
 
 const BLOCK_TERMS: usize = 32;
 
@@ -71,7 +71,7 @@ impl Dictionary {
     }
 
     /// The outer `None` means that the payload is damaged, and the inner that the term is absent.
-    pub(super) fn get(&self, payload: &Payload, term: &str) -> Option<Option<Entry>> {
+    pub(super) fn get(&self, payload: &StoredPayload, term: &str) -> Option<Option<Entry>> {
         let first_term = |block: &Block| self.first_terms.get(block.first_term.clone());
         let after = self.blocks.partition_point(|block| first_term(block) <= Some(term));
         let Some(block) = self.blocks[..after].last() else { return Some(None) };
@@ -87,7 +87,7 @@ impl Dictionary {
     /// Visits every term, in order. `None` means that the payload is damaged.
     pub(super) fn scan(
         &self,
-        payload: &Payload,
+        payload: &StoredPayload,
         mut visit: impl FnMut(&[u8], Entry),
     ) -> Option<()> {
         self.blocks.chunks(256).try_for_each(|blocks| {

@@ -13,7 +13,7 @@ use super::sync::{self, Selection};
 use super::tally::Tally;
 use crate::cache::Shelf;
 use crate::hit::best;
-use crate::{DocId, Document, Error, Hit, Query};
+use crate::{DocId, Document, Error, Query, ScoredDocument};
 
 const BOOKMARK: &str = "words";
 /// In a small collection, a word in a few documents is not yet a common word.
@@ -128,7 +128,7 @@ impl Index {
     ///
     /// [`Error::Damaged`] if a file is damaged. Then [`discard`](Self::discard) the cache and
     /// sync again.
-    pub fn search(&self, query: &Query, limit: usize) -> Result<Vec<Hit>, Error> {
+    pub fn search(&self, query: &Query, limit: usize) -> Result<Vec<ScoredDocument>, Error> {
         let mut scored = self.scores(query, limit)?.scored;
         if scored.len() > limit {
             // Ids are read only for the top, and for those that tie with it.
@@ -137,7 +137,7 @@ impl Index {
         }
         let documents: Vec<_> = scored.iter().map(|&(document, _)| document as usize).collect();
         let ids = self.corpus.ids(&documents).ok_or(Error::Damaged)?;
-        let hit = |(id, (_, score))| Hit { id, score, passage: None };
+        let hit = |(id, (_, score))| ScoredDocument { id, score, passage: None };
         Ok(best(ids.into_iter().zip(scored).map(hit).collect(), limit))
     }
 

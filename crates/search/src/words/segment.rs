@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::dictionary::{Dictionary, Entry};
 use super::postings::{Place, read_rows};
 use crate::DocId;
-use crate::cache::{Format, Payload};
+use crate::cache::{Format, StoredPayload};
 
 /// Change this with the layout or with the terms that any text yields.
 pub(super) const FORMAT: &Format = b"ziggurat-words-3";
@@ -75,13 +75,13 @@ pub(super) struct Segment {
     pub(super) table: Table,
     /// For each document, whether it is wanted and no other segment serves it.
     pub(super) live: Vec<bool>,
-    payload: Payload,
+    payload: StoredPayload,
     dictionary: Dictionary,
     ids_start: usize,
 }
 
 impl Segment {
-    pub(super) fn open(name: String, payload: Payload) -> Option<Self> {
+    pub(super) fn open(name: String, payload: StoredPayload) -> Option<Self> {
         let end = payload.size().checked_sub(8)?;
         let offset = u64::from_le_bytes(*payload.read(end..end + 8)?.first_chunk()?);
         let offset = usize::try_from(offset).ok()?;

@@ -1,4 +1,4 @@
-use ziggurat_search::{Error, Hit, Query, Vectors, excerpt_for};
+use ziggurat_search::{Error, Query, ScoredDocument, Vectors, excerpt_for};
 
 use crate::model::{Model, vector};
 use crate::support::{Cache, Pages, ids, padding, places};
@@ -7,7 +7,7 @@ fn vectors(pages: &Pages) -> Vectors {
     Model::new().sync(&Cache::new(), pages, &pages.ids()).unwrap()
 }
 
-fn fused(pages: &Pages, query: &str) -> Vec<Hit> {
+fn fused(pages: &Pages, query: &str) -> Vec<ScoredDocument> {
     pages.index().search_fused(&Query::new(query), &vectors(pages), &vector(query), 10).unwrap()
 }
 

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use cap_std::fs::Dir;
 use tempfile::TempDir;
-use ziggurat_search::{DocId, Document, Hit, Index, Query};
+use ziggurat_search::{DocId, Document, Index, Query, ScoredDocument};
 
 /// Documents whose ids hold their places.
 pub(crate) struct Pages {
@@ -60,11 +60,11 @@ fn place(id: &DocId) -> usize {
     u32::from_be_bytes(*id.first_chunk().unwrap()) as usize
 }
 
-pub(crate) fn places(hits: &[Hit]) -> Vec<usize> {
+pub(crate) fn places(hits: &[ScoredDocument]) -> Vec<usize> {
     hits.iter().map(|hit| place(&hit.id)).collect()
 }
 
-pub(crate) fn hits(index: &Index, query: &str) -> Vec<Hit> {
+pub(crate) fn hits(index: &Index, query: &str) -> Vec<ScoredDocument> {
     index.search(&Query::new(query), usize::MAX).unwrap()
 }
 

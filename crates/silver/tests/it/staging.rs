@@ -1,5 +1,5 @@
 use serde_json::json;
-use ziggurat_canon::Diagnostic;
+use ziggurat_cmdline::Diagnostic;
 use ziggurat_silver::Target;
 use ziggurat_testkit::Vault;
 

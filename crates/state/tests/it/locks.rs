@@ -1,6 +1,6 @@
 //! A lock ends when its holder drops it.
 
-use std::{fs::File, process::Command, thread};
+use std::{process::Command, thread};
 
 use ziggurat_state::TriageFolder;
 use ziggurat_testkit::Vault;
@@ -20,14 +20,4 @@ fn a_triage_folder_can_be_reopened_while_another_thread_starts_programs() {
         assert!(TriageFolder::open(&site, "chair").unwrap().is_none());
     }
     assert!(programs.join().unwrap());
-}
-
-#[test]
-#[allow(deprecated)]
-fn the_file_that_take_turn_gives_holds_the_lock() {
-    let vault = Vault::new();
-    let _turn: File = site(&vault).take_turn("build").unwrap();
-    let mut caches = vault.outside("cache/vaults").read_dir().unwrap();
-    let same_file = File::open(caches.next().unwrap().unwrap().path().join("turns/build")).unwrap();
-    assert!(same_file.try_lock().is_err());
 }

@@ -1,7 +1,6 @@
 //! What this crate promises, as properties.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
-mod file_cache;
 mod locks;
 mod seen;
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use ziggurat_canon::{Diagnostic, json};
+use ziggurat_canon::json;
+use ziggurat_cmdline::Diagnostic;
 use ziggurat_receipt::Decision;
 use ziggurat_state::{Home, SeenDecisions, Site};
 use ziggurat_testkit::Vault;
@@ -65,7 +66,7 @@ proptest! {
         }
 
         let first_key = revocation(0, 0).public_key;
-        open(&vault).unwrap().forget_key(&site, first_key).unwrap();
+        open(&vault).unwrap().forget(&site, |it| it.public_key == first_key).unwrap();
         expected.retain(|decision| decision.public_key != first_key);
         prop_assert_eq!(all(&open(&vault).unwrap()), expected);
     }

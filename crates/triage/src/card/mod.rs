@@ -4,14 +4,14 @@ mod origin;
 mod sections;
 
 use ziggurat_canon::{Sha256, Timestamp, hidden};
-use ziggurat_gold::{Reason, Rule, admit};
+use ziggurat_gold::{Reason, Rule};
 use ziggurat_inspect::{Warning, WarningKind};
 use ziggurat_review::{Claims, PageFile, projects_of_sources, widening};
 use ziggurat_state::VerifiedTexts;
 
 pub use self::sections::{Line, Section};
 use crate::{
-    Error, Kind, Target, Triage, Verdict, answers::Existing, entries::Origin,
+    AgendaKind, Choice, Error, MergeTarget, Triage, answers::Existing, entries::Origin,
     waiting::is_dated_ahead,
 };
 
@@ -23,7 +23,7 @@ const MAX_CITED_COPIES: usize = 8;
 #[non_exhaustive]
 pub struct Card {
     /// What it is.
-    pub kind: Kind,
+    pub kind: AgendaKind,
     /// The page that accepting would sign, if one could be made.
     pub page: Option<PageFile>,
     /// The path of that page, or of the instruction file. Agents are given it too.
@@ -43,7 +43,7 @@ pub struct Card {
     /// Why it cannot be accepted as it is.
     pub problem: Option<String>,
     /// The page that it could replace, or be merged into.
-    pub target: Option<Target>,
+    pub target: Option<MergeTarget>,
     /// Whether it belongs to an import, or to the renewals, which can be accepted together.
     pub is_in_batch: bool,
     /// The hash of the text that the page would replace.
@@ -140,7 +140,7 @@ impl Triage<'_> {
 
     pub(crate) fn current_draft(&self, entry: usize) -> Result<PageFile, Error> {
         // A rejected contradiction keeps its page, but its card goes on showing what was rejected.
-        let answer = self.answers.get(entry).filter(|answer| answer.verdict != Verdict::Rejected);
+        let answer = self.answers.get(entry).filter(|answer| answer.verdict != Choice::Rejected);
         let page = match answer.and_then(|answer| answer.work.as_ref()) {
             Some(work) => work.page()?,
             None => self.first_draft(entry)?,
@@ -158,8 +158,9 @@ impl Triage<'_> {
             (existing.as_deref(), matches!(self.entries[entry].origin, Origin::Page(_)));
         let old_page = old.and_then(|it| it.parse(path));
         // For a page that was changed in place, what matters is how it differs from what was served.
-        let last_served = (card.kind == Kind::ChangedPage && old_page.as_ref() == Some(&page))
-            .then(|| VerifiedTexts::open(self.survey.evidence.site()).get(path).map(String::from));
+        let last_served = (card.kind == AgendaKind::ChangedPage
+            && old_page.as_ref() == Some(&page))
+        .then(|| VerifiedTexts::open(self.survey.snapshot.site()).get(path).map(String::from));
         let compared = last_served.flatten().or_else(|| old?.text.clone());
         card.sections.push(sections::of_page(&page, compared.as_deref(), &self.settings));
 
@@ -170,7 +171,7 @@ impl Triage<'_> {
         related.extend(old_records.map(|record| record.sha256()));
         card.warnings.extend(self.advisor.body_warnings(page.parsed(), &related));
 
-        if card.kind != Kind::WaitingText {
+        if card.kind != AgendaKind::WaitingText {
             let earlier = old_page.as_ref().map_or(&[][..], |it| &it.fields().sources);
             card.remarks.extend(widening(page.fields(), earlier, self.survey));
             let (names, own) = (&page.fields().projects, self.entries[entry].records());
@@ -210,8 +211,7 @@ impl Triage<'_> {
 
     /// What would keep the page out even if it were signed.
     pub(crate) fn obstacles(&self, page: &PageFile, ignored: &[Rule]) -> Option<String> {
-        let out =
-            admit(page.parsed().page().clone(), &self.survey.evidence, self.settings.now).err()?;
+        let out = self.survey.snapshot.admit(page.parsed().page(), self.settings.now).err()?;
         let lasting = (out.reasons.iter()).filter(|it| {
             !it.code.is_cured_by_signing() && ignored.iter().all(|rule| it.code != (*rule).into())
         });

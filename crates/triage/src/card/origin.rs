@@ -7,12 +7,12 @@ use ziggurat_review::{Note, PageFile, ProposalView};
 use ziggurat_state::VerifiedTexts;
 
 use super::{Card, Section, caution, sections};
-use crate::{Kind, Triage, entries::Origin, waiting::is_dated_ahead};
+use crate::{AgendaKind, Triage, entries::Origin, waiting::is_dated_ahead};
 
 impl Triage<'_> {
     /// Fills in where the entry comes from, and returns the sections that show that.
     pub(super) fn describe_origin(&self, entry: usize, card: &mut Card) -> Vec<Section> {
-        let snapshot = &self.survey.evidence;
+        let snapshot = &self.survey.snapshot;
         match &self.entries[entry].origin {
             Origin::Note(record, _) => {
                 let note = Note::read(record, snapshot.site().vault()).ok();
@@ -79,7 +79,7 @@ impl Triage<'_> {
             Origin::Page(page) => {
                 card.since = page.fields().reviewed_at.as_ref().and_then(|at| at.parse().ok());
                 card.author = self.signers_of(page.path(), page.digest());
-                card.warnings.extend((card.kind == Kind::ChangedPage).then(|| {
+                card.warnings.extend((card.kind == AgendaKind::ChangedPage).then(|| {
                     caution("Its text or evidence changed after it was signed, or its signature no longer counts. Anyone who can write to the vault could have done that.")
                 }));
                 card.warnings.extend(self.misdating(page.fields()));
@@ -95,7 +95,7 @@ impl Triage<'_> {
     }
 
     fn signers_of(&self, page: &PagePath, digest: Sha256) -> String {
-        let versions = self.survey.evidence.ledger().versions(page, self.settings.now);
+        let versions = self.survey.snapshot.ledger().versions(page, self.settings.now);
         let signers =
             versions.iter().filter(|it| it.content_sha256 == digest).flat_map(|it| &it.signers);
         let names: Vec<_> = signers.map(|signer| &*signer.reviewer_id).collect();

@@ -1,7 +1,9 @@
 //! A card's text, line by line.
 
 use ziggurat_canon::text;
-use ziggurat_inspect::{Change, Concealed, DiffLine, concealed, concealed_in_file, diff_in_full};
+use ziggurat_inspect::{
+    Concealed, DiffLine, LineChange, concealed, concealed_in_file, diff_in_full,
+};
 use ziggurat_review::{PageFile, ProposalView, QuoteView, notable_fields};
 
 use crate::Settings;
@@ -25,7 +27,7 @@ pub struct Line {
     /// Its number in the page's body or in its record. Frontmatter and removed lines have none.
     pub number: Option<usize>,
     /// Whether accepting would add or remove it. In a new page, no line is marked.
-    pub change: Change,
+    pub change: LineChange,
     /// The line.
     pub text: String,
     /// Whether it holds text that a rendered page would not show.
@@ -86,7 +88,7 @@ pub(super) fn of_proposal(view: &ProposalView<'_>) -> Vec<Section> {
 fn of_quote(quote: &QuoteView) -> Section {
     let lines = quote.lines.iter().map(|line| Line {
         number: Some(line.number),
-        change: Change::Same,
+        change: LineChange::Same,
         text: line.text.clone(),
         is_concealed: !Concealed::on_line(&quote.concealed, line.number).is_empty(),
         is_context: !line.quoted,
@@ -102,7 +104,7 @@ fn of_quote(quote: &QuoteView) -> Section {
 fn numbered(lines: Vec<DiffLine>, found: &[Concealed]) -> Vec<Line> {
     let mut numbers = 1..;
     let lines = lines.into_iter().map(|DiffLine { change, text }| {
-        let number = (change != Change::Removed).then(|| numbers.next()).flatten();
+        let number = (change != LineChange::Removed).then(|| numbers.next()).flatten();
         let is_concealed = number.is_some_and(|it| !Concealed::on_line(found, it).is_empty());
         Line { number, change, text, is_concealed, is_context: false }
     });

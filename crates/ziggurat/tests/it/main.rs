@@ -1,6 +1,8 @@
 //! The facade, as a program that embeds it sees it.
 #![allow(clippy::disallowed_methods, clippy::unwrap_used)]
 
+#[cfg(feature = "mcp")]
+mod manual;
 mod opening;
 
 use ziggurat::{Builder, Trust, Vault};

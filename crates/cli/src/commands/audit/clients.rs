@@ -1,6 +1,6 @@
 //! What `status` says of each connected client.
 
-use ziggurat::{Vault, connect::Connection};
+use ziggurat::connect::Connection;
 
 use crate::{
     steps,
@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Prints a line for each client, and returns whether one needs attention.
-pub(super) fn print(out: Stream, vault: &Vault, connections: &[Connection]) -> bool {
+pub(super) fn print(out: Stream, connections: &[Connection]) -> bool {
     let mut needs_attention = false;
     for connection @ Connection { client, parts, .. } in connections {
         let named = [
@@ -19,7 +19,7 @@ pub(super) fn print(out: Stream, vault: &Vault, connections: &[Connection]) -> b
         ];
         let named: Vec<_> = named.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect();
         let connected = format!("{} is connected ({})", client.title(), named.join(", "));
-        let Some((problem, step)) = connection.problem(vault) else {
+        let Some((problem, step)) = connection.problem() else {
             out.line(format_args!("{connected}, and its pin holds."));
             continue;
         };

@@ -1,4 +1,4 @@
-use ziggurat::connect::current_user;
+use ziggurat::connect::User;
 
 use crate::{
     context::Context,
@@ -11,7 +11,7 @@ const EXAMPLES: usize = 3;
 
 pub(crate) fn status(context: &Context) -> Result {
     let status = context.vault.status()?;
-    let clients = current_user().map(|user| context.vault.connections(&user)).unwrap_or_default();
+    let clients = User::current().map(|user| context.vault.connections(&user)).unwrap_or_default();
     let mut result = serde_json::json!(status);
     result["clients"] = serde_json::json!(clients);
     context.terminal.result(&result, |out| {
@@ -32,7 +32,7 @@ pub(crate) fn status(context: &Context) -> Result {
             out.styled(&[(FAINT, &"  next: "), (COMMAND, &item.next)]);
             item.otherwise.iter().for_each(|it| out.styled(&[(FAINT, &"  or:   "), (COMMAND, it)]));
         }
-        let are_clients_well = !super::clients::print(out, &context.vault, &clients);
+        let are_clients_well = !super::clients::print(out, &clients);
         if are_clients_well && status.attention.is_empty() && status.upgrade.is_none() {
             out.line("Nothing needs attention.");
         }

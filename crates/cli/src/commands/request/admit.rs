@@ -98,7 +98,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
 }
 
 /// Leaves at most one change, since signing two would fork the policy.
-fn choose_change(terminal: &Terminal, changes: &mut Vec<PendingChange<'_>>, asks: bool) {
+fn choose_change(terminal: &Terminal, changes: &mut Vec<PendingChange>, asks: bool) {
     let is_only_one = changes.len() == 1;
     let chosen = changes.iter().position(|change| {
         show::change(terminal.err, change);

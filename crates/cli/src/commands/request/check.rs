@@ -11,7 +11,7 @@ use crate::{
 
 pub(super) fn run(context: &Context, args: &Args, file: &Utf8Path) -> Result {
     let receipt = context.vault.check_request(file, &args.from, args.allow_hidden)?;
-    let checked = &receipt.checked;
+    let checked = &receipt;
     let problems =
         checked.problems.iter().map(|it| json!({"code": it.kind(), "detail": it.to_string()}));
     let result = json!({
@@ -42,7 +42,7 @@ fn to_json(decision: &CheckedDecision) -> Value {
 }
 
 fn print(out: Stream, receipt: &CheckedReceipt) {
-    let checked = &receipt.checked;
+    let checked = &receipt;
     out.line(format_args!(
         "A receipt for {} to sign with {}, dated {}.",
         receipt.reviewer_id, receipt.key_id, receipt.decided_at

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use ziggurat::{
-    request::{Candidate, ChangeEffect, PendingChange, Request},
+    request::{Candidate, ChangeEffect, PendingChange, SigningRequest},
     review::DiffLine,
     text::hidden,
 };
@@ -72,7 +72,7 @@ pub(super) fn renewals(to: Stream, pages: &[&Candidate]) {
 }
 
 /// Shows a change of policy, and what it does to the pages.
-pub(crate) fn change(to: Stream, change: &PendingChange<'_>) {
+pub(crate) fn change(to: Stream, change: &PendingChange) {
     render::heading(to, "This change of the trust policy");
     change.differences.iter().for_each(|line| to.line(format_args!("  {line}")));
     let ChangeEffect { goes_offline, comes_back, .. } = &change.effect;
@@ -105,10 +105,10 @@ pub(crate) fn change(to: Stream, change: &PendingChange<'_>) {
 pub(crate) fn line(
     terminal: &Terminal,
     heading: &str,
-    request: &Request,
+    request: &SigningRequest,
     details: Value,
 ) -> Result {
-    let Request { file, command, .. } = request;
+    let SigningRequest { file, command, .. } = request;
     if terminal.json {
         let mut result = serde_json::json!({"file": file, "command": command});
         details.as_object().into_iter().flatten().for_each(|(key, it)| result[key] = it.clone());

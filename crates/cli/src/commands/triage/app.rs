@@ -3,7 +3,7 @@
 use std::io;
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
-use ziggurat::triage::{Plan, Target, Triage};
+use ziggurat::triage::{MergeTarget, Plan, Triage};
 
 use super::{draw, text_pane::TextPane, tty::Tty};
 
@@ -34,7 +34,7 @@ pub(super) enum Mode {
 pub(super) struct Finder {
     pub(super) purpose: Purpose,
     pub(super) query: String,
-    pub(super) found: Vec<Target>,
+    pub(super) found: Vec<MergeTarget>,
     pub(super) selected: usize,
 }
 

@@ -11,7 +11,7 @@ use ratatui::{
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 use ziggurat::{
-    review::{Change, masked_lines},
+    review::{LineChange, masked_lines},
     text::hidden,
     triage::Section,
 };
@@ -73,16 +73,16 @@ pub(super) fn of_sections(sections: &[Section], width: usize, shows_secrets: boo
             if shows_secrets { texts.map(String::from).collect() } else { masked_lines(texts) };
         for (line, text) in lines.iter().zip(texts) {
             let (sign, style) = match line.change {
-                Change::Removed => ('-', Style::new().red()),
+                LineChange::Removed => ('-', Style::new().red()),
                 _ if line.is_concealed => ('!', Style::new().magenta().bold()),
-                Change::Added => ('+', Style::new().green()),
+                LineChange::Added => ('+', Style::new().green()),
                 _ if line.is_context && line.number.is_none() => (' ', Style::new().magenta()),
                 _ if line.is_context => (' ', Style::new().dim()),
                 _ if text.starts_with("# ") => (' ', Style::new().bold()),
                 _ => (' ', Style::new()),
             };
             let id_with = |text: &str| id_of((heading, line.number, sign, text));
-            let is_to_sign = heading.is_empty() && line.change != Change::Removed;
+            let is_to_sign = heading.is_empty() && line.change != LineChange::Removed;
             let unmasked_id = (is_to_sign && text != line.text).then(|| id_with(&line.text));
             let (mut number, line_id) = (line.number, id_with(&text));
             let wrapped = wrap(&text, width.saturating_sub(GUTTER)).into_iter();

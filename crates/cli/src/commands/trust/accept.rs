@@ -3,7 +3,7 @@
 use serde_json::json;
 use ziggurat::{
     Sha256, Vault,
-    connect::{Client, current_user},
+    connect::{Client, User},
     endpoint::{EndpointChoice, Purpose},
     pin::OfferedPolicy,
 };
@@ -44,7 +44,7 @@ pub(super) fn run(Context { vault, terminal }: &Context, args: &Args) -> Result 
     vault.accept(&offered)?;
 
     let (mut changed, mut failed) = (Vec::new(), Vec::new());
-    for (user, &client) in current_user().iter().cycle().zip(Client::ALL) {
+    for (user, &client) in User::current().iter().cycle().zip(Client::ALL) {
         match vault.repin_client(user, client, offered.pin) {
             Ok(changes) => changed.extend(changes.into_iter().map(|change| (client, change))),
             Err(error) => failed.push(Failure::from(error)),

@@ -3,11 +3,7 @@
 use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use serde_json::json;
-use ziggurat::{
-    Sha256, Step,
-    policy::{self, Change},
-    request::Signing,
-};
+use ziggurat::{Sha256, Step, policy, request::PolicyEdit, request::Signing};
 
 use crate::{
     commands::{
@@ -96,12 +92,12 @@ pub(super) fn run(context: &Context, command: &Command) -> Result {
 
     let change = match command {
         Command::Add { file, reviewer, key_id, .. } => {
-            Change::AddKey(policy::read_key(file, Some(reviewer), key_id.as_deref())?.into())
+            PolicyEdit::AddKey(policy::read_key(file, Some(reviewer), key_id.as_deref())?.into())
         }
         Command::Retire { key_id, stolen: false, .. } => vault.planned_retirement(key_id)?,
         Command::Retire { key_id, disown, .. } => retire_stolen(context, key_id, disown)?,
         Command::Set { name, value, .. } => vault.setting(name, value)?,
-        Command::Waive { hash, .. } => Change::Waive(*hash),
+        Command::Waive { hash, .. } => PolicyEdit::Waive(*hash),
     };
     let pending = vault.request_change(&signer.key.signing(reviewer)?, change)?;
     show::change(terminal.err, &pending);
@@ -141,7 +137,7 @@ pub(crate) fn offer_upgrade(
     show::line(terminal, &signer::heading("sign the upgrade"), &pending.save()?, json!(pending))
 }
 
-fn retire_stolen(context: &Context, key_id: &str, disowned: &[Sha256]) -> Result<Change> {
+fn retire_stolen(context: &Context, key_id: &str, disowned: &[Sha256]) -> Result<PolicyEdit> {
     let (change, withdrawals) = context.vault.stolen_retirement(key_id, disowned)?;
     let err = context.terminal.err;
     for it in withdrawals {

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 use ziggurat::{
     Step,
-    connect::current_user,
+    connect::User,
     policy::{KeyForm, Policy, PolicyEntry, TrustedKey},
 };
 
@@ -116,7 +116,8 @@ fn show(Context { vault, terminal }: &Context) -> Result {
         terminal.suggest(&accept);
     } else if let Some(Failure { message, code, hint }) = fault {
         terminal.warn(format_args!("{message} [{code}]; {hint}"));
-    } else if current_user().is_ok_and(|it| vault.connections(&it).iter().any(|it| !it.pin_holds)) {
+    } else if User::current().is_ok_and(|it| vault.connections(&it).iter().any(|it| !it.pin_holds))
+    {
         terminal.warn("a connected client is not pinned to this policy. If you know each key:");
         terminal.suggest(&accept);
     }
@@ -162,7 +163,11 @@ fn entry(
     reviewer: Option<String>,
     key_id: Option<String>,
 ) -> Result {
-    let entry = PolicyEntry::read(file, reviewer.as_deref(), key_id.as_deref())?;
+    let entry = PolicyEntry::from(ziggurat::policy::read_key(
+        file,
+        reviewer.as_deref(),
+        key_id.as_deref(),
+    )?);
     terminal.result(&entry, |out| entry.to_yaml().lines().for_each(|line| out.line(line)));
     Ok(Outcome::Success)
 }

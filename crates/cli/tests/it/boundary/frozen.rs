@@ -123,9 +123,9 @@ fn the_frozen_history_gives_the_same_verdicts_with_its_memory_and_without() {
             survey.rejected.iter().map(|it| it.page.path().stem().split('-').next().unwrap());
         assert_eq!(names.collect::<Vec<_>>(), out);
 
-        let (snapshot, ledger) = (&survey.evidence, survey.evidence.ledger());
+        let (snapshot, ledger) = (&survey.snapshot, survey.snapshot.ledger());
         let fingerprint = "5316db4e2506fb441fadb37fbba4f885b8f581fb21346e496e344809ac4bb423";
-        assert_eq!(snapshot.policy_fingerprint().to_string(), fingerprint);
+        assert_eq!(snapshot.ledger().policy().fingerprint().to_string(), fingerprint);
         assert_eq!(snapshot.history().missing_from_vault().count(), usize::from(has_memory));
         let waiting = survey
             .gold
@@ -138,7 +138,7 @@ fn the_frozen_history_gives_the_same_verdicts_with_its_memory_and_without() {
         let hash = |text| sha256(text).parse().unwrap();
         assert!(ledger.rejection(&hash("# rejected\n\nThe garden has an old text.\n")).is_some());
         let file = "AGENTS.md".parse().unwrap();
-        assert_eq!(ledger.file_signers(&file, hash("Be kind.\n"), time(LATER)).len(), 1);
-        assert_eq!(ledger.file_status(&file, hash("Be rude.\n"), time(LATER)).as_str(), "revoked");
+        assert_eq!(ledger.file(&file).signers(hash("Be kind.\n"), time(LATER)).len(), 1);
+        assert_eq!(ledger.file(&file).status(hash("Be rude.\n"), time(LATER)).as_str(), "revoked");
     }
 }

@@ -1,4 +1,4 @@
-use ziggurat::triage::{Kind, TriageError};
+use ziggurat::triage::{AgendaKind, TriageError};
 
 use super::{Team, open};
 
@@ -21,7 +21,7 @@ fn a_deleted_page_is_offered_until_it_is_revoked_and_then_its_file_cannot_bring_
 
     team.sign("chair", |triage| {
         let card = open(triage, "new").shown().unwrap();
-        assert_eq!(card.kind, Kind::DeletedPage);
+        assert_eq!(card.kind, AgendaKind::DeletedPage);
         assert_eq!(card.sections[0].lines[0].text, "Signed in triage.");
         assert!(matches!(triage.accept(true), Err(TriageError::NotSignable(_))));
         ["new", "old"].iter().for_each(|title| _ = open(triage, title).reject().unwrap());

@@ -1,4 +1,4 @@
-//! Triage's decisions, through the facade. The screen itself is checked in a real terminal by e2e.
+//! Triage together with the other commands. The screen itself is checked in a real terminal by e2e.
 
 mod answers;
 mod corrections;
@@ -6,140 +6,11 @@ mod deleted;
 mod erasing;
 mod modes;
 mod projects;
-mod property;
-mod resuming;
+#[path = "../../../../triage/tests/it/team.rs"]
+mod team;
 mod two_clones;
 
-use serde_json::{Value, json};
-use ziggurat::{
-    Sensitivity, Trust,
-    request::{Request, Signing},
-    triage::{Edit, Finished, Sitting, Triage},
-};
-use ziggurat_testkit::{Key, Output, Program, Vault};
-
-use crate::program;
-
-/// A vault with history, whose reviewers sign with the test keys.
-struct Team {
-    vault: Vault,
-    ziggurat: Program,
-}
-
-impl Team {
-    fn new() -> Self {
-        let vault = Vault::new();
-        vault.trust_with_history(&[&vault.chair]);
-        Self::of(vault)
-    }
-
-    fn of(vault: Vault) -> Self {
-        Self { ziggurat: program(&vault), vault }
-    }
-
-    fn rename(&mut self, name: &str) {
-        let renamed = self.vault.outside(name);
-        std::fs::rename(&self.vault.root, &renamed).unwrap();
-        self.vault.root = renamed;
-        self.ziggurat = program(&self.vault);
-    }
-
-    fn builder(&self) -> ziggurat::Builder {
-        ziggurat::Vault::builder(Trust::unpinned())
-            .state_folder(self.vault.outside("state"))
-            .cache_folder(self.vault.outside("cache"))
-    }
-
-    fn facade(&self) -> ziggurat::Vault {
-        self.builder().open(&self.vault.root).unwrap()
-    }
-
-    fn signing(&self, reviewer: &str) -> Signing {
-        let mut signing = Signing::by(reviewer);
-        signing.key_file = Some(self.vault.outside("key.pem").try_into().unwrap());
-        signing.program = Some(env!("CARGO_BIN_EXE_ziggurat").into());
-        signing
-    }
-
-    fn sit(&self, reviewer: &str) -> Sitting {
-        self.facade().triage(&self.signing(reviewer), Sensitivity::Internal).unwrap()
-    }
-
-    /// Opens a triage, does something in it, and stops as Ctrl-C would.
-    fn visit<T>(&self, act: impl FnOnce(&mut Triage<'_>) -> T) -> T {
-        let sitting = self.sit("chair");
-        let survey = sitting.survey().unwrap();
-        act(&mut sitting.open(&survey).unwrap())
-    }
-
-    fn finish(&self, reviewer: &str, act: impl FnOnce(&mut Triage<'_>)) -> Finished {
-        let sitting = self.sit(reviewer);
-        let survey = sitting.survey().unwrap();
-        let mut triage = sitting.open(&survey).unwrap();
-        act(&mut triage);
-        sitting.finish(&triage.plan()).unwrap().unwrap()
-    }
-
-    /// One whole triage, with its line run.
-    fn sign(&self, reviewer: &str, act: impl FnOnce(&mut Triage<'_>)) {
-        let Request { file, command, .. } = self.finish(reviewer, act).request.unwrap();
-        self.run_line(reviewer, file.as_str(), &command);
-    }
-
-    fn run_line(&self, reviewer: &str, receipt: &str, line: &str) {
-        self.try_line(reviewer, receipt, line, usize::MAX).ok();
-    }
-
-    /// Runs the line of a command's `--json`.
-    fn run_printed(&self, reviewer: &str, result: &Value) {
-        let [file, line] = ["file", "command"].map(|field| result[field].as_str().unwrap());
-        self.run_line(reviewer, file, line);
-    }
-
-    /// Signs in place of the line's own tool, and runs at most so many of the steps after that.
-    fn try_line(&self, reviewer: &str, receipt: &str, line: &str, steps: usize) -> Output {
-        let (key, text) = (Key::of(reviewer), self.vault.read(receipt));
-        let signature = Key::armor(&key.ssh_signature(text.as_bytes(), "ziggurat", None));
-        self.vault.write(&format!("{receipt}.sig"), signature);
-        let rest: Vec<_> =
-            line.split(" && ").skip_while(|it| !it.contains("sign ")).skip(1).take(steps).collect();
-        Output::of(self.ziggurat.other("sh").args(["-c", &rest.join(" && ")]))
-    }
-
-    /// Captures an agent's note. `claims` are lines of its frontmatter.
-    fn note(&self, name: &str, title: &str, claims: &str, text: &str) -> String {
-        let note = format!("---\ntitle: {title}\nunverified_author: {name}\n{claims}---\n{text}\n");
-        self.vault.record_with(name, &note, json!({"source_kind": "agent-note", "pii": "unknown"}))
-    }
-
-    fn waiting(&self) -> Vec<String> {
-        self.visit(|triage| triage.entries().iter().map(|entry| entry.title()).collect())
-    }
-
-    fn served(&self) -> String {
-        let survey = self.facade().survey().unwrap();
-        survey.gold.iter().map(|gold| self.vault.body_of(gold.page().path().as_str())).collect()
-    }
-
-    fn receipt(&self, request: &Request) -> Value {
-        serde_json::from_str(&self.vault.read(request.file.as_str())).unwrap()
-    }
-}
-
-/// Moves to the entry with this title, and looks at its card.
-#[track_caller]
-fn open<'t, 'a>(triage: &'t mut Triage<'a>, title: &str) -> &'t mut Triage<'a> {
-    triage.go_to(triage.entries().iter().position(|entry| entry.title() == title).unwrap());
-    triage.card().unwrap();
-    triage
-}
-
-/// Adds a line in the editor, and closes it.
-fn type_in(triage: &mut Triage<'_>, edit: Edit, line: &str) {
-    let text = std::fs::read_to_string(edit.file()).unwrap();
-    std::fs::write(edit.file(), format!("{text}{line}\n")).unwrap();
-    triage.finish_edit(edit).unwrap();
-}
+use team::{Team, open, type_in};
 
 #[test]
 fn without_a_terminal_triage_prints_false_captures_nothing_and_names_the_commands_for_scripts() {

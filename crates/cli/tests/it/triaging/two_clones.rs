@@ -83,7 +83,7 @@ fn shell(team: &Team, script: &str) -> Output {
 }
 
 fn revocations(survey: &Survey, page: &PagePath) -> usize {
-    let withdrawals = survey.evidence.ledger().page_withdrawals(page);
+    let withdrawals = survey.snapshot.ledger().page_withdrawals(page);
     withdrawals.iter().filter(|it| it.decision == "revoke").count()
 }
 
@@ -202,7 +202,7 @@ impl World {
     fn note_accepted(&mut self, earlier: &Plan, plan: &Plan, survey: &Survey, was_told: bool) {
         for new in plan.pages.iter().filter(|it| !earlier.pages.contains(it)) {
             let page = new.page.parsed().page();
-            if was_told || !survey.evidence.ledger().is_page_revoked(page.path()) {
+            if was_told || !survey.snapshot.ledger().is_page_revoked(page.path()) {
                 self.known_revocations.insert(page.digest(), revocations(survey, page.path()));
             }
         }

@@ -4,20 +4,20 @@ use ziggurat_receipt::{PublicKey, TrustedKey, v3};
 
 use super::*;
 
-fn add(key: &Key) -> Change {
+fn add(key: &Key) -> PolicyEdit {
     let public = PublicKey::parse(key.ssh_entry()["ssh_public_key"].as_str().unwrap()).unwrap();
-    Change::AddKey(TrustedKey::new(&key.reviewer_id, Some(&key.key_id), public).into())
+    PolicyEdit::AddKey(TrustedKey::new(&key.reviewer_id, Some(&key.key_id), public).into())
 }
 
-fn retire(key: &Key) -> Change {
-    Change::Retire { key_id: key.key_id.clone(), v1_receipts: Vec::new() }
+fn retire(key: &Key) -> PolicyEdit {
+    PolicyEdit::Retire { key_id: key.key_id.clone(), v1_receipts: Vec::new() }
 }
 
 #[test]
 fn each_change_gives_the_next_generation_and_says_what_differs() {
     let first = Trust::new(VAULT_ID, &[CHAIR.ssh_entry(), CLERK.hardware_entry()]);
     let history = Machine::fresh(&first).look(&[]);
-    let stolen = Change::RetireStolen { key_id: "clerk-key".into(), keep: BTreeSet::new() };
+    let stolen = PolicyEdit::RetireStolen { key_id: "clerk-key".into(), keep: BTreeSet::new() };
     for (change, expected, words) in [
         (setting("threshold", "2"), first.set("threshold", 2), "sets threshold from 1 to 2"),
         (
@@ -39,7 +39,7 @@ fn each_change_gives_the_next_generation_and_says_what_differs() {
         (retire(&CLERK), first.retire(&CLERK, "planned", &[]), "retires key clerk-key"),
         (stolen, first.retire(&CLERK, "stolen", &[]), "retires as stolen key clerk-key"),
     ] {
-        let change = history.propose(change).unwrap();
+        let change = PolicyChange::propose(&history, change).unwrap();
         assert_eq!(*change.new_policy(), parsed(&expected));
         let differences = history.policy().differences(change.new_policy());
         assert!(differences.len() == 1 && differences[0].starts_with(words), "{differences:?}");
@@ -81,7 +81,7 @@ fn a_change_that_is_pointless_or_could_never_be_signed_is_refused() {
         (retire(&CLERK), "trust.too-few-keys"),
         (retire(&TREASURER), "trust.unknown-key"),
     ] {
-        assert_eq!(history.propose(change).unwrap_err().code(), code);
+        assert_eq!(PolicyChange::propose(&history, change).unwrap_err().code(), code);
     }
     for (name, value) in [
         ("history", "false"),
@@ -90,7 +90,7 @@ fn a_change_that_is_pointless_or_could_never_be_signed_is_refused() {
         ("history", "on"),
         ("x", "1"),
     ] {
-        let error = Change::setting(name, value, VAULT_ID.parse().unwrap()).unwrap_err();
+        let error = PolicyEdit::setting(name, value, VAULT_ID.parse().unwrap()).unwrap_err();
         assert_eq!(error.code(), "trust.setting");
     }
 }
@@ -100,8 +100,8 @@ fn a_change_waits_for_its_co_signature_and_two_identical_ones_co_sign_each_other
     let mut machine = Machine::fresh(&team());
     let empty = machine.look(&[]);
     let [chair, clerk] = empty.policy().keys() else { panic!() };
-    let change = empty.propose(setting("threshold", "2")).unwrap();
-    assert!(!empty.is_completed_by(&change, chair));
+    let change = PolicyChange::propose(&empty, setting("threshold", "2")).unwrap();
+    assert!(!change.is_completed_by(&empty, chair));
     let (first, at_once) = (approve(&empty, &change, &CHAIR), approve(&empty, &change, &CLERK));
     assert_eq!(Machine::fresh(&team()).look(&[&first, &at_once]).policy().threshold(), 2);
 
@@ -109,22 +109,22 @@ fn a_change_waits_for_its_co_signature_and_two_identical_ones_co_sign_each_other
     let (forged, uninvited) =
         (unsigned(&sign(&CLERK, &[], other.clone())), sign(&TREASURER, &[], other));
     let waiting = machine.look(&[&first, &forged, &uninvited]);
-    let [pending] = &waiting.pending_changes()[..] else { panic!() };
-    assert_eq!(Vec::from_iter(waiting.approvers(pending)), ["chair"]);
-    assert!(waiting.is_completed_by(pending, clerk) && !waiting.is_completed_by(pending, chair));
-    let again = waiting.approving(pending, chair, day(6));
+    let [pending] = &PolicyChange::pending(&waiting)[..] else { panic!() };
+    assert_eq!(Vec::from_iter(pending.approvers(&waiting)), ["chair"]);
+    assert!(pending.is_completed_by(&waiting, clerk) && !pending.is_completed_by(&waiting, chair));
+    let again = pending.receipt(&waiting, chair, day(6));
     assert_eq!(again.unwrap_err().code(), "trust.signature-not-needed");
 
     let second = approve(&waiting, pending, &CLERK);
-    assert!(machine.clone().look(&[]).pending_changes().is_empty());
+    assert!(PolicyChange::pending(&machine.clone().look(&[])).is_empty());
     let done = machine.look(&[&first, &second]);
     assert_eq!((done.policy().threshold(), done.heads()), (2, hashes(&[&second])));
-    assert!(done.pending_changes().is_empty());
+    assert!(PolicyChange::pending(&done).is_empty());
 
     let decisions = v3::Receipt::parse(second.text.as_bytes()).unwrap().decisions;
     let read = PolicyChange::of(&decisions).unwrap();
-    assert!(read.old_policies().eq([empty.policy()]) && empty.concerns(&read));
-    assert!(!Machine::fresh(&team().set("threshold", 1)).look(&[]).concerns(&read));
+    assert!(read.old_policies().eq([empty.policy()]) && read.concerns(empty.policy()));
+    assert!(!read.concerns(Machine::fresh(&team().set("threshold", 1)).look(&[]).policy()));
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn a_receipt_that_approves_two_different_policies_is_not_offered_for_co_signing(
     let (shown, hidden) =
         (team().set("threshold", 2), team().add(TREASURER.ssh_entry()).set("threshold", 2));
     let both = sign_on(5, &CHAIR, &[], &[team().change_to(&shown), team().change_to(&hidden)]);
-    assert!(Machine::fresh(&team()).look(&[&both]).pending_changes().is_empty());
+    assert!(PolicyChange::pending(&Machine::fresh(&team()).look(&[&both])).is_empty());
 }
 
 #[test]
@@ -142,7 +142,8 @@ fn the_next_change_joins_a_colleagues_branch_and_keeps_its_retirements() {
     let their_policy = first.retire(&TREASURER, "stolen", &[]).set("generation", 9);
     let theirs = sign(&CLERK, &[], first.change_to(&their_policy));
     let forked = Machine::fresh(&first).with_floor(&ours).look(&[&ours, &theirs]);
-    let change = forked.propose(setting("max_verification_age_days", "30")).unwrap();
+    let change =
+        PolicyChange::propose(&forked, setting("max_verification_age_days", "30")).unwrap();
     let join = approve(&forked, &change, &CHAIR);
 
     let joined = Machine::fresh(&first).look(&[&ours, &theirs, &join]);
@@ -160,13 +161,16 @@ fn a_join_waits_for_the_threshold_of_the_other_branch() {
     let mut vault = vec![&ours, &theirs[0], &theirs[1]];
     let mut machine = Machine::fresh(&team()).with_floor(&ours);
     let forked = machine.look(&vault);
-    let begun =
-        approve(&forked, &forked.propose(setting("min_receipt_version", "3")).unwrap(), &CHAIR);
+    let begun = approve(
+        &forked,
+        &PolicyChange::propose(&forked, setting("min_receipt_version", "3")).unwrap(),
+        &CHAIR,
+    );
     vault.push(&begun);
     assert_eq!(Machine::fresh(&team()).says(&OLD, &vault), "trust.fork");
 
     let waiting = machine.look(&vault);
-    let finished = approve(&waiting, &waiting.pending_changes()[0], &CLERK);
+    let finished = approve(&waiting, &PolicyChange::pending(&waiting)[0], &CLERK);
     vault.push(&finished);
     assert_eq!(Machine::fresh(&team()).look(&vault).policy().min_receipt_version(), 3);
 }
@@ -180,7 +184,7 @@ fn nothing_is_taken_from_a_thiefs_branch_and_one_that_cannot_be_joined_is_left()
     for (thiefs, predecessors) in [(&spiteful, 2), (&spiteful.retire(&CHAIR, "stolen", &[]), 1)] {
         let theirs = sign(&CLERK, &[], first.change_to(thiefs));
         let forked = Machine::fresh(&first).with_floor(&ours).look(&[&ours, &theirs]);
-        let change = forked.propose(setting("min_receipt_version", "2")).unwrap();
+        let change = PolicyChange::propose(&forked, setting("min_receipt_version", "2")).unwrap();
         assert_eq!(change.old_policies().count(), predecessors);
         assert_eq!(forked.policy().differences(change.new_policy()).len(), 1);
     }
@@ -188,8 +192,8 @@ fn nothing_is_taken_from_a_thiefs_branch_and_one_that_cannot_be_joined_is_left()
 
 #[test]
 fn history_cannot_be_turned_off() {
-    let refused = Change::setting("history", "false", VAULT_ID.parse().unwrap());
-    assert_eq!(refused.unwrap_err(), ziggurat_receipt::ChangeError::HistoryStaysOn);
+    let refused = PolicyEdit::setting("history", "false", VAULT_ID.parse().unwrap());
+    assert_eq!(refused.unwrap_err(), ziggurat_request::ChangeError::HistoryStaysOn);
 }
 
 #[test]
@@ -197,14 +201,14 @@ fn a_change_with_two_of_three_signatures_is_offered_once() {
     let first = team().add(TREASURER.ssh_entry());
     let [chair, clerk] =
         [&*CHAIR, &*CLERK].map(|key| sign(key, &[], first.change_to(&first.set("threshold", 3))));
-    assert_eq!(Machine::fresh(&first).look(&[&chair, &clerk]).pending_changes().len(), 1);
+    assert_eq!(PolicyChange::pending(&Machine::fresh(&first).look(&[&chair, &clerk])).len(), 1);
 }
 
 #[test]
 fn a_co_signature_follows_the_first_signature_even_if_that_key_is_the_one_to_retire() {
     let mut machine = Machine::fresh(&team());
     let empty = machine.look(&[]);
-    let change = empty.propose(retire(&CLERK)).unwrap();
+    let change = PolicyChange::propose(&empty, retire(&CLERK)).unwrap();
     let own = approve(&empty, &change, &CLERK);
     let second = approve(&machine.look(&[&own]), &change, &CHAIR);
     assert_eq!(named(&second).receipt.follows(), hashes(&[&own]));
@@ -214,5 +218,11 @@ fn a_co_signature_follows_the_first_signature_even_if_that_key_is_the_one_to_ret
             && !empty.descends_from(&done.policy().fingerprint())
     );
     assert_eq!(done.lineage().count(), 2);
-    assert!(named(&own).receipt.approved_policies().eq([done.policy().fingerprint()]));
+    assert!(
+        named(&own)
+            .receipt
+            .successions()
+            .map(|it| it.to_fingerprint)
+            .eq([done.policy().fingerprint()])
+    );
 }

@@ -104,7 +104,7 @@ impl Story<'_> {
             14 => Decision::RevokeFile { text },
             15..18 => {
                 let mut known = replica.vault.iter().rev().map(|id| &receipts[*id].decision);
-                let last = known.find(|it| matches!(it, Decision::Change { .. }));
+                let last = known.find(|it| matches!(it, Decision::PolicyEdit { .. }));
                 last.cloned().unwrap_or(Decision::AdmitFile { text })
             }
             _ => self.change(&view, &receipts),
@@ -130,7 +130,7 @@ impl Story<'_> {
                 to.retired.insert(key, (is_stolen, keeps.clone()));
             }
         }
-        Decision::Change { from, to, keeps }
+        Decision::PolicyEdit { from, to, keeps }
     }
 
     fn publish(&mut self, at: usize, mut receipt: model::Receipt) {
@@ -144,7 +144,7 @@ impl Story<'_> {
             Decision::Revoke { page } => vec![TEXTS[&(*page, (0, 0))].revoke()],
             Decision::AdmitFile { text } => vec![admit_file("AGENTS.md", &text.to_string())],
             Decision::RevokeFile { text } => vec![revoke_file("AGENTS.md", &text.to_string())],
-            Decision::Change { from, to, keeps } => {
+            Decision::PolicyEdit { from, to, keeps } => {
                 let change = |from| self.written(from, keeps).change_to(&self.written(to, keeps));
                 from.iter().map(change).collect()
             }
@@ -193,7 +193,7 @@ impl Story<'_> {
         }
         for text in 0..2 {
             let (path, hash) = ("AGENTS.md".parse().unwrap(), Sha256::of(text.to_string()));
-            let status = history.ledger().file_status(&path, hash, day(TODAY));
+            let status = history.ledger().file(&path).status(hash, day(TODAY));
             assert_eq!(status == FileStatus::Signed, is_complete && view.loads(text));
         }
         let kept: BTreeSet<Id> =

@@ -73,17 +73,29 @@ fn a_gap_on_an_abandoned_branch_does_not_outlast_the_branch() {
 fn a_lost_withdrawal_can_be_waived_and_still_holds_where_it_is_remembered() {
     let [admit, revoke, later] = revoked();
     let history = Machine::fresh(&team()).look(&[&admit, &later]);
-    let unrelated = history.propose(Change::Waive(hash(&admit.hash)));
+    let unrelated = PolicyChange::propose(&history, PolicyEdit::Waive(hash(&admit.hash)));
     assert_eq!(unrelated.unwrap_err().code(), "trust.not-missing");
-    let change = history.propose(Change::Waive(hash(&revoke.hash))).unwrap();
+    let change = PolicyChange::propose(&history, PolicyEdit::Waive(hash(&revoke.hash))).unwrap();
     assert!(change.new_policy().waived().eq(&hashes(&[&revoke])));
     let waiver = approve(&history, &change, &CHAIR);
     assert_eq!(fresh(&OLD, &[&admit, &later, &waiver]), "served");
 
     let mut witness = Machine::fresh(&team());
     witness.look(&[&revoke]);
-    assert!(witness.look(&[&admit, &later]).propose(Change::Waive(hash(&revoke.hash))).is_ok());
-    assert!(witness.look(&[&admit, &later]).propose(Change::Waive(hash(&admit.hash))).is_err());
+    assert!(
+        PolicyChange::propose(
+            &witness.look(&[&admit, &later]),
+            PolicyEdit::Waive(hash(&revoke.hash))
+        )
+        .is_ok()
+    );
+    assert!(
+        PolicyChange::propose(
+            &witness.look(&[&admit, &later]),
+            PolicyEdit::Waive(hash(&admit.hash))
+        )
+        .is_err()
+    );
     assert_eq!(witness.says(&OLD, &[&admit, &later, &waiver]), "revoked");
 }
 

@@ -18,10 +18,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use ziggurat_canon::{Diagnostic, Sha256};
-use ziggurat_receipt::{
-    Change, History, HistoryError, Inputs, NamedReceipt, Policy, PolicyChange, SignedReceipt,
-};
+use ziggurat_canon::Sha256;
+use ziggurat_cmdline::Diagnostic;
+use ziggurat_receipt::{History, HistoryError, Inputs, NamedReceipt, Policy, SignedReceipt};
+use ziggurat_request::{PolicyChange, PolicyEdit};
 use ziggurat_testkit::{Key, Policy as Trust, ReceiptV3, replacing};
 
 use crate::support::*;
@@ -140,14 +140,14 @@ fn is_under(history: &History, trust: &Trust) -> bool {
     history.policy().fingerprint() == hash(&trust.fingerprint())
 }
 
-fn setting(name: &str, value: &str) -> Change {
-    Change::setting(name, value, VAULT_ID.parse().unwrap()).unwrap()
+fn setting(name: &str, value: &str) -> PolicyEdit {
+    PolicyEdit::setting(name, value, VAULT_ID.parse().unwrap()).unwrap()
 }
 
 /// Signs the receipt that Ziggurat prepares for a change.
 fn approve(history: &History, change: &PolicyChange, key: &Key) -> ReceiptV3 {
     let entry = history.policy().key(&key.reviewer_id, &key.key_id).unwrap();
-    signed_json(key, &history.approving(change, entry, day(6)).unwrap())
+    signed_json(key, &change.receipt(history, entry, day(6)).unwrap())
 }
 
 /// The same receipt, as a security key signs it.

@@ -38,7 +38,7 @@ pub(super) enum Decision {
         text: usize,
     },
     /// Each of these policies is succeeded by `to`.
-    Change {
+    PolicyEdit {
         from: Vec<Policy>,
         to: Policy,
         keeps: BTreeSet<Id>,
@@ -106,7 +106,7 @@ impl<'a> View<'a> {
     pub(super) fn of(all: &'a [Receipt], replica: &'a Replica) -> Option<Self> {
         let mut links: BTreeMap<(&Policy, &Policy), Vec<Id>> = BTreeMap::new();
         for &id in replica.vault.union(&replica.memory) {
-            if let Decision::Change { from, to, .. } = &all[id].decision {
+            if let Decision::PolicyEdit { from, to, .. } = &all[id].decision {
                 for from in from.iter().filter(|it| it.accepts(&all[id]) || to.accepts(&all[id])) {
                     links.entry((from, to)).or_default().push(id);
                 }
@@ -163,7 +163,7 @@ impl<'a> View<'a> {
     }
 
     fn has_list(&self, list: &BTreeSet<Id>) -> bool {
-        let holds = |id: Id| matches!(&self.all[id].decision, Decision::Change { keeps, .. } if keeps == list);
+        let holds = |id: Id| matches!(&self.all[id].decision, Decision::PolicyEdit { keeps, .. } if keeps == list);
         list.is_empty() || self.known().any(holds)
     }
 

@@ -112,7 +112,7 @@ fn several_texts_of_a_file_stand_until_each_is_revoked() {
     let status = |receipts: &[_], path: &str| {
         let history = Machine::fresh(&two).look(receipts);
         ["main", "branch", "other"].map(|text| {
-            history.ledger().file_status(&path.parse().unwrap(), Sha256::of(text), day(TODAY))
+            history.ledger().file(&path.parse().unwrap()).status(Sha256::of(text), day(TODAY))
         })
     };
     use FileStatus::*;

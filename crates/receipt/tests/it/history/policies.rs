@@ -61,7 +61,7 @@ fn a_change_must_raise_the_generation_keep_history_and_stay_in_its_vault() {
         elsewhere(&next),
     ] {
         let history = Machine::fresh(&first).look(&[&receipt]);
-        assert!(is_under(&history, &first) && history.pending_changes().is_empty());
+        assert!(is_under(&history, &first) && PolicyChange::pending(&history).is_empty());
     }
 }
 

@@ -5,8 +5,11 @@ use ziggurat_testkit::reject;
 
 use super::*;
 
-fn stolen(keep: &[&ReceiptV3]) -> Change {
-    Change::RetireStolen { key_id: "clerk-key".into(), keep: hashes(keep).into_iter().collect() }
+fn stolen(keep: &[&ReceiptV3]) -> PolicyEdit {
+    PolicyEdit::RetireStolen {
+        key_id: "clerk-key".into(),
+        keep: hashes(keep).into_iter().collect(),
+    }
 }
 
 #[test]
@@ -14,12 +17,12 @@ fn after_a_planned_retirement_only_the_listed_receipts_count_whatever_their_date
     let (admit, chairs) =
         (sign(&CLERK, &[], OLD.admit()), sign(&CHAIR, &[], revoke_other("compost")));
     let history = Machine::fresh(&team()).look(&[&admit, &chairs]);
-    let change = Change::Retire { key_id: "clerk-key".into(), v1_receipts: Vec::new() };
-    let change = history.propose(change).unwrap();
+    let change = PolicyEdit::Retire { key_id: "clerk-key".into(), v1_receipts: Vec::new() };
+    let change = PolicyChange::propose(&history, change).unwrap();
     assert_eq!(change.kept_receipts(), hashes(&[&admit]));
-    assert!(OLD.under(history.after(&change).ledger()).is_ok());
-    assert!(!history.is_completed_by(&change, &history.policy().keys()[1]));
-    assert!(!history.needs_signature(&change, &TREASURER_ENTRY));
+    assert!(OLD.under(change.applied_to(&history).ledger()).is_ok());
+    assert!(!change.is_completed_by(&history, &history.policy().keys()[1]));
+    assert!(!change.needs_signature(&history, &TREASURER_ENTRY));
     let retire = approve(&history, &change, &CHAIR);
 
     let backdated = sign_on(1, &CLERK, &[], &[edit(&OLD, &NEW), reject(SOURCE, "note")]);
@@ -44,8 +47,11 @@ fn a_planned_retirement_keeps_the_keys_v1_receipts_and_no_later_one() {
         |text: &Text, key| v1::Receipt::parse(text.page.receipt_v1(key).to_string().as_bytes());
     let v1_receipts = vec![v1_of(&OLD, &CHAIR).unwrap(), v1_of(&NEW, &CLERK).unwrap()];
     assert_eq!(v1_receipts[0].signed_digest(history.policy()), Some(hash(&OLD.page.digest())));
-    let change =
-        history.propose(Change::Retire { key_id: "chair-key".into(), v1_receipts }).unwrap();
+    let change = PolicyChange::propose(
+        &history,
+        PolicyEdit::Retire { key_id: "chair-key".into(), v1_receipts },
+    )
+    .unwrap();
     assert_eq!(change.kept_receipts().len(), 1);
     let after = Machine::fresh(&team()).look(&[&approve(&history, &change, &CLERK)]);
     assert_eq!(codes(&OLD.with_v1_under(after.ledger())), "served");
@@ -58,7 +64,8 @@ fn a_stolen_key_keeps_no_admit_and_only_the_chosen_withdrawals_even_where_they_a
     let mut witness = Machine::fresh(&team());
     let history = witness.look(&[&admit, &replace]);
     for (keep, old) in [(&[][..], "served"), (&[&replace], "superseded")] {
-        let retire = approve(&history, &history.propose(stolen(keep)).unwrap(), &CHAIR);
+        let retire =
+            approve(&history, &PolicyChange::propose(&history, stolen(keep)).unwrap(), &CHAIR);
         assert_eq!(fresh(&OLD, &[&admit, &replace, &retire]), old);
         assert_eq!(fresh(&NEW, &[&admit, &replace, &retire]), "key-retired");
         assert_eq!(witness.clone().says(&OLD, &[&admit, &retire]), old);
@@ -71,7 +78,7 @@ fn a_disowned_receipt_stays_a_link_and_what_it_followed_stays_protected() {
     let thiefs = sign(&CLERK, &[&honest], revoke_other("compost"));
     let readmit = sign(&CHAIR, &[&thiefs], OLD.admit());
     let history = Machine::fresh(&team()).look(&[&honest, &thiefs, &readmit]);
-    let retire = approve(&history, &history.propose(stolen(&[])).unwrap(), &CHAIR);
+    let retire = approve(&history, &PolicyChange::propose(&history, stolen(&[])).unwrap(), &CHAIR);
     assert_eq!(named(&retire).receipt.follows(), hashes(&[&honest]));
 
     let mut machine = Machine::fresh(&team());
@@ -90,7 +97,7 @@ fn retiring_a_stolen_key_closes_the_gap_that_it_made() {
     let sabotage = sign(&CLERK, &[&never_published], revoke_other("compost"));
     let history = Machine::fresh(&team()).look(&[&admit, &sabotage]);
     assert!(history.require_complete().is_err());
-    let retire = approve(&history, &history.propose(stolen(&[])).unwrap(), &CHAIR);
+    let retire = approve(&history, &PolicyChange::propose(&history, stolen(&[])).unwrap(), &CHAIR);
     assert_eq!(fresh(&OLD, &[&admit, &sabotage, &retire]), "served");
 }
 
@@ -102,6 +109,7 @@ fn a_new_pin_needs_the_list_that_its_policy_names() {
     assert_eq!(Machine::fresh(&next).says(&OLD, &[&admit, &revoke, &retire]), "revoked");
     let history = Machine::fresh(&next).look(&[&admit, &revoke]);
     let [gap @ HistoryError::MissingList { .. }] = history.gaps() else { panic!() };
-    let waiver = history.propose(Change::Waive(gap.waivable().unwrap())).unwrap();
-    assert!(history.after(&waiver).require_complete().is_ok());
+    let waiver =
+        PolicyChange::propose(&history, PolicyEdit::Waive(gap.waivable().unwrap())).unwrap();
+    assert!(waiver.applied_to(&history).require_complete().is_ok());
 }

@@ -10,7 +10,7 @@ fn plain() -> Trust {
 fn upgraded(receipts: &[&ReceiptV3]) -> (ReceiptV3, Machine) {
     let history = Machine::fresh(&plain()).look(receipts);
     assert!(history.heads().is_empty() && history.to_remember().is_empty());
-    let change = history.propose(setting("history", "true")).unwrap();
+    let change = PolicyChange::propose(&history, setting("history", "true")).unwrap();
     let listed: Vec<&str> = receipts.iter().map(|it| &*it.hash).collect();
     assert_eq!(*change.new_policy(), parsed(&plain().upgrade(&listed)));
     (approve(&history, &change, &CHAIR), Machine::fresh(&plain().upgrade(&listed)))
@@ -119,7 +119,7 @@ fn without_history_a_v3_receipt_admits_nothing_and_its_revocations_hold() {
     assert_eq!(machine.says(&OLD, &[&sign(&CHAIR, &[&revoke], OLD.admit())]), "version");
     assert_eq!(machine.says(&OLD, &[&admit, &revoke]), "revoked");
     assert_eq!(
-        machine.look(&[]).propose(setting("threshold", "2")).unwrap_err().code(),
+        PolicyChange::propose(&machine.look(&[]), setting("threshold", "2")).unwrap_err().code(),
         "history.off"
     );
 }
@@ -143,9 +143,13 @@ fn a_vault_with_no_id_gets_one_and_its_upgrade_can_be_co_signed() {
         policy(&[CHAIR.ssh_entry(), CLERK.ssh_entry()], json!({"vault_id": null, "threshold": 2}));
     let mut machine = Machine(Inputs::new(old));
     let before = machine.look(&[]);
-    let first = approve(&before, &before.propose(setting("history", "true")).unwrap(), &CHAIR);
+    let first = approve(
+        &before,
+        &PolicyChange::propose(&before, setting("history", "true")).unwrap(),
+        &CHAIR,
+    );
     let waiting = machine.look(&[&first, &sign(&CHAIR, &[], OLD.revoke())]);
     assert_eq!(waiting.refused().len(), 1);
-    let second = approve(&waiting, &waiting.pending_changes()[0], &CLERK);
+    let second = approve(&waiting, &PolicyChange::pending(&waiting)[0], &CLERK);
     assert_eq!(machine.look(&[&first, &second]).policy().vault_id(), VAULT_ID.parse().ok());
 }

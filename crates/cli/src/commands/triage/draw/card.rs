@@ -9,7 +9,7 @@ use ratatui::{
 };
 use ziggurat::{
     Timestamp,
-    triage::{Card, Kind, Verdict},
+    triage::{AgendaKind, Card, Choice},
 };
 
 use super::{
@@ -59,7 +59,7 @@ pub(super) fn draw(frame: &mut Frame<'_>, area: Rect, app: &mut App<'_>) {
     let height = height.min(area.height.saturating_sub(warnings_height));
     let [main, bottom] = area.layout(&Layout::vertical([Length(height), Fill(1)]));
     let title = match (card.kind, &card.problem) {
-        (Kind::DeletedPage, _) => "Deleted, but not revoked",
+        (AgendaKind::DeletedPage, _) => "Deleted, but not revoked",
         (_, Some(_)) => "Cannot be accepted as it is",
         (_, None) => "Warning",
     };
@@ -68,7 +68,7 @@ pub(super) fn draw(frame: &mut Frame<'_>, area: Rect, app: &mut App<'_>) {
 
     let mut block =
         pane(&clip(&entry.title(), usize::from(width).saturating_sub(14)), Style::new().cyan());
-    if verdict != Verdict::Open {
+    if verdict != Choice::Open {
         let mark = queue::mark(verdict);
         block = block.title(
             Line::styled(format!(" {} {verdict} ", mark.content), mark.style.bold())
@@ -173,13 +173,13 @@ fn describe(card: &Card, copies: usize, now: Timestamp, width: usize) -> Vec<Lin
 /// What accepting would do, and at which path.
 fn effect(card: &Card) -> Option<String> {
     let verb = match (card.kind, card.replaces) {
-        (Kind::Contradiction, _) => "Offline until you decide:",
-        (Kind::Renewal, _) => "Renews",
-        (Kind::CoSignature | Kind::WaitingText, _) => "Co-signs",
-        (Kind::ServedPage, _) => "Served as",
-        (Kind::NewPage | Kind::ChangedPage | Kind::MisdatedPage, _) => "Signs",
-        (Kind::DeletedPage, _) => "Was",
-        (Kind::InstructionFile, _) => "Allows",
+        (AgendaKind::Contradiction, _) => "Offline until you decide:",
+        (AgendaKind::Renewal, _) => "Renews",
+        (AgendaKind::CoSignature | AgendaKind::WaitingText, _) => "Co-signs",
+        (AgendaKind::ServedPage, _) => "Served as",
+        (AgendaKind::NewPage | AgendaKind::ChangedPage | AgendaKind::MisdatedPage, _) => "Signs",
+        (AgendaKind::DeletedPage, _) => "Was",
+        (AgendaKind::InstructionFile, _) => "Allows",
         (_, Some(_)) => "Changes",
         (_, None) => "Adds",
     };

@@ -6,7 +6,7 @@ use ratatui::{
 };
 use ziggurat::{
     review::WarningKind,
-    triage::{Card, Kind, Triage, Verdict},
+    triage::{AgendaKind, Card, Choice, Triage},
 };
 
 use super::super::{
@@ -22,7 +22,7 @@ type Keys = Vec<(&'static str, &'static str)>;
 
 pub(super) fn lines(app: &App<'_>, width: usize) -> Vec<Line<'static>> {
     let triage = &app.triage;
-    let is_through = !triage.entries().is_empty() && triage.count(Verdict::Open) == 0;
+    let is_through = !triage.entries().is_empty() && triage.count(Choice::Open) == 0;
     let mut lines: Vec<Line<'_>> = match (&app.notice, &app.mode) {
         (Some(notice), _) => {
             let rows = wrap(notice, width - 2).into_iter().take(MAX_NOTICE_ROWS);
@@ -48,10 +48,10 @@ fn is_reading_on(app: &App<'_>) -> bool {
 }
 
 fn assertion(triage: &Triage<'_>) -> String {
-    if triage.shown().is_some_and(|card| card.kind == Kind::InstructionFile) {
+    if triage.shown().is_some_and(|card| card.kind == AgendaKind::InstructionFile) {
         return "Accepting lets agents load this file as instructions, in any project.".into();
     }
-    if triage.shown().is_some_and(|card| card.kind == Kind::DeletedPage) {
+    if triage.shown().is_some_and(|card| card.kind == AgendaKind::DeletedPage) {
         return "Revoking keeps the page out, even if its file comes back.".into();
     }
     let fields = triage.shown().and_then(|card| card.page.as_ref()).map(|page| page.fields());
@@ -86,18 +86,18 @@ fn card_keys(card: &Card, is_reading_on: bool) -> Keys {
     let warns = |kind| card.warnings.iter().any(|warning| warning.kind == kind);
     let accept = match (card.kind, card.warnings.is_empty()) {
         _ if is_reading_on => ("y", "read on"),
-        (Kind::Contradiction, true) => ("y", "take this text"),
-        (Kind::Contradiction, false) => ("Y", "take this text"),
+        (AgendaKind::Contradiction, true) => ("y", "take this text"),
+        (AgendaKind::Contradiction, false) => ("Y", "take this text"),
         (_, true) => ("y", "accept"),
         (_, false) => ("Y", "accept anyway"),
     };
     let reject = match card.kind {
-        Kind::Contradiction => "keep the page",
-        Kind::SavedEdit => "discard",
+        AgendaKind::Contradiction => "keep the page",
+        AgendaKind::SavedEdit => "discard",
         kind if kind.is_page() => "revoke",
         _ => "reject",
     };
-    let (has_page, is_renewal) = (card.page.is_some(), card.kind == Kind::Renewal);
+    let (has_page, is_renewal) = (card.page.is_some(), card.kind == AgendaKind::Renewal);
     let is_sensitive = warns(WarningKind::Secret) || warns(WarningKind::PersonalData);
     let into_page = has_page && card.kind.is_new_text();
     let leads_with_merge = into_page && card.target.as_ref().is_some_and(|it| it.is_much_longer);
@@ -105,7 +105,10 @@ fn card_keys(card: &Card, is_reading_on: bool) -> Keys {
         (leads_with_merge, ("m", "merge")),
         (card.problem.is_none(), accept),
         (true, ("n", reject)),
-        (is_sensitive && matches!(card.kind, Kind::Note | Kind::InstructionFile), ("E", "erase")),
+        (
+            is_sensitive && matches!(card.kind, AgendaKind::Note | AgendaKind::InstructionFile),
+            ("E", "erase"),
+        ),
         (true, ("s", "skip")),
         (
             card.is_in_batch,

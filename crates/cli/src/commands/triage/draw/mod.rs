@@ -14,7 +14,7 @@ use ratatui::{
     text::Line,
     widgets::{Block, BorderType, Padding, Paragraph, Wrap},
 };
-use ziggurat::triage::Verdict;
+use ziggurat::triage::Choice;
 
 use super::{
     app::{App, Mode},
@@ -64,7 +64,7 @@ pub(super) fn screen(frame: &mut Frame<'_>, app: &mut App<'_>) {
 
 fn header(frame: &mut Frame<'_>, area: Rect, app: &App<'_>) {
     let total = app.triage.entries().len();
-    let done = total - app.triage.count(Verdict::Open);
+    let done = total - app.triage.count(Choice::Open);
     let filled = (done * PROGRESS_CELLS).checked_div(total).unwrap_or(PROGRESS_CELLS);
     let progress = Line::from(vec![
         format!("{done} of {total} done ").into(),

@@ -8,13 +8,13 @@ use ratatui::{
     widgets::Paragraph,
 };
 use unicode_width::UnicodeWidthStr;
-use ziggurat::triage::{Triage, Verdict};
+use ziggurat::triage::{Choice, Triage};
 
 use super::{super::rows::clip, pane};
 use crate::render::count;
 
 pub(super) fn draw(frame: &mut Frame<'_>, area: Rect, triage: &Triage<'_>) {
-    let tally = [Verdict::Accepted, Verdict::Rejected, Verdict::Skipped].map(|verdict| {
+    let tally = [Choice::Accepted, Choice::Rejected, Choice::Skipped].map(|verdict| {
         let mark = mark(verdict);
         Span::styled(format!(" {}{} ", mark.content, triage.count(verdict)), mark.style).not_dim()
     });
@@ -36,11 +36,11 @@ pub(super) fn draw(frame: &mut Frame<'_>, area: Rect, triage: &Triage<'_>) {
         let verdict = triage.verdict(number);
         lines.push(if number == cursor {
             cursor_row = lines.len();
-            let mark = if verdict == Verdict::Open { "▸".into() } else { mark(verdict).content };
+            let mark = if verdict == Choice::Open { "▸".into() } else { mark(verdict).content };
             let padding = " ".repeat(width.saturating_sub(2 + title.width()));
             Line::from(format!("{mark} {title}{padding}").bold().reversed())
         } else {
-            let style = if verdict == Verdict::Open { Style::new() } else { Style::new().dim() };
+            let style = if verdict == Choice::Open { Style::new() } else { Style::new().dim() };
             Line::from(vec![mark(verdict), " ".into(), Span::styled(title, style)])
         });
     }
@@ -48,11 +48,11 @@ pub(super) fn draw(frame: &mut Frame<'_>, area: Rect, triage: &Triage<'_>) {
     frame.render_widget(Paragraph::new(lines).scroll((hidden_above, 0)).block(block), area);
 }
 
-pub(super) fn mark(verdict: Verdict) -> Span<'static> {
+pub(super) fn mark(verdict: Choice) -> Span<'static> {
     match verdict {
-        Verdict::Open => "·".dim(),
-        Verdict::Accepted => "✓".green(),
-        Verdict::Rejected => "✗".red(),
-        Verdict::Skipped => "»".into(),
+        Choice::Open => "·".dim(),
+        Choice::Accepted => "✓".green(),
+        Choice::Rejected => "✗".red(),
+        Choice::Skipped => "»".into(),
     }
 }

@@ -10,7 +10,7 @@ use ratatui::{
 use unicode_width::UnicodeWidthStr;
 use ziggurat::{
     review::masked,
-    triage::{Kind, Plan, PlannedPage, Triage, Verdict},
+    triage::{AgendaKind, Choice, Plan, PlannedPage, Triage},
 };
 
 use super::{
@@ -65,7 +65,7 @@ fn totals(plan: &Plan, triage: &Triage<'_>) -> Vec<(String, Style)> {
         (plan.only_rejected().count(), "item", "to reject"),
         (plan.erasure.removed.len(), "file", "to erase"),
         (plan.revoked.len(), "page", "to revoke"),
-        (triage.count(Verdict::Open) + triage.count(Verdict::Skipped), "item", "left for later"),
+        (triage.count(Choice::Open) + triage.count(Choice::Skipped), "item", "left for later"),
     ];
     let parts = parts.iter().filter(|(number, ..)| *number > 0);
     let parts: Vec<_> =
@@ -127,11 +127,11 @@ fn decisions(plan: &Plan) -> impl Iterator<Item = Decision> {
 fn verb(page: &PlannedPage) -> &'static str {
     match (page.is_in_place, page.kind, page.replaces) {
         (false, _, None) => "✓ add",
-        (false, Kind::Contradiction, _) => "✓ resolve",
-        (_, Kind::WaitingText, _) => "✓ co-sign",
+        (false, AgendaKind::Contradiction, _) => "✓ resolve",
+        (_, AgendaKind::WaitingText, _) => "✓ co-sign",
         (false, ..) => "✓ change",
-        (true, Kind::CoSignature, _) => "✓ co-sign",
-        (true, Kind::Renewal | Kind::ServedPage, _) => "✓ renew",
+        (true, AgendaKind::CoSignature, _) => "✓ co-sign",
+        (true, AgendaKind::Renewal | AgendaKind::ServedPage, _) => "✓ renew",
         (true, ..) => "✓ sign",
     }
 }

@@ -7,8 +7,8 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use ziggurat_gold::{Survey, VaultSnapshot};
 use ziggurat_index::{IndexFile, Profile};
+use ziggurat_loader::{Survey, VaultSnapshot};
 use ziggurat_testkit::{Key, Output, Vault, draft, revoke, seconds_ago};
 
 use crate::boundary::support::{build, now, open, served};
@@ -111,7 +111,7 @@ impl<'a> Scene<'a> {
                 assert!(is_whole || is_temporary(&path), "{command} left part of {path}");
             }
         }
-        let site = open(self.vault).1.without_caches();
+        let site = open(self.vault).1;
         let survey = Survey::take(VaultSnapshot::take(&site).unwrap(), now());
         assert_eq!(survey.findings, [], "{command}");
         let revoked = survey.verdict(&"knowledge/revoked.md".parse().unwrap()).unwrap();

@@ -57,7 +57,9 @@ impl World<'_> {
         let Some((text, _)) = self.standing(page) else { return };
         let (site, mut task) = (self.site.reopen().unwrap(), Task::new(WORD.to_owned()));
         (task.sources, task.target) = (vec![text.source], text.path.parse().ok());
-        let Ok(job) = task.prepare(&site, self.now()) else { return };
+        let Ok(job) = task.prepare(&ziggurat_loader::Loader::cached(&site), self.now()) else {
+            return;
+        };
         let operation = if contradicts { "contradict" } else { "amend" };
         let answer = draft(operation, &text.path, &self.fresh("a model")).to_string();
         let (draft, writer) = (read_answer(&answer).unwrap(), self.root.proposal_writer());

@@ -3,11 +3,14 @@
 //! `ZIGGURAT_TEST_STEPS=100000` makes it a long run.
 
 mod agent;
+#[path = "../../../../../loader/tests/it/agreement/checkpoints.rs"]
 mod checkpoints;
 mod clones;
 mod honest;
+#[path = "../../../../../loader/tests/it/agreement/machines.rs"]
 mod machines;
 mod model;
+mod reader;
 mod world;
 
 use std::{collections::BTreeMap, thread};

@@ -1,0 +1,108 @@
+//! When the checkpoint is used. No answer depends on this, only its cost.
+
+use ziggurat_canon::Sha256;
+use ziggurat_loader::{Depth, Doubt, Gate, Gatekeeper, Loader};
+use ziggurat_state::Site;
+use ziggurat_testkit::{Vault, seconds_ago, settle};
+
+use super::{
+    checkpoints::settled,
+    machines::{Action, site},
+    reader::now,
+};
+
+fn gate(keeper: &mut Gatekeeper, site: &Site, index: Option<&str>) -> Gate {
+    keeper.gate(&Loader::plain(site), Depth::Folder, index.map(Sha256::of)).unwrap()
+}
+
+fn is_saved(site: &Site, index: Option<&str>) -> bool {
+    gate(&mut Gatekeeper::default(), site, index).snapshot().is_none()
+}
+
+#[test]
+fn a_vault_gets_a_checkpoint_once_it_has_over_64_receipts_and_proposals() {
+    let vault = Vault::new();
+    let (page, site) = (vault.page("beans", "Sow.\n"), site(&vault, "new"));
+    (0..63).for_each(|it| _ = vault.decide(&vault.chair, &seconds_ago(it), &[vault.admit(&page)]));
+    for is_large in [false, true] {
+        vault.proposal("amend", &page.path, &vault.record("tip", "No.\n"), "No.");
+        settle();
+        assert_eq!([is_saved(&site, None), is_saved(&site, None)], [false, is_large]);
+    }
+}
+
+#[test]
+fn a_checkpoint_goes_with_one_index_and_knows_its_policy() {
+    let machines = settled(true, &[]);
+    let site = site(&machines.vault, "new");
+    let indexes = [Some("a"), Some("a"), None, Some("b"), Some("b")];
+    assert_eq!(indexes.map(|it| is_saved(&site, it)), [false, true, true, false, true]);
+
+    let policy = site.vault().policy(&[]).unwrap().fingerprint();
+    for index in ["b", "c"] {
+        let gate = gate(&mut Gatekeeper::default(), &site, Some(index));
+        assert!(gate.accepts_index_of(&policy) && !gate.accepts_index_of(&Sha256::of("")));
+        assert_eq!(gate.require_full_scan().is_ok(), index == "c");
+    }
+}
+
+#[test]
+fn a_first_use_weighs_the_history_and_a_pinned_one_need_not() {
+    let machines = settled(true, &[]);
+    let site = site(&machines.vault, "new").with_remembered_pin();
+    assert!(!is_saved(&site, None));
+    settle();
+    is_saved(&site, None);
+    assert!(Loader::plain(&site).quick_gate().unwrap().snapshot().is_none());
+}
+
+#[test]
+fn a_checkpoint_that_cannot_be_saved_is_not_tried_again_for_the_same_vault() {
+    let machines = settled(true, &[]);
+    let (site, mut keeper) = (site(&machines.vault, "other"), Gatekeeper::default());
+    machines.vault.write("../cache/other", "not a folder");
+    gate(&mut keeper, &site, None);
+    settle();
+    gate(&mut keeper, &site, None);
+    machines.vault.remove("../cache/other");
+    assert!([(); 2].iter().all(|()| gate(&mut keeper, &site, None).snapshot().is_some()));
+    keeper.look_again();
+    assert_eq!(
+        [(); 2].map(|()| gate(&mut keeper, &site, None).snapshot().is_some()),
+        [true, false]
+    );
+}
+
+#[test]
+fn a_damaged_checkpoint_gives_doubt_and_no_verdict() {
+    let mut machines = settled(true, &[(Action::AdmitFile, 0)]);
+    let site = site(&machines.vault, "new");
+    let gate = gate(&mut Gatekeeper::default(), &site, None);
+    let page = gate.loader().page(&machines.pages[0].path.parse().unwrap()).unwrap();
+    assert!(gate.judge(&page, now()).unwrap().is_ok());
+    for path in machines.vault.files("../cache").keys().filter(|it| it.contains("checkpoint")) {
+        machines.vault.write(path, "");
+    }
+    assert_eq!(gate.judge(&page, now()).err(), Some(Doubt));
+    machines.act(Action::Revoke, 0);
+    assert!(!machines.require_agreement("beans").0);
+}
+
+#[test]
+fn a_file_whose_receipt_was_rewritten_in_place_is_no_longer_signed() {
+    let machines = settled(true, &[(Action::AdmitFile, 0)]);
+    machines.vault.tamper(machines.receipts.last().unwrap(), "AGENTS", "CLAUDE");
+    machines.require_agreement("sow");
+}
+
+#[test]
+fn a_fault_that_a_full_scan_found_is_not_hidden_by_the_checkpoint() {
+    let machines = settled(true, &[(Action::Contradict, 0)]);
+    let (site, mut keeper) = (site(&machines.vault, "new"), Gatekeeper::default());
+    let proposal = machines.vault.files(".ziggurat/proposals").pop_first().unwrap().0;
+    machines.vault.write(&proposal, "{}");
+    assert!(is_saved(&site, None));
+    keeper.snapshot(&Loader::plain(&site), Depth::Files).unwrap();
+    settle();
+    assert_eq!([is_saved(&site, None), is_saved(&site, None)], [false, false]);
+}

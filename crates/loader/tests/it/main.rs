@@ -1,0 +1,13 @@
+//! The specification of the facts that pages are judged by. The test kit writes and signs every file.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a failure here fails a test")]
+#![allow(clippy::disallowed_methods, reason = "tests change the vault behind its handles")]
+
+mod agreement;
+mod decisions;
+mod known;
+mod lineage;
+mod memory;
+mod monitor;
+#[path = "../../../gold/tests/it/support.rs"]
+mod support;
+mod survey;

@@ -1,0 +1,216 @@
+//! Recall as a client's hook: what a conversation has been given, from one event to the next.
+
+use std::{
+    collections::BTreeSet,
+    io,
+    ops::ControlFlow,
+    time::{Duration, Instant},
+};
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+use ziggurat_canon::{PagePath, Sha256, Timestamp, json, project::Scope};
+use ziggurat_checkout::projects_of;
+use ziggurat_clients::{
+    Client, ConversationStore,
+    hook::{Answer, EarlierText, Event, Moment},
+};
+use ziggurat_cmdline::{CommandLine, Step};
+use ziggurat_index::{Error as IndexError, GoldReader};
+use ziggurat_state::Site;
+
+use crate::{Conversation, Notice, Recall, Request};
+
+/// How long the start of a conversation may be spent embedding. The next start goes on from there.
+const EMBEDDING_TIME: Duration = Duration::from_secs(2);
+
+/// How many of the pages that are out a conversation's file names.
+const MOST_PAGES_NOTED: usize = 32;
+
+/// Clients keep a conversation for resuming for about this long.
+const CONVERSATION_DAYS: u64 = 30;
+
+/// Answers a client's events from one vault.
+#[expect(missing_debug_implementations, reason = "it holds closures")]
+pub struct RecallHook<'a> {
+    /// What reads the vault.
+    pub reader: &'a GoldReader,
+    /// The vault, with this machine's folders.
+    pub site: &'a Site,
+    /// Builds the indexes, and says whether that worked.
+    pub build: &'a dyn Fn() -> bool,
+    /// How commands are written for the person.
+    pub commands: &'a dyn Fn() -> CommandLine,
+    /// A line for the person if the model is unusable. It may read the model's files only if told so.
+    pub model_notice: &'a dyn Fn(bool) -> Option<String>,
+    /// The time.
+    pub now: Timestamp,
+}
+
+/// What the state folder keeps of one conversation.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Saved {
+    /// Where the client last started.
+    folder: Option<Utf8PathBuf>,
+    /// The pages that were out when the person was told so.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    told_of_pages: BTreeSet<PagePath>,
+    #[serde(default)]
+    told_of_model: bool,
+    #[serde(flatten)]
+    conversation: Conversation,
+}
+
+impl Saved {
+    fn parse(bytes: &[u8]) -> io::Result<Self> {
+        Ok(serde_json::from_slice(bytes)?)
+    }
+}
+
+impl RecallHook<'_> {
+    /// What the agent should be given for this event, and what the person should be told.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the vault cannot be served. [`answer_failure`] makes an answer of that.
+    pub fn answer(&self, event: &Event, project: Option<&str>) -> Result<Answer, IndexError> {
+        let moment = event.moment();
+        if moment == Moment::ToolCall {
+            return Ok(Answer::default());
+        }
+        // If it cannot be saved, the only loss is that a passage may be given twice.
+        let store = event.conversation().and_then(|_| {
+            let file_name = |_: &Event, id: &str| format!("recall-{:.32}", Sha256::of(id));
+            ConversationStore::open(self.site.conversations_folder().ok()?.as_ref(), file_name).ok()
+        });
+        let before = store.as_ref().and_then(|it| Saved::parse(&it.read(event).ok()??).ok());
+
+        let mut saved = before
+            .clone()
+            .filter(|_| event.earlier_text() != EarlierText::None)
+            .unwrap_or_default();
+        if let (None, Some(store)) = (&before, &store) {
+            // A damaged parent counts as one that was given nothing.
+            let parse = |bytes: &[u8]| Ok(Saved::parse(bytes).unwrap_or_default());
+            let started_here =
+                |bytes: &[u8]| Saved::parse(bytes).is_ok_and(|it| it.folder == event.folder());
+            let parents = store.parents(event, self.now, parse, started_here);
+            parents
+                .into_iter()
+                .flatten()
+                .for_each(|it| saved.conversation.inherit(it.conversation));
+        }
+        if event.earlier_text() != EarlierText::Kept {
+            saved.conversation.start_over();
+        }
+        if moment == Moment::Start {
+            saved.folder = event.folder();
+        }
+        let answer = self.recall_in(&mut saved, event, project);
+        if let Some(store) = store.filter(|_| saved != before.unwrap_or_default()) {
+            (moment == Moment::Start).then(|| store.remove_old(CONVERSATION_DAYS, None, self.now));
+            let _ = store.save(event, json::compact(&saved).as_bytes());
+        }
+        answer
+    }
+
+    fn recall_in(
+        &self,
+        saved: &mut Saved,
+        event: &Event,
+        project: Option<&str>,
+    ) -> Result<Answer, IndexError> {
+        let (moment, mut answer) = (event.moment(), Answer::default());
+        let room = event.client().room_for_text(moment);
+        if room == 0 {
+            return Ok(answer);
+        }
+        if moment == Moment::Start {
+            self.catch_up();
+        } else {
+            self.reader.hurry();
+        }
+        let folder_projects = projects_of(&event.folder().unwrap_or(".".into()));
+        let mut request = Request::default();
+        (request.project, request.folder_projects) = (project, &folder_projects);
+
+        // An opening is also due after a compaction that the client follows with no new start, and
+        // when the vault could not be served at the start.
+        let opening =
+            (moment == Moment::Start || saved.conversation.awaits_opening()).then_some(None);
+        let prompt = (moment == Moment::Prompt).then_some(Some(event.prompt()));
+        for prompt in opening.into_iter().chain(prompt) {
+            (request.prompt, request.max_bytes) =
+                (prompt, Some(room.saturating_sub(answer.for_agent.len())));
+            let recall = Recall::gather(self.reader, &request, &mut saved.conversation, self.now)?;
+            answer.for_agent += &recall.text;
+            answer
+                .for_person
+                .extend(recall.notices.iter().map(|it| line(&it.describe(&(self.commands)()))));
+        }
+        let scope = Scope::for_agent(project, &folder_projects);
+        answer.for_person.extend(self.news_of_pages_out(scope, &mut saved.told_of_pages));
+        // A prompt loads the model anyway, so only a start spends time on checking its files.
+        if !saved.told_of_model {
+            let notice = (self.model_notice)(moment == Moment::Start);
+            saved.told_of_model = notice.is_some();
+            answer.for_person.extend(notice.as_deref().map(line));
+        }
+        Ok(answer)
+    }
+
+    /// A line for the person if a signed page is out that they have not been `told` of. It names no
+    /// page, since a file's name is unsigned text.
+    fn news_of_pages_out(&self, scope: Scope<'_>, told: &mut BTreeSet<PagePath>) -> Option<String> {
+        let out = self.reader.pages_out(scope, self.now).ok()?;
+        let known = told.len();
+        told.extend(out.iter().take(MOST_PAGES_NOTED).cloned());
+        let news = match out.len() {
+            1 => "1 signed page is left out until it verifies again. See why".into(),
+            pages => format!("{pages} signed pages are left out until they verify again. See why"),
+        };
+        (told.len() > known).then(|| line(&(self.commands)().hint(&news, Some(&Step::Status))))
+    }
+
+    /// Builds if the index is behind. If that fails, recall says that it is still behind.
+    fn catch_up(&self) {
+        let is_behind = match self.reader.freshness(None, self.now) {
+            Ok(freshness) => freshness.behind_receipts || freshness.pages_changed,
+            Err(IndexError::Missing(_) | IndexError::Corrupt(_)) => true,
+            // With no pin, a build would accept a policy that anyone could have changed.
+            Err(IndexError::PolicyChanged(_)) => self.site.is_pinned(),
+            Err(_) => return,
+        };
+        if is_behind && !(self.build)() {
+            return;
+        }
+        let started = Instant::now();
+        self.reader.embed(self.now, &|_, _| match started.elapsed() < EMBEDDING_TIME {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        });
+    }
+}
+
+/// The answer when there is no memory to give. It lets the person's work go on, and quotes
+/// nothing from the vault, whose file names are unsigned text.
+pub fn answer_failure(code: &'static str, client: Client, commands: &CommandLine) -> Answer {
+    let notice = Notice::Unavailable { code };
+    let connect = Step::Connect { client: client.as_str() };
+    let (advice, step) = match code {
+        "trust.pin-mismatch" => {
+            ("; its trust policy is not the pinned one. See what changed", Some(Step::ShowPolicy))
+        }
+        "vault.not-found" => {
+            ("; if it has moved, connect again from its new folder", Some(connect))
+        }
+        "index.missing" | "index.corrupt" => ("", Some(Step::Build)),
+        _ => ("", notice.next_step()),
+    };
+    let for_person = vec![line(&commands.hint(&format!("{notice}{advice}"), step.as_ref()))];
+    Answer { for_agent: Recall::of_notice(notice).text, for_person, stop: None }
+}
+
+fn line(text: &str) -> String {
+    format!("Ziggurat: {text}")
+}

@@ -1,0 +1,101 @@
+//! This machine outside any vault: the files that a person names, and their environment.
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "these paths lie outside any vault"
+)]
+
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::Path,
+};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cap_std::fs::Dir;
+use ziggurat_canon::{Limit, text};
+
+use crate::{Cause, FileError};
+
+/// The absolute path that `path` leads to, with links followed. A leading `~/` is the home folder,
+/// since a shell leaves it alone in `--flag=~/file`.
+///
+/// # Errors
+///
+/// Fails if a folder on the way cannot be entered.
+pub fn resolve(path: impl AsRef<Utf8Path>) -> Result<Utf8PathBuf, FileError> {
+    let path = path.as_ref();
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(home()?.join(rest)));
+    crate::resolve(in_home.as_deref().unwrap_or(path)).map_err(|error| FileError::new(path, error))
+}
+
+/// Reads a file or a pipe.
+///
+/// # Errors
+///
+/// Fails if it cannot be read, or with `file.too-large` as soon as it passes the limit.
+pub fn read(path: &Utf8Path, limit: Limit) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(limit.bytes() + 1).read_to_end(&mut bytes));
+    if !limit.allows(read.map_err(|error| FileError::new(path, error))?) {
+        return Err(FileError::new(path, Cause::TooLarge(limit)));
+    }
+    Ok(bytes)
+}
+
+/// Reads a file or a pipe as text.
+///
+/// # Errors
+///
+/// As for [`read`], or with `file.not-text`.
+pub fn read_text(path: &Utf8Path, limit: Limit) -> Result<String, FileError> {
+    let not_text =
+        |error: ziggurat_canon::ParseError| FileError::new(path, Cause::NotText(error.to_string()));
+    Ok(text::decode(&read(path, limit)?).map_err(not_text)?.into_owned())
+}
+
+/// The regular files directly in a folder, sorted.
+///
+/// # Errors
+///
+/// Fails if the folder cannot be listed.
+pub fn files_in(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>, FileError> {
+    let entries = folder.read_dir_utf8().map_err(|error| FileError::new(folder, error))?;
+    let mut files =
+        Vec::from_iter(entries.flatten().map(|it| it.into_path()).filter(|it| it.is_file()));
+    files.sort();
+    Ok(files)
+}
+
+/// Opens a folder to write in. A missing one is made for this user alone.
+///
+/// # Errors
+///
+/// Fails if it cannot be made or opened.
+pub fn private_folder(path: impl AsRef<Path>) -> io::Result<Dir> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(&path)?;
+    Dir::open_ambient_dir(path, cap_std::ambient_authority())
+}
+
+/// The same path, known to be UTF-8.
+///
+/// # Errors
+///
+/// Fails with `file.bad-name` if it is not.
+pub fn utf8(path: &Path) -> Result<&Utf8Path, FileError> {
+    Utf8Path::from_path(path).ok_or_else(|| FileError::new(path.display(), Cause::BadName))
+}
+
+/// This user's home folder.
+pub fn home() -> Option<Utf8PathBuf> {
+    dirs::home_dir()?.try_into().ok()
+}
+
+/// An environment variable. An empty one counts as not set.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
