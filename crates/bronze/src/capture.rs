@@ -177,7 +177,7 @@ fn require_as_strict(
 
 impl Captured {
     /// The same result without the copy of the file, for keeping many. It can clear nothing.
-    pub fn without_contents(mut self) -> Self {
+    pub(crate) fn without_contents(mut self) -> Self {
         (self.inbox_file.1, self.stays) = (Vec::new(), true);
         self
     }

@@ -3,10 +3,9 @@ use std::collections::HashMap;
 use rayon::{iter::Either, prelude::*};
 use rustc_hash::FxHashMap;
 use ziggurat_canon::{BronzePath, RecordFaultKind, Sha256};
-use ziggurat_state::Site;
-use ziggurat_vault::{Tree, layout};
+use ziggurat_vault::Tree;
 
-use crate::{Record, RecordFault, verify};
+use crate::{Record, RecordFault};
 
 /// Small tasks keep every core busy to the end.
 const FILES_PER_TASK: usize = 128;
@@ -24,12 +23,7 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// Verifies all of `bronze/`.
-    pub fn scan(site: &Site) -> Self {
-        Self::of(site.vault().markdown_below(layout::BRONZE), |path| verify(site, path))
-    }
-
-    /// Like [`scan`](Self::scan), for a caller that has listed the files and has its own way to verify one.
+    /// Verifies each of the listed files with `verify`.
     pub fn of(
         tree: Tree,
         verify: impl Fn(&BronzePath) -> Result<Record, RecordFault> + Sync,

@@ -68,13 +68,8 @@ impl ImportHeader {
         split.and_then(|it| it.fields().ok()).map_or(Vec::new(), |it: Written| it.projects)
     }
 
-    /// The text under this header.
-    pub fn above(&self, text: &str) -> String {
-        self.above_for(&[], text)
-    }
-
-    /// Like [`above`](Self::above), for a text that belongs to these projects.
-    pub fn above_for(&self, projects: &[String], text: &str) -> String {
+    /// The text under this header, which says that it belongs to these projects.
+    pub fn above(&self, projects: &[String], text: &str) -> String {
         let projects = match &projects.iter().map(|name| quote(name)).collect::<Vec<_>>()[..] {
             [] => String::new(),
             names => format!("projects: [{}]\n", names.join(", ")),

@@ -33,8 +33,9 @@ impl Checkout {
                 .and_then(Path::parent)
                 .map(Into::into),
         };
-        let shared_folder =
-            shared.and_then(|it| disk::real_path(&it)).unwrap_or_else(|| own_folder.clone());
+        let shared_folder = shared
+            .and_then(|it| ziggurat_vault::host::real_path(&it).ok())
+            .unwrap_or_else(|| own_folder.clone());
         Some(Self { top: top.into(), own_folder, shared_folder })
     }
 

@@ -1,15 +1,7 @@
 //! All access to the file system.
-#![expect(
-    clippy::disallowed_methods,
-    clippy::disallowed_types,
-    reason = "a checkout lies outside any vault"
-)]
+#![expect(clippy::disallowed_methods, reason = "a checkout lies outside any vault")]
 
-use std::{
-    fs,
-    io::{ErrorKind, Read},
-    path::{Path, PathBuf},
-};
+use std::{fs, io::ErrorKind, path::Path};
 
 use crate::Error;
 
@@ -18,20 +10,12 @@ pub(crate) const TEXT_BYTES: u64 = 1 << 20;
 
 /// A plain file of at most `most_bytes`, or `None` if there is no file.
 pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<Option<Vec<u8>>, Error> {
-    let mut options = fs::OpenOptions::new();
-    // Opening a pipe would otherwise wait for a writer.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-    let file = match options.read(true).open(path) {
+    match ziggurat_vault::host::read_regular(path, most_bytes) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
+            Ok(None)
         }
-        opened => opened.map_err(|_| Error::at(path))?,
-    };
-    let found = file.metadata().ok().filter(|it| it.is_file() && it.len() <= most_bytes);
-    let mut bytes = Vec::with_capacity(found.ok_or_else(|| Error::at(path))?.len() as usize);
-    file.take(most_bytes).read_to_end(&mut bytes).map_err(|_| Error::at(path))?;
-    Ok(Some(bytes))
+        read => read.map(Some).map_err(|_| Error::at(path)),
+    }
 }
 
 /// The text of one of Git's files that hold a single line.
@@ -51,11 +35,4 @@ pub(crate) fn stamp(path: &Path) -> String {
         format!("{common:?}")
     };
     fs::metadata(path).map_or_else(|error| error.kind().to_string(), describe)
-}
-
-pub(crate) fn real_path(path: &Path) -> Option<PathBuf> {
-    let real = fs::canonicalize(path).ok()?;
-    // Windows puts `\\?\` before a resolved path, and Git does not.
-    let plain = real.to_str().and_then(|it| it.strip_prefix(r"\\?\")).filter(|it| it.contains(':'));
-    Some(plain.map_or_else(|| real.clone(), PathBuf::from))
 }

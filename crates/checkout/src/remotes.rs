@@ -5,8 +5,6 @@ use std::path::Path;
 use gix_config::File;
 use gix_url::Scheme;
 
-use crate::disk;
-
 pub(crate) fn project_names(settings: &File, main_checkout: &Path) -> Vec<String> {
     let mut remotes = values_by_subsection(settings, "remote", "url");
     if remotes.is_empty() {
@@ -53,7 +51,7 @@ fn name_of(url: &str, main_checkout: &Path) -> Option<String> {
     let path = url.path.to_string();
     let name = if url.scheme == Scheme::File {
         let folder = main_checkout.join(&path);
-        disk::real_path(&folder).unwrap_or(folder).to_str()?.replace('\\', "/")
+        ziggurat_vault::host::real_path(&folder).ok().unwrap_or(folder).to_str()?.replace('\\', "/")
     } else if path.contains('@') {
         // A password with a `/` or `:` in it was taken for the host and the path.
         return None;

@@ -14,14 +14,12 @@ const LIMIT: Limit = Limit::new(64 << 20, "a client's settings");
 
 /// The bytes of a file, or `None` if there is no such file.
 pub(crate) fn read(file: &Utf8Path) -> Result<Option<Vec<u8>>, FileError> {
-    let failed = |error| FileError::new(file, error);
-    match fs::metadata(file) {
+    match ziggurat_vault::host::read_regular(file.as_ref(), LIMIT.bytes()) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Ok(found) if !found.is_file() => Err(failed(io::Error::other("it is not a regular file"))),
-        Ok(found) if found.len() > LIMIT.bytes() => {
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
             Err(FileError::new(file, Cause::TooLarge(LIMIT)))
         }
-        _ => fs::read(file).map(Some).map_err(failed),
+        read => read.map(Some).map_err(|error| FileError::new(file, error)),
     }
 }
 

@@ -45,7 +45,7 @@ pub enum Error {
 
 impl Error {
     /// What is wrong, for a job that did not try to change the file.
-    pub fn cause(&self) -> String {
+    pub(crate) fn cause(&self) -> String {
         match self {
             Self::Unusable { file, problem } => format!("{file}: {problem}"),
             other => other.to_string(),

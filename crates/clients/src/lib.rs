@@ -45,7 +45,6 @@ pub use error::Error;
 pub use hooks_off::HooksOff;
 pub use install::SettingsChange;
 pub use installed::Installed;
-pub use reinstall::EarlierFloor;
 pub use setup::{GuardMode, Parts, Setup};
 pub use surrogates::without_lone_surrogates;
 pub use table::Client;

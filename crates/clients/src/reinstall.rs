@@ -11,7 +11,7 @@ use crate::{Installed, Setup};
 
 /// What the vault says of a receipt that an earlier install made a floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EarlierFloor {
+pub(crate) enum EarlierFloor {
     /// The new floors have seen it, and so protect it too.
     Covered,
     /// The reviewers have signed that it is lost for good.
@@ -23,7 +23,11 @@ pub enum EarlierFloor {
 impl Setup {
     /// The same setup, with the pins, floors and folders that the client has for this vault.
     /// Only the servers' floor rises. The program stays if it is a link to the same one.
-    pub fn keeping(self, earlier: &Installed, judge: impl Fn(&Sha256) -> EarlierFloor) -> Self {
+    pub(crate) fn keeping(
+        self,
+        earlier: &Installed,
+        judge: impl Fn(&Sha256) -> EarlierFloor,
+    ) -> Self {
         let mut launch = kept(&self.launch, earlier.launches());
         for floor in earlier.launches().flat_map(|it| &it.floors) {
             if judge(floor) == EarlierFloor::Needed && !launch.floors.contains(floor) {

@@ -44,13 +44,13 @@ pub struct Setup {
 
 impl Parts {
     /// The parts that either has. Of two modes for the guard, this one's wins.
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         let guard = self.guard.or(other.guard);
         Self { intake: self.intake || other.intake, hooks: self.hooks || other.hooks, guard }
     }
 
     /// Whether any part needs the client's hooks.
-    pub fn has_hooks(self) -> bool {
+    pub(crate) fn has_hooks(self) -> bool {
         self.hooks || self.guard.is_some()
     }
 

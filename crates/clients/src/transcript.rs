@@ -27,7 +27,7 @@ struct Line {
 impl Event {
     /// The IDs of the conversations whose text this one may have taken over. It reads the client's
     /// transcripts, so ask only at a conversation's first event. Empty if they do not tell.
-    pub fn parents(&self, now: Timestamp) -> Vec<String> {
+    pub(crate) fn parents(&self, now: Timestamp) -> Vec<String> {
         let transcript = self.fields()["transcript_path"].as_str().map(Utf8Path::new);
         let found = transcript.and_then(|transcript| match self.client() {
             Client::Codex => Some(vec![named_parent(transcript)?]),

@@ -3,7 +3,7 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use ziggurat_canon::{
     Confidence, Egress, PageStatus, ParseError, Pii, Sensitivity, Truth, Version,
-    frontmatter::Split, project::Scope, yaml::quote,
+    frontmatter::Split, yaml::quote,
 };
 
 /// The signed fields of a page, in the order of its digest. Times are as the page spells them.
@@ -107,13 +107,8 @@ impl PageFields {
     }
 
     /// The `schema_version` that the page is written and signed with.
-    pub fn version(&self) -> u32 {
+    pub(crate) fn version(&self) -> u32 {
         if self.projects.is_empty() && !self.always { 1 } else { 2 }
-    }
-
-    /// Whether the page is shared, or stores this project's name or the end of it.
-    pub fn is_for_project(&self, project: &str) -> bool {
-        Scope::Folder(&[project.into()]).includes(&self.projects)
     }
 
     pub(crate) fn parse(split: &Split<'_>) -> Result<Self, ParseError> {

@@ -19,7 +19,7 @@ macro_rules! requirements {
 
         impl Rule {
             /// The requirement that a page with this code fails.
-            pub fn requirement(self) -> Requirement {
+            pub(crate) fn requirement(self) -> Requirement {
                 match self {
                     $($(Self::$rule => Requirement::$requirement,)*)+
                 }

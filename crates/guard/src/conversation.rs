@@ -18,7 +18,7 @@ use crate::{
 /// A client keeps what it has loaded, also when the conversation is resumed or forked. So each
 /// text that it held at any time must stay signed, whatever has since become of the file.
 #[derive(Debug)]
-pub struct GuardedConversation {
+pub(crate) struct GuardedConversation {
     store: Store,
     event: Event,
     record: Record,
@@ -28,11 +28,7 @@ pub struct GuardedConversation {
 impl GuardedConversation {
     /// Reads the files, and records them if the conversation starts now. This needs no vault, so
     /// the record is made even when the vault cannot be checked.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the event names no conversation or folder, or if the store cannot be written.
-    pub fn observe(
+    pub(crate) fn observe(
         event: &Event,
         home: &HomeFolder,
         store: &Store,
@@ -103,11 +99,7 @@ impl GuardedConversation {
 
     /// Judges both what is held and what is about to be loaded. If all is signed, it is
     /// [let through](Self::let_through).
-    ///
-    /// # Errors
-    ///
-    /// Fails if the store cannot be written.
-    pub fn judge(&self, ledger: &Ledger, now: Timestamp) -> Result<Report, Error> {
+    pub(crate) fn judge(&self, ledger: &Ledger, now: Timestamp) -> Result<Report, Error> {
         self.judge_by(&|path, text| ledger.file(path).status(text, now))
     }
 
@@ -125,11 +117,7 @@ impl GuardedConversation {
 
     /// Records that the client goes on, so that its model gets all that it holds or is about to
     /// load. Those texts then stay with the conversation for good.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the store cannot be written.
-    pub fn let_through(&self) -> Result<(), Error> {
+    pub(crate) fn let_through(&self) -> Result<(), Error> {
         let identities = || self.files.iter().map(|file| &file.identity);
         if self.record.has_unsent() || !identities().all(|it| self.record.held.contains(it)) {
             change(&self.store, &self.event, |record| {

@@ -1,16 +1,14 @@
 //! All access to the file system. Links are followed, as a client follows them.
-#![expect(
-    clippy::disallowed_methods,
-    clippy::disallowed_types,
-    reason = "a client's files lie outside any vault"
-)]
+#![expect(clippy::disallowed_methods, reason = "a client's files lie outside any vault")]
 
 use std::{
     ffi::OsString,
     fs,
     io::{self, ErrorKind, Read},
-    path::{Path, PathBuf},
+    path::Path,
 };
+
+use ziggurat_vault::host;
 
 use crate::{Problem, limits};
 
@@ -38,21 +36,11 @@ pub(crate) fn look(path: &Path) -> Result<Found, Problem> {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Problem> {
-    let mut options = fs::OpenOptions::new();
-    // Opening a pipe would otherwise wait for a writer, and a client lets a late hook pass.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-    let file = options.read(true).open(path).map_err(|error| problem(&error))?;
-    let found = file.metadata().map_err(|error| problem(&error))?;
-    if !found.is_file() {
-        return Err(Problem::NotAFile);
-    }
-    let mut bytes = Vec::new();
-    if found.len() <= limits::FILE_BYTES {
-        file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|it| problem(&it))?;
-    }
-    let is_too_large = found.len().max(bytes.len() as u64) > limits::FILE_BYTES;
-    if is_too_large { Err(Problem::TooLarge) } else { Ok(bytes) }
+    host::read_regular(path, limits::FILE_BYTES).map_err(|error| match error.kind() {
+        ErrorKind::InvalidInput => Problem::NotAFile,
+        ErrorKind::FileTooLarge => Problem::TooLarge,
+        _ => problem(&error),
+    })
 }
 
 pub(crate) fn read_text(path: &Path) -> Option<String> {
@@ -72,13 +60,6 @@ pub(crate) fn names(folder: &Path, most: usize) -> Result<Vec<OsString>, Problem
 pub(crate) fn entries(folder: &Path) -> Vec<(OsString, fs::FileType)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?))).collect()
-}
-
-pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
-    let real = fs::canonicalize(path)?;
-    // Windows puts `\\?\` before a resolved path, and clients do not.
-    let plain = real.to_str().and_then(|it| it.strip_prefix(r"\\?\")).filter(|it| it.contains(':'));
-    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
 }
 
 fn problem(error: &io::Error) -> Problem {

@@ -81,7 +81,7 @@ impl GuardedFile {
     }
 
     /// A folder whose full listing has this file, even if the file lies in an installed package.
-    pub fn listed_from(&self) -> &Path {
+    pub(crate) fn listed_from(&self) -> &Path {
         &self.listed_from
     }
 

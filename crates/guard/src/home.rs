@@ -4,10 +4,7 @@ use serde_json::{Value, json};
 use ziggurat_checkout::GitUser;
 use ziggurat_vault::host;
 
-use crate::{
-    disk,
-    table::{MOVED_FOLDERS, SETTINGS},
-};
+use crate::table::{MOVED_FOLDERS, SETTINGS};
 
 /// A user's home folder, and the clients' folders that belong to it.
 #[derive(Clone, Debug)]
@@ -27,7 +24,7 @@ impl HomeFolder {
 
     /// `variable` reads the user's environment, where a client can be told to look elsewhere.
     pub fn new(path: &Path, variable: impl Fn(&str) -> Option<String>) -> Self {
-        let real = |path: &Path| disk::real_path(path).unwrap_or_else(|_| path.into());
+        let real = |path: &Path| host::real_path(path).unwrap_or_else(|_| path.into());
         let moved = MOVED_FOLDERS.into_iter().filter_map(|(name, usual, within)| {
             Some((usual, real(variable(name)?.as_ref()).join(within)))
         });

@@ -2,7 +2,7 @@
 //!
 //! Clients load `CLAUDE.md`, `AGENTS.md`, rules, skills and their own memory into every
 //! conversation. A [`Project`] lists those files as a client would find them, and a [`Report`]
-//! judges them by a vault's decisions. A [`GuardedConversation`] does both for each of a client's events.
+//! judges them by a vault's decisions. The [`hook`] does both for each of a client's events.
 //!
 //! ```
 //! use ziggurat_guard::{HomeFolder, Project};
@@ -42,11 +42,11 @@ mod touched;
 mod vault_choice;
 mod view;
 
-pub use conversation::GuardedConversation;
+use conversation::GuardedConversation;
 pub use error::{Error, Problem};
 pub use file::GuardedFile;
 pub use home::HomeFolder;
-pub use ownership::{Ownership, Private};
+use ownership::{Ownership, Private};
 pub use project::Project;
 pub use report::{FileStanding, FileVerdict, Report};
 pub use store::Store;

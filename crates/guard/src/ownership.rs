@@ -6,14 +6,15 @@ use std::{
 };
 
 use ziggurat_checkout::{Checkout, IgnoreRules};
+use ziggurat_vault::host;
 
-use crate::{GuardedFile, Project, Store, disk};
+use crate::{GuardedFile, Project, Store};
 
 /// Why a file must not be copied to where the team can read it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message states its case")]
-pub enum Private {
+pub(crate) enum Private {
     #[error("it lies outside the project, so it may be private")]
     Outside,
     #[error("Git ignores it, so it may be private")]
@@ -25,7 +26,7 @@ pub enum Private {
 /// Tells the project's own files from private ones. An unsigned file can import or link to any file
 /// on this machine, and must not be able to publish it that way.
 #[derive(Debug)]
-pub struct Ownership<'a> {
+pub(crate) struct Ownership<'a> {
     project: &'a Project,
     /// Those of each checkout that was needed so far, by its top.
     rules: Vec<(PathBuf, IgnoreRules)>,
@@ -33,18 +34,14 @@ pub struct Ownership<'a> {
 
 impl<'a> Ownership<'a> {
     /// Reads nothing yet.
-    pub fn new(project: &'a Project) -> Self {
+    pub(crate) fn new(project: &'a Project) -> Self {
         Self { project, rules: Vec::new() }
     }
 
     /// Checks that a file, and what it links to, lies in the project and is not ignored by Git.
-    ///
-    /// # Errors
-    ///
-    /// Fails with the reason why it may be private.
-    pub fn require_projects_own(&mut self, file: &GuardedFile) -> Result<(), Private> {
+    pub(crate) fn require_projects_own(&mut self, file: &GuardedFile) -> Result<(), Private> {
         let (top, home) = (self.project.top(), &self.project.home);
-        let real = disk::real_path(file.location()).map_err(|_| Private::Outside)?;
+        let real = host::real_path(file.location()).map_err(|_| Private::Outside)?;
         let paths = [file.location(), &real];
         let is_outside = |path: &&Path| !path.starts_with(top) || home.usual_path(path).is_some();
         if home.path.starts_with(top) || paths.iter().any(is_outside) {
@@ -71,7 +68,7 @@ impl<'a> Ownership<'a> {
 /// A large index takes longer to read than all the rest of a hook, so a `store` keeps the answer
 /// until an index changes.
 pub(crate) fn is_untracked(file: &Path, store: Option<&Store>) -> bool {
-    let Ok(real) = disk::real_path(file) else { return false };
+    let Ok(real) = host::real_path(file) else { return false };
     let paths = BTreeSet::from([file, &real]).into_iter();
     let places: Vec<_> =
         paths.flat_map(|path| Checkout::all_around(path).map(move |it| (path, it))).collect();

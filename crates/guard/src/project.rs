@@ -41,7 +41,7 @@ impl Project {
     /// Fails if `folder` is not a folder.
     pub fn open(folder: &Path, home: HomeFolder) -> Result<Self, Error> {
         let failed = |cause| Error::NoProject { path: folder.into(), cause };
-        let start = disk::real_path(folder).map_err(|error| failed(error.kind()))?;
+        let start = host::real_path(folder).map_err(|error| failed(error.kind()))?;
         if disk::look(&start) != Ok(Found::Folder) {
             return Err(failed(io::ErrorKind::NotADirectory));
         }
@@ -89,7 +89,7 @@ impl Project {
     /// The files at or below `path`, of all that a client loads. A link is not followed to its
     /// target's name, since each has a signature of its own.
     pub fn files_at(&self, path: &Path) -> Vec<GuardedFile> {
-        let real = |folder| disk::real_path(folder).ok();
+        let real = |folder| host::real_path(folder).ok();
         let entry =
             path.parent().and_then(real).zip(path.file_name()).map(|(it, name)| it.join(name));
         let path = entry.unwrap_or_else(|| without_dots(path));

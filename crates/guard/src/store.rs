@@ -33,7 +33,7 @@ pub struct Store {
 
 impl Store {
     /// A store in this folder, which is made when it is first needed.
-    pub fn new(path: &Path) -> Self {
+    pub(crate) fn new(path: &Path) -> Self {
         Self { path: path.into() }
     }
 

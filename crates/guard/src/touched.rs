@@ -8,6 +8,7 @@ use std::{
 
 use serde_json::Value;
 use ziggurat_clients::{Client, hook::Event};
+use ziggurat_vault::host;
 
 use crate::{
     Problem, Project,
@@ -158,5 +159,5 @@ fn before_wildcard(pattern: &str) -> &str {
 
 /// The real path of a file or, if it is yet to be written, of the nearest folder around it.
 fn real_folder(path: &Path) -> Option<PathBuf> {
-    path.ancestors().find_map(|path| disk::real_path(path).ok())
+    path.ancestors().find_map(|path| host::real_path(path).ok())
 }

@@ -51,7 +51,7 @@ impl Importer {
     /// Takes only the memory from these folders, which are Claude Code's own whatever their names,
     /// and wherever their links lead.
     #[must_use]
-    pub fn with_claude_homes(self, claude_homes: Vec<PathBuf>) -> Self {
+    pub(crate) fn with_claude_homes(self, claude_homes: Vec<PathBuf>) -> Self {
         Self { claude_homes, ..self }
     }
 

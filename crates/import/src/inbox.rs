@@ -67,24 +67,12 @@ impl Inbox {
         Self { revoked: hashes.into_iter().collect(), ..self }
     }
 
-    /// Writes a document, unless it is the newest import of its origin or already waits.
+    /// Writes a document for these projects, unless it is the newest import of its origin or already
+    /// waits. The same text is written again if it was imported for others.
     ///
     /// # Errors
     /// If the inbox cannot be written.
     pub fn deliver(
-        &self,
-        document: &SourceDocument,
-        now: Timestamp,
-    ) -> Result<Delivery, FileError> {
-        self.deliver_for(&[], document, now)
-    }
-
-    /// Like [`deliver`](Self::deliver), for a document that belongs to these projects. The same
-    /// text is written again if it was imported for others.
-    ///
-    /// # Errors
-    /// If the inbox cannot be written.
-    pub fn deliver_for(
         &self,
         projects: &[String],
         document: &SourceDocument,
@@ -139,7 +127,7 @@ impl Inbox {
         if is_same && !shrank || self.site.vault().size(&path).is_some() {
             return Ok(Delivery::Unchanged);
         }
-        let body = header.above_for(projects, text);
+        let body = header.above(projects, text);
         match self.writer.create(&path, body.as_bytes()) {
             Err(error) if error.cause == Cause::Exists => Ok(Delivery::Unchanged),
             Err(error) => Err(error),

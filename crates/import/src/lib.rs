@@ -5,7 +5,7 @@
 //! at a time, either a [`SourceDocument`] or a [`Skip`] with its reason, so one bad file stops no other
 //! and an export of any size streams. Originals never change, and nothing is trusted: an
 //! [`Inbox`] puts each document that is new where every other piece of evidence starts. Files
-//! go there through a [`Batch`], which knows their folders and compares them with earlier imports.
+//! go there through a batch, which knows their folders and compares them with earlier imports.
 //!
 //! ```
 //! use std::ops::ControlFlow;
@@ -57,7 +57,8 @@ mod table;
 mod text;
 mod workplace;
 
-pub use batch::{Batch, Findings, Gone};
+use batch::Batch;
+pub use batch::Gone;
 pub use convert::serve_conversion;
 pub use document::{Item, Place, SourceDocument};
 pub use importer::Importer;
@@ -65,4 +66,4 @@ pub use inbox::{Delivery, Inbox};
 pub use limits::PART_LIMIT;
 pub use run::{Imported, Orphan, Skipped};
 pub use skip::{Skip, SkipReason};
-pub use workplace::Workplace;
+use workplace::Workplace;

@@ -104,7 +104,7 @@ impl Importer {
                 Item::Document(mut document) => {
                     let projects = audience.settle(&mut document, &mut imported.warnings);
                     if !batch.hold(&projects, &document)? {
-                        let delivery = inbox.deliver_for(&projects, &document, clock.now())?;
+                        let delivery = inbox.deliver(&projects, &document, clock.now())?;
                         imported.count(&document, &projects, delivery);
                     }
                 }

@@ -19,7 +19,7 @@ const CLIENT_FOLDERS: [&str; 4] = [".claude", ".codex", ".cursor", ".gemini"];
 
 /// What ties one of an agent's files to a project.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Workplace {
+pub(crate) enum Workplace {
     /// It is in a client's memory of one project.
     Memory {
         /// The client's name for the project.
@@ -34,7 +34,7 @@ pub enum Workplace {
 impl Workplace {
     /// The folder or file that decides the workplace of the file at this absolute path, unless it is
     /// no agent's file. It reads nothing, so ask [`at`](Self::at) once for each.
-    pub fn owner_of(file: &Path) -> Option<&Path> {
+    pub(crate) fn owner_of(file: &Path) -> Option<&Path> {
         let is_in = |path: &&Path, names: &[&str]| names.iter().any(|name| path.ends_with(name));
         let memories = file.ancestors().filter(|folder| folder.ends_with("memory"));
         let mut projects = memories.filter_map(Path::parent);
@@ -45,12 +45,12 @@ impl Workplace {
     }
 
     /// Whether this owner is a client's whole folder, such as `.claude`.
-    pub fn is_client_folder(owner: &Path) -> bool {
+    pub(crate) fn is_client_folder(owner: &Path) -> bool {
         CLIENT_FOLDERS.iter().any(|name| owner.ends_with(name))
     }
 
     /// The workplace of the files that have this owner.
-    pub fn at(owner: &Path) -> Self {
+    pub(crate) fn at(owner: &Path) -> Self {
         let name = owner.file_name().unwrap_or_default().to_string_lossy().into_owned();
         if is_gemini_project(owner) {
             Self::Memory { folder: gemini_folder(owner, &name), name }

@@ -10,7 +10,6 @@ use ziggurat_vault::{IndexStage, IndexWriter, StagedIndex};
 use crate::{
     Error, GoldReader, IndexFile, LeftOut, Profile, Ranking, chunks_of, file,
     overview::{Contents, ExpirySummary, FolderTimes, Part},
-    ranking::never_stopping,
     table::Table,
 };
 
@@ -45,7 +44,10 @@ pub fn build(
     embedding: &dyn Fn(usize, usize),
 ) -> Result<Built, Error> {
     let built = build_indexes(site, writer, now)?;
-    let notice = GoldReader::new(site.reopen()?).embed(now, &never_stopping(embedding));
+    let notice = GoldReader::new(site.reopen()?).embed(now, &|done, total| {
+        embedding(done, total);
+        std::ops::ControlFlow::Continue(())
+    });
     Ok(Built { notice, ..built })
 }
 
@@ -157,5 +159,5 @@ fn keep_verified_texts(site: &Site, gold: &[GoldPage]) {
         Some(gold.page().fields().above(text.body()))
     };
     let digest_of = |gold: &GoldPage| gold.page().digest();
-    VerifiedTexts::open(site).keep_changed(gold, |gold| gold.page().path(), digest_of, text_of);
+    VerifiedTexts::open(site).keep(gold, |gold| gold.page().path(), digest_of, text_of);
 }

@@ -19,7 +19,7 @@ ziggurat_canon::words! {
 
 impl Profile {
     /// Whether an index of this profile may list a text of this tier.
-    pub fn allows(self, tier: Tier) -> bool {
+    pub(crate) fn allows(self, tier: Tier) -> bool {
         matches!(
             (self, tier),
             (_, Tier::Gold) | (Self::Review, Tier::Silver) | (Self::Evidence, Tier::Bronze)

@@ -3,12 +3,14 @@ use std::{ops::ControlFlow, sync::Arc};
 use uuid::Uuid;
 use ziggurat_canon::{PagePath, Timestamp, project::Scope};
 use ziggurat_gold::GoldText;
-use ziggurat_search::Embedder;
 use ziggurat_state::Site;
 
+use ziggurat_loader::Depth;
+use ziggurat_search::{DocId, Embedder};
+
 use crate::{
-    Error, Freshness, Listing, PageList, Profile, Reader, Search, SearchResults, listing,
-    reader::Outcome,
+    Error, Freshness, Listing, MAX_QUERY_CHARS, PageList, Profile, Reader, Search, SearchResults,
+    Served, listing, ranking::not_all_embedded, reader::Outcome,
 };
 
 /// The reader to give to an agent: it cannot reach Bronze or Silver text. Clones share
@@ -24,14 +26,18 @@ impl GoldReader {
 
     /// The same reader, searching by meaning with this model unless the vault names an endpoint.
     pub fn with_model(self, model: Arc<dyn Embedder + Send>) -> Self {
-        self.0.set_model(model);
+        let mut live = self.0.live.lock();
+        (live.embedded_model, live.ranking) = (Some(model), None);
+        drop(live);
         self
     }
 
     /// For a process that starts anew for each prompt. It looks for pages that have come back at
     /// most once a second, and [hurries](ziggurat_loader::Gatekeeper::hurry) over a long history.
     pub fn hurry(&self) {
-        self.0.hurry();
+        let mut live = self.0.live.lock();
+        live.gatekeeper.hurry();
+        live.outages.is_in_a_hurry = true;
     }
 
     /// Checks that requests can be served, and returns how many pages the index lists.
@@ -40,7 +46,13 @@ impl GoldReader {
     ///
     /// On a vault-wide error, or if the index is missing, damaged or from another trust policy.
     pub fn check(&self, now: Timestamp) -> Result<usize, Error> {
-        self.0.check(now)
+        let listed = self.0.request(now, |view, mut live| {
+            live.ranking(view)?;
+            Ok(Outcome::without_pages(view.table.count()))
+        });
+        // Only a program that keeps running asks this.
+        self.0.helper.start();
+        listed
     }
 
     /// Up to `limit` pages that pass every rule at `now`, best first.
@@ -54,7 +66,10 @@ impl GoldReader {
         limit: usize,
         now: Timestamp,
     ) -> Result<SearchResults, Error> {
-        self.0.search(query, limit, now)
+        if query.chars().nth(MAX_QUERY_CHARS).is_some() {
+            return Err(Error::QueryTooLong);
+        }
+        self.0.find(&Search::new(query).limit(limit), now)
     }
 
     /// As [`search`](Self::search), with more choices and for longer texts.
@@ -72,7 +87,12 @@ impl GoldReader {
     ///
     /// As for [`check`](Self::check), or [`Error::UnknownCitation`] or [`Error::Withheld`].
     pub fn read(&self, citation_id: Uuid, now: Timestamp) -> Result<GoldText, Error> {
-        self.0.read(citation_id, now)?.into_gold().ok_or(Error::UnknownCitation)
+        self.0.request(now, |view, live| {
+            drop(live);
+            let chunk = view.table.cited(citation_id)?.ok_or(Error::UnknownCitation)?;
+            let text = view.verify(&chunk)?.and_then(Served::into_gold).ok_or(Error::Withheld)?;
+            Ok(Outcome { pages: vec![text.gold().clone()], result: text })
+        })
     }
 
     /// The page with this path. A title, a `[[link]]`, or a file name without its hash will do, in
@@ -137,7 +157,13 @@ impl GoldReader {
         scope: impl Into<Scope<'a>>,
         now: Timestamp,
     ) -> Result<Vec<PagePath>, Error> {
-        self.0.pages_out(scope.into(), now)
+        if self.0.live.lock().outages.is_empty() {
+            return Ok(Vec::new());
+        }
+        let scope = scope.into();
+        self.0.request(now, |view, live| {
+            Ok(Outcome::without_pages(live.outages.pages_out(&view.gate, scope, now)?))
+        })
     }
 
     /// Embeds the passages that have no vector yet, if there is a model. Searches go on meanwhile.
@@ -149,11 +175,22 @@ impl GoldReader {
         now: Timestamp,
         progress: &dyn Fn(usize, usize) -> ControlFlow<()>,
     ) -> Option<String> {
-        self.0.embed(now, progress)
+        let model = self.0.live.lock().model()?;
+        let embed = || {
+            let (model, view) = (model?, self.0.live.lock().view(Depth::Folder, now));
+            let view = view.map_err(|error| error.to_string())?;
+            let wanted = view.ids().map_err(|error| error.to_string())?;
+            let (name, fetch) = (Profile::Gold.as_str(), |id: &DocId| view.document(id));
+            model.embed(view.gate.loader().site(), name, &wanted, &fetch, progress)
+        };
+        embed().err().map(|cause| not_all_embedded(&cause))
     }
 
-    /// See [`Reader::let_model_load`].
+    /// For a program that is about to exit after a search that a model server was too slow for.
+    /// If the server is still loading its model, this calls `waiting` and waits up to a minute,
+    /// because Ollama gives up loading when the client goes away.
     pub fn let_model_load(&self, waiting: &dyn Fn()) {
-        self.0.let_model_load(waiting);
+        let ranking = self.0.live.lock().ranking.clone();
+        ranking.iter().filter_map(|it| it.meaning()).for_each(|it| it.finish_requests(waiting));
     }
 }

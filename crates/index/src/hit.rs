@@ -93,7 +93,8 @@ impl Hit {
         closeness: Option<f32>,
         excerpt_chars: usize,
     ) -> Self {
-        let excerpter = Excerpter::new(served.body());
+        let (status, heading, body) = served.parts();
+        let excerpter = Excerpter::new(body);
         let cut = |chars| excerpter.best(&query, ranked.passage, chars);
         let excerpt = cut(excerpt_chars);
         let passage = if excerpt_chars == JUDGED_CHARS {
@@ -104,9 +105,9 @@ impl Hit {
         Self {
             citation_id: chunk.citation_id(),
             path: chunk.path.clone(),
-            heading: served.heading().into(),
+            heading: heading.into(),
             tier: chunk.tier,
-            status: served.status(),
+            status,
             score: ranked.score,
             excerpt: excerpt.text,
             matched: excerpt.matched,

@@ -58,5 +58,5 @@ pub use purge::{erased_in, purge};
 pub use ranking::{Question, Ranking};
 pub use reader::{MAX_QUERY_CHARS, Reader};
 pub use search::{MAX_SEARCH_BYTES, Search};
-pub use served::{Served, record_document};
-pub use ziggurat_search::Embedder;
+use served::Served;
+pub use served::record_document;

@@ -145,7 +145,7 @@ impl Live {
             let mut wanted = view.ids()?;
             if self.profile != Profile::Gold {
                 // A build embeds Gold alone. The other profiles are embedded when first searched.
-                Ranking::embed(self.loader.site(), name, &wanted, &fetch, &|_, _| ());
+                Ranking::embed(self.loader.site(), name, &wanted, &fetch);
             }
             wanted.retain(|id| words.missing().binary_search(id).is_err());
             meaning = Some(

@@ -73,7 +73,7 @@ impl Model {
         progress: &dyn Fn(usize, usize) -> ControlFlow<()>,
     ) -> Result<(), String> {
         let folder = cache_folder(site, name)?;
-        let synced = Vectors::sync_until_stopped(&folder, wanted, fetch, self.embedder(), progress);
+        let synced = Vectors::sync(&folder, wanted, fetch, self.embedder(), progress);
         synced.map(drop).map_err(|error| error.to_string())
     }
 

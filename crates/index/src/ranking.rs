@@ -48,20 +48,15 @@ impl Ranking {
 
     /// Embeds the passages that the cache called `name` lacks, if a server is set.
     /// Returns a notice if that failed.
-    pub fn embed(
-        site: &Site,
-        name: &str,
-        wanted: &[DocId],
-        fetch: Fetch<'_>,
-        progress: &dyn Fn(usize, usize),
-    ) -> Option<String> {
-        let embed =
-            |model: Model| model.embed(site, name, wanted, fetch, &never_stopping(progress));
+    pub fn embed(site: &Site, name: &str, wanted: &[DocId], fetch: Fetch<'_>) -> Option<String> {
+        let embed = |model: Model| {
+            model.embed(site, name, wanted, fetch, &|_, _| ControlFlow::Continue(()))
+        };
         Model::choose(site, None)?.and_then(embed).err().map(|cause| not_all_embedded(&cause))
     }
 
     /// The documents that were wanted and could not be fetched.
-    pub fn missing(&self) -> &[DocId] {
+    pub(crate) fn missing(&self) -> &[DocId] {
         self.words.missing()
     }
 
@@ -145,15 +140,6 @@ impl Question {
     pub(crate) fn closeness(&self, id: &DocId) -> Option<f32> {
         let embedded = self.embedded.as_ref().ok()?.as_ref()?;
         embedded.documents.compare(&embedded.query).ok()?.closeness(id)
-    }
-}
-
-pub(crate) fn never_stopping(
-    progress: &dyn Fn(usize, usize),
-) -> impl Fn(usize, usize) -> ControlFlow<()> {
-    |done, total| {
-        progress(done, total);
-        ControlFlow::Continue(())
     }
 }
 

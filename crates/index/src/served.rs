@@ -5,7 +5,6 @@ use ziggurat_canon::Timestamp;
 use ziggurat_gold::GoldText;
 use ziggurat_loader::{CheckedProposal, Doubt, Gate, VaultSnapshot, read_gold};
 use ziggurat_search::Document;
-use ziggurat_silver::Proposal;
 
 use crate::{
     Chunk, Profile, Tier,
@@ -13,15 +12,13 @@ use crate::{
 };
 
 /// A text that was verified against the live vault for this very request.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Served {
-    /// A signed page.
+pub(crate) enum Served {
     Gold(Box<GoldText>),
-    /// A model's draft, whose evidence verifies, and is neither private nor revoked.
-    Silver(Box<Proposal>),
-    /// A record that is neither private nor revoked, and its body.
-    Bronze(Record, String),
+    /// A proposal or a record that is neither private nor revoked. No Gold reader gets one.
+    Unsigned {
+        status: &'static str,
+        text: Document,
+    },
 }
 
 impl Served {
@@ -54,41 +51,28 @@ impl Served {
                 let safe = || {
                     may_list_proposal(&CheckedProposal::new(Arc::new(summary), snapshot), snapshot)
                 };
-                (unchanged && safe()).then(|| Self::Silver(proposal.into()))
+                let text =
+                    Document { title: proposal.candidate.title, body: proposal.candidate.body };
+                (unchanged && safe()).then_some(Self::Unsigned { status: "staged", text })
             }
             Tier::Bronze => {
                 let (record, body) =
                     ziggurat_bronze::read(site.vault(), &path.parse().ok()?).ok()?;
                 let listed =
                     may_list_record(&record, snapshot) && Chunk::of_record(&record) == *chunk;
-                listed.then_some(Self::Bronze(record, body))
+                listed.then(|| Self::Unsigned {
+                    status: "captured",
+                    text: record_document(record, body),
+                })
             }
         }
     }
 
-    /// The title.
-    pub fn heading(&self) -> &str {
+    /// Its status, its title and its body.
+    pub(crate) fn parts(&self) -> (&'static str, &str, &str) {
         match self {
-            Self::Gold(text) => text.title(),
-            Self::Silver(proposal) => &proposal.candidate.title,
-            Self::Bronze(record, _) => record.source_id(),
-        }
-    }
-
-    /// The text.
-    pub fn body(&self) -> &str {
-        match self {
-            Self::Gold(text) => text.body(),
-            Self::Silver(proposal) => &proposal.candidate.body,
-            Self::Bronze(_, body) => body,
-        }
-    }
-
-    pub(crate) fn status(&self) -> &'static str {
-        match self {
-            Self::Gold(text) => text.gold().page().fields().status.as_str(),
-            Self::Silver(_) => "staged",
-            Self::Bronze(..) => "captured",
+            Self::Gold(it) => (it.gold().page().fields().status.as_str(), it.title(), it.body()),
+            Self::Unsigned { status, text } => (status, &text.title, &text.body),
         }
     }
 
@@ -107,7 +91,8 @@ impl Served {
     }
 
     pub(crate) fn document(&self) -> Document {
-        Document { title: self.heading().into(), body: self.body().into() }
+        let (_, title, body) = self.parts();
+        Document { title: title.into(), body: body.into() }
     }
 }
 

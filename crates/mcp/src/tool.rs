@@ -33,12 +33,16 @@ pub struct ToolRefusal {
 
 impl ToolRefusal {
     /// A refusal in the caller's own words.
-    pub fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        code: &'static str,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Self {
         Self { code, message: hidden::reveal_line(&message.into()), hint: hint.into() }
     }
 
     /// The refusal of arguments that do not fit the tool's schema.
-    pub fn arguments(rule: impl Into<String>) -> Self {
+    pub(crate) fn arguments(rule: impl Into<String>) -> Self {
         Self::new("arguments.invalid", rule, "call the tool as its input schema says")
     }
 }
@@ -51,14 +55,14 @@ impl<E: Diagnostic> From<E> for ToolRefusal {
 }
 
 /// A server that offers tools and nothing else.
-pub fn server_config(name: &str, instructions: &str) -> ServerConfig {
+pub(crate) fn server_config(name: &str, instructions: &str) -> ServerConfig {
     ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
         .with_server_info(Implementation::new(name, env!("CARGO_PKG_VERSION")))
         .with_instructions(instructions)
 }
 
 /// A tool with a flat schema, written by hand because some clients refuse `$ref` and type lists.
-pub fn define(
+pub(crate) fn define(
     name: &'static str,
     description: &'static str,
     properties: Value,
@@ -96,7 +100,7 @@ pub fn arguments<T: DeserializeOwned>(given: Option<JsonObject>) -> Result<T, To
 }
 
 /// An optional text argument. Models often send an empty string for one that they mean to omit.
-pub fn given(argument: &Option<String>) -> Option<&str> {
+pub(crate) fn given(argument: &Option<String>) -> Option<&str> {
     argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
@@ -132,7 +136,7 @@ pub async fn run_blocking<T: Send + 'static>(
 }
 
 /// One text block of JSON: the answer, or the refusal marked as an error.
-pub fn result(outcome: Result<String, ToolRefusal>) -> CallToolResult {
+pub(crate) fn result(outcome: Result<String, ToolRefusal>) -> CallToolResult {
     match outcome {
         Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer)]),
         Err(refusal) => {
@@ -142,6 +146,6 @@ pub fn result(outcome: Result<String, ToolRefusal>) -> CallToolResult {
 }
 
 /// The JSON-RPC error for a tool that does not exist.
-pub fn unknown() -> ErrorData {
+pub(crate) fn unknown() -> ErrorData {
     ErrorData::invalid_params("unknown tool", None)
 }

@@ -99,12 +99,12 @@ impl ModelFiles {
     }
 
     /// Each file's path in the folder, with its bytes.
-    pub fn contents(&self) -> [(&'static str, &[u8]); 2] {
+    pub(crate) fn contents(&self) -> [(&'static str, &[u8]); 2] {
         [(TOKENIZER, &self.tokenizer), (self.weights_path, &self.weights)]
     }
 
     /// The paths at which weights are looked for, but for that of these weights.
-    pub fn other_weights(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn other_weights(&self) -> impl Iterator<Item = &'static str> {
         [QUANTIZED, FULL].into_iter().filter(|path| *path != self.weights_path)
     }
 }

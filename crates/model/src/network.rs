@@ -58,7 +58,7 @@ impl MiniLm {
     }
 
     /// How many bytes at the start of `text` the model can read after `lead`.
-    pub fn fitting_bytes(&self, lead: &str, text: &str) -> usize {
+    pub(crate) fn fitting_bytes(&self, lead: &str, text: &str) -> usize {
         self.tokenizer.fitting_bytes(lead, text)
     }
 

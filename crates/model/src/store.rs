@@ -10,7 +10,6 @@ use std::{
 };
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_atomic::Staged;
 use ziggurat_cmdline::{Diagnostic, MODEL_VARIABLE};
 use ziggurat_search::Embedder;
 use ziggurat_vault::{FileError, host};
@@ -44,7 +43,7 @@ impl ModelStore {
         let files = read_checked(&source)?;
         for (path, bytes) in files.contents() {
             let path = target.join(path);
-            write(&path, bytes).map_err(|error| FileError::new(&path, error))?;
+            host::write_private(&path, bytes).map_err(|error| FileError::new(&path, error))?;
         }
         // Other weights would be read in place of the new ones, and may be what is damaged.
         for path in files.other_weights() {
@@ -161,10 +160,4 @@ fn read(folder: &Utf8Path) -> Result<ModelFiles, Error> {
         // Opening a named pipe would wait for its writer.
         false => Err(io::ErrorKind::InvalidInput.into()),
     })
-}
-
-fn write(path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
-    let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
-    let folder = host::private_folder(folder).inspect(ziggurat_atomic::sweep)?;
-    Staged::write(&folder, bytes)?.replace_durably(name)
 }

@@ -29,21 +29,21 @@ struct GivenRanges {
 impl Conversation {
     /// Marks that the agent holds no page's text, as at the start or after compaction. A summary may
     /// still rest on a page that was given, so a later revocation is still reported.
-    pub fn start_over(&mut self) {
+    pub(crate) fn start_over(&mut self) {
         self.pages.values_mut().for_each(|page| page.ranges.clear());
         (self.notices, self.has_titles, self.has_started) = (Vec::new(), false, true);
     }
 
     /// Takes over the pages that another conversation was given, as a fork does, so that it hears
     /// when one is revoked. A fork may hold only part of that text, so any of it may be given again.
-    pub fn inherit(&mut self, parent: Self) {
+    pub(crate) fn inherit(&mut self, parent: Self) {
         for (id, page) in parent.pages {
             self.pages.entry(id).or_insert(GivenRanges { ranges: Vec::new(), ..page });
         }
     }
 
     /// Whether it has started over, and not yet been given the opening pages again.
-    pub fn awaits_opening(&self) -> bool {
+    pub(crate) fn awaits_opening(&self) -> bool {
         self.has_started && !self.has_titles
     }
 

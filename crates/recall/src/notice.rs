@@ -75,7 +75,7 @@ impl Notice {
     }
 
     /// What the person can do about it.
-    pub fn next_step(&self) -> Option<Step> {
+    pub(crate) fn next_step(&self) -> Option<Step> {
         match self {
             Self::Expired { .. } | Self::ExpiringSoon { .. } => {
                 Some(Step::Renew { days: RENEWAL_DAYS })

@@ -100,7 +100,7 @@ impl Receipt {
     }
 
     /// The pages that the receipt names.
-    pub fn paths(&self) -> impl Iterator<Item = &PagePath> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PagePath> {
         self.decisions.iter().filter_map(|entry| match entry {
             Entry::Admit { target_path, .. } | Entry::Revoke { target_path, .. } => {
                 Some(target_path)
@@ -110,10 +110,7 @@ impl Receipt {
     }
 
     /// The key that must sign.
-    ///
-    /// # Errors
-    /// If the receipt is for another vault, or names a key that the policy lacks.
-    pub fn key_in<'p>(&self, policy: &'p Policy) -> Result<&'p TrustedKey, Refusal> {
+    pub(crate) fn key_in<'p>(&self, policy: &'p Policy) -> Result<&'p TrustedKey, Refusal> {
         policy.require_vault(&self.vault_id)?;
         policy.key(&self.reviewer_id, &self.key_id).ok_or(RefusalKind::KeyUntrusted.into())
     }

@@ -87,7 +87,7 @@ impl Selection {
                 .then(|| record_document(record, body))
         };
 
-        let unembedded = Ranking::embed(site, CACHE, &wanted, &fetch, &|_, _| ());
+        let unembedded = Ranking::embed(site, CACHE, &wanted, &fetch);
         let ranking = Ranking::open(site, CACHE, &wanted, &fetch)?;
         let (hits, unfused) = ranking.rank(&ranking.question(query, now), MATCHES_CONSIDERED)?;
 

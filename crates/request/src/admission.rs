@@ -145,11 +145,6 @@ impl Requester {
 }
 
 impl Admission {
-    /// What to tell the reviewer in case their tool cannot find the key.
-    pub fn key_advice(&self) -> Option<&str> {
-        self.signatory.advice.as_deref()
-    }
-
     /// Saves the receipt that admits the [`candidates`](Self::candidates). The first of the
     /// [`changes`](Self::changes) gets a receipt of its own, which the same line signs afterwards.
     ///

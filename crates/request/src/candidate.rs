@@ -67,7 +67,7 @@ impl<'a, 's> Examiner<'a, 's> {
 
     /// The waiting texts that this reviewer's signature would help. Pass each one to
     /// [`examine_draft`](Self::examine_draft).
-    pub fn waiting(&self) -> Vec<IncomingPage> {
+    pub(crate) fn waiting(&self) -> Vec<IncomingPage> {
         let signed = self.waiting.signed(self.snapshot, self.now).into_iter();
         signed
             .filter(|it| it.is_authorized || !self.is_among(&it.signers))
@@ -85,11 +85,7 @@ impl<'a, 's> Examiner<'a, 's> {
     }
 
     /// Reads a page that was chosen from a survey.
-    ///
-    /// # Errors
-    ///
-    /// Refuses a page that has changed since the survey, so that new text cannot pass as a renewal.
-    pub fn read_as_surveyed(&self, path: &PagePath) -> Result<PageText, RequestError> {
+    pub(crate) fn read_as_surveyed(&self, path: &PagePath) -> Result<PageText, RequestError> {
         let text = self.read(path)?;
         let surveyed = self
             .advisor
@@ -208,7 +204,7 @@ impl Candidate {
     }
 
     /// The page as a receipt names it.
-    pub fn subject(&self) -> Subject<'_> {
+    pub(crate) fn subject(&self) -> Subject<'_> {
         self.text.page().subject(&self.lineage)
     }
 

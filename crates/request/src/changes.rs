@@ -58,7 +58,7 @@ impl NewFile {
 
 impl SeenFile {
     /// The file at `path`, which held these bytes.
-    pub fn holding(path: impl Into<Utf8PathBuf>, bytes: &[u8]) -> Self {
+    pub(crate) fn holding(path: impl Into<Utf8PathBuf>, bytes: &[u8]) -> Self {
         Self { path: path.into(), sha256: Some(Sha256::of(bytes)) }
     }
 }

@@ -55,7 +55,7 @@ impl Examiner<'_, '_> {
 
     /// For a page that the reviewer named: lets the signature also withdraw other texts that were
     /// admitted at the same time, which settles which one stands.
-    pub fn settle(&self, candidate: &mut Candidate) {
+    pub(crate) fn settle(&self, candidate: &mut Candidate) {
         let (ledger, path) = (self.snapshot.ledger(), candidate.path().clone());
         if !ledger.policy().has_history() || candidate.effect.still_needed > 0 {
             return;

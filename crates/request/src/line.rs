@@ -32,6 +32,9 @@ pub struct SigningRequest {
     pub file: Utf8PathBuf,
     /// The line. If signing fails, it changes nothing. If it is stopped, it can be run again.
     pub command: String,
+    /// What to tell the reviewer in case their tool cannot find the key.
+    #[serde(skip)]
+    pub advice: Option<String>,
 }
 
 impl SigningRequest {
@@ -76,7 +79,7 @@ impl Signatory {
         let removed: Vec<_> = changes.removals.iter().map(|file| file.path.as_path()).collect();
         steps.extend(delivery.steps(&removed, Some(decided_at))?);
         steps.extend([commands.render(&Step::Build), delivery.last_step()]);
-        Ok(SigningRequest { file, command: steps.join(" && ") })
+        Ok(SigningRequest { file, command: steps.join(" && "), advice: self.advice.clone() })
     }
 }
 

@@ -88,11 +88,6 @@ impl PendingRevocation {
         &self.revocation
     }
 
-    /// What to tell the reviewer in case their tool cannot find the key.
-    pub fn key_advice(&self) -> Option<&str> {
-        self.signatory.advice.as_deref()
-    }
-
     /// Saves the receipt.
     ///
     /// # Errors

@@ -39,8 +39,7 @@ impl Signing {
 pub struct Signatory {
     /// Their key.
     pub key: TrustedKey,
-    /// What to tell them in case their tool cannot find it.
-    pub advice: Option<String>,
+    pub(crate) advice: Option<String>,
     pub(crate) tool: SigningTool,
     pub(crate) commands: CommandLine,
     pub(crate) site: Site,

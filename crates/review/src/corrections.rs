@@ -53,7 +53,7 @@ impl PageFile {
 impl Drafter<'_> {
     /// The records for each page: all together, or else each by itself. Notes that correct the same
     /// page are never parted, as their drafts would have one name.
-    pub fn group<'r>(&self, records: &[&'r Record], is_each: bool) -> Vec<Vec<&'r Record>> {
+    pub(crate) fn group<'r>(&self, records: &[&'r Record], is_each: bool) -> Vec<Vec<&'r Record>> {
         if !is_each {
             return Vec::from_iter((!records.is_empty()).then(|| records.to_vec()));
         }
@@ -71,11 +71,7 @@ impl Drafter<'_> {
 
     /// Like [`from_records`](Self::from_records). If they all correct one page, the draft replaces
     /// that page by the newest of them.
-    ///
-    /// # Errors
-    ///
-    /// As for `from_records`.
-    pub fn from_notes(&self, records: &[&Record]) -> Result<PageDraft, Error> {
+    pub(crate) fn from_notes(&self, records: &[&Record]) -> Result<PageDraft, Error> {
         let claims: Option<Vec<_>> =
             records.iter().map(|it| Some((self.page_corrected_by(it)?, *it))).collect();
         let mut claims = claims.unwrap_or_default();
@@ -109,7 +105,7 @@ impl Drafter<'_> {
     }
 
     /// Whether this corrects a page that already rests on a newer correction, which it would undo.
-    pub fn is_overtaken(&self, record: &Record) -> bool {
+    pub(crate) fn is_overtaken(&self, record: &Record) -> bool {
         let Some((path, note)) = self.page_corrected_by(record) else { return false };
         let sources = page_at(&path, self.survey).into_iter().flat_map(|it| &it.fields().sources);
         let mut cited = sources.filter_map(|it| self.survey.catalog.cited(it));

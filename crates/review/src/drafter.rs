@@ -101,11 +101,7 @@ impl<'a> Drafter<'a> {
     }
 
     /// The page that a contradiction is about, with its own text, marked as resolving it.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the proposal is no contradiction, or the page cannot be read.
-    pub fn keeping_page(&self, contradiction: &CheckedProposal) -> Result<PageDraft, Error> {
+    pub(crate) fn keeping_page(&self, contradiction: &CheckedProposal) -> Result<PageDraft, Error> {
         let vault = self.survey.snapshot.site().vault();
         let (live, _) = PageFile::read(vault, &contradiction.summary.target_path)?;
         let stamp = |fields: &mut _| self.approval.iter().for_each(|it| it.stamp(fields));

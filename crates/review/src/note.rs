@@ -80,7 +80,7 @@ impl Note {
     }
 
     /// The first line of the note's own text, with any secret masked.
-    pub fn first_line(&self) -> String {
+    pub(crate) fn first_line(&self) -> String {
         let start = masked(text::first_chars(self.own_text(), MASKED_CHARS));
         let line = start.lines().map(str::trim).find(|line| !line.is_empty());
         text::first_chars(line.unwrap_or_default(), FIRST_LINE_CHARS).into()

@@ -27,11 +27,7 @@ impl PageFile {
     }
 
     /// Reads a page of the vault. Returns it with the hash of the bytes that were read.
-    ///
-    /// # Errors
-    ///
-    /// Fails if it cannot be read, or is not a valid page.
-    pub fn read(vault: &VaultReader, path: &PagePath) -> Result<(Self, Sha256), Error> {
+    pub(crate) fn read(vault: &VaultReader, path: &PagePath) -> Result<(Self, Sha256), Error> {
         let bytes = vault.read(path, Limit::PAGE).map_err(|it| Error::Unverified(it.into()))?.bytes;
         let text = text::decode(&bytes).map_err(|error| Error::InvalidPage(error.to_string()))?;
         Ok((Self::parse(path.clone(), text.into_owned())?, Sha256::of(&bytes)))

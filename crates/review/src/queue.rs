@@ -195,7 +195,7 @@ impl<'a> Queue<'a> {
     }
 
     /// Whether this reviewer dismissed the item, or any reviewer rejected or revoked it.
-    pub fn is_turned_down(&self, item: QueueItem<'_>) -> bool {
+    pub(crate) fn is_turned_down(&self, item: QueueItem<'_>) -> bool {
         let ledger = self.survey.snapshot.ledger();
         let is_revoked = matches!(item, QueueItem::Note(record) if self.is_revoked(record));
         let is_refused =

@@ -37,7 +37,7 @@ mod text;
 mod words;
 
 pub use error::Error;
-pub use excerpt::{Excerpt, Excerpter, excerpt, excerpt_for};
+pub use excerpt::{Excerpt, Excerpter, excerpt};
 pub use hit::{Passage, ScoredDocument};
 pub use meaning::{Comparison, Embedder, Vectors};
 pub use query::Query;

@@ -27,4 +27,4 @@ pub use materialize::materialize;
 pub use proposal::{Citation, Contradiction, Proposal, ProposedPage};
 pub use reference::{Reference, SourceText, Target};
 pub use stage::{StageError, stage_draft};
-pub use summary::{EVIDENCE_CODE, MALFORMED_CODE, Summary, parse, read, unreadable};
+pub use summary::{MALFORMED_CODE, Summary, parse, read, unreadable};

@@ -14,7 +14,7 @@ use crate::{Operation, Proposal};
 /// The code of a file among the proposals that is not one. It might be a contradiction.
 pub const MALFORMED_CODE: &str = "silver.malformed";
 /// The code of a proposal whose evidence no longer verifies.
-pub const EVIDENCE_CODE: &str = "silver.evidence";
+pub(crate) const EVIDENCE_CODE: &str = "silver.evidence";
 
 const MAX_TITLE_CHARS: usize = 120;
 

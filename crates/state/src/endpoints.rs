@@ -63,7 +63,7 @@ impl Purpose {
 
 impl Endpoint {
     /// The server that a vault's settings suggest.
-    pub fn suggested(adapters: &Adapters, purpose: Purpose) -> Option<Self> {
+    pub(crate) fn suggested(adapters: &Adapters, purpose: Purpose) -> Option<Self> {
         let (url, model) = match purpose {
             Purpose::Embedding => (&adapters.embedding_endpoint, &adapters.embedding_model),
             Purpose::Drafting => (&adapters.model_endpoint, &adapters.model_name),

@@ -1,10 +1,7 @@
 //! A small file of settings in the state folder, which is replaced whole.
 
-use std::io;
-
 use camino::Utf8Path;
 use serde::{Serialize, de::DeserializeOwned};
-use ziggurat_atomic::Staged;
 use ziggurat_canon::json;
 
 use crate::{Site, StateError, home};
@@ -25,11 +22,6 @@ pub(crate) fn write(
     path: &Utf8Path,
     value: &impl Serialize,
 ) -> Result<(), StateError> {
-    let write = || -> io::Result<()> {
-        let (folder, name) =
-            path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
-        let folder = home::create(folder)?;
-        Staged::write(&folder, json::pretty(value).as_bytes())?.replace_durably(name)
-    };
-    write().map_err(|error| site.unusable(error))
+    ziggurat_vault::host::write_private(path, json::pretty(value).as_bytes())
+        .map_err(|error| site.unusable(error))
 }

@@ -129,7 +129,7 @@ impl RememberedPin {
     }
 
     /// What the vault's policy is checked against.
-    pub fn pins(&self) -> Pins {
+    pub(crate) fn pins(&self) -> Pins {
         Pins { fingerprints: self.pins.clone(), follow_upgrade: true }
     }
 
@@ -144,7 +144,7 @@ impl RememberedPin {
     }
 
     /// The policy that was in force then, to show what has changed since.
-    pub fn last_policy(&self) -> Option<Policy> {
+    pub(crate) fn last_policy(&self) -> Option<Policy> {
         Policy::parse(self.last_in_force.as_ref()?.yaml.as_bytes()).ok()
     }
 

@@ -45,19 +45,9 @@ impl VerifiedTexts {
             .map(String::as_str)
     }
 
-    /// Keeps the text of each page, and says whether all could be saved.
+    /// Keeps the text of each page that has changed, and says whether all could be saved. A page's
+    /// digest must cover its path and its text.
     pub fn keep<P: Sync>(
-        self,
-        pages: &[P],
-        path_of: impl Fn(&P) -> &PagePath + Sync,
-        text_of: impl Fn(&P) -> Option<String> + Sync,
-    ) -> bool {
-        self.folder.is_some_and(|folder| write(&folder, pages.iter(), path_of, text_of).is_ok())
-    }
-
-    /// Like [`keep`](Self::keep), but reads no text that is kept already. A page's digest must
-    /// cover its path and its text.
-    pub fn keep_changed<P: Sync>(
         self,
         pages: &[P],
         path_of: impl Fn(&P) -> &PagePath + Sync,

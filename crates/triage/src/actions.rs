@@ -122,11 +122,7 @@ impl Triage<'_> {
     }
 
     /// Forgets which items were skipped, so that the next triage offers them again.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the state folder cannot be written.
-    pub fn reopen_skipped(&mut self) -> Result<(), Error> {
+    pub(crate) fn reopen_skipped(&mut self) -> Result<(), Error> {
         let skipped = self.answers.all().filter(|(_, answer)| answer.verdict == Choice::Skipped);
         let reopened: Vec<_> =
             skipped.map(|(_, it)| Answer { verdict: Choice::Open, ..it.clone() }).collect();

@@ -67,7 +67,7 @@ impl Triage<'_> {
     }
 
     /// The files with edits that never came back, as after a crash or a text that was no page.
-    pub fn unfinished_edits(&self) -> Vec<Utf8PathBuf> {
+    pub(crate) fn unfinished_edits(&self) -> Vec<Utf8PathBuf> {
         let names = self.folder.names(ENDING).unwrap_or_default();
         names
             .iter()

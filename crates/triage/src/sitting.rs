@@ -30,8 +30,6 @@ pub struct Sitting {
 pub struct Finished {
     /// The receipt and its line, unless there is nothing to sign.
     pub request: Option<SigningRequest>,
-    /// What to tell the reviewer in case their tool cannot find the key.
-    pub advice: Option<String>,
     /// The files that hold an erased note's text or secret, and that the line leaves alone.
     pub other_matches: Vec<Holder>,
     /// The erased records that are back in the vault, or that a page or proposal still cites.
@@ -134,7 +132,6 @@ impl Sitting {
         triage.reopen_skipped()?;
         Ok(Some(Finished {
             request,
-            advice: self.signatory.advice.clone(),
             other_matches: self.other_matches(plan, &survey)?,
             unfinished_erasures: unfinished_erasures(&survey).into_iter().collect(),
             unfinished_edits: triage.unfinished_edits(),

@@ -68,11 +68,7 @@ impl Settings {
 
 impl<'a> Triage<'a> {
     /// Lists what waits, and takes up the answers in `folder` that still hold.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the state folder cannot be used.
-    pub fn open(
+    pub(crate) fn open(
         survey: &'a Survey,
         settings: Settings,
         folder: &'a TriageFolder,
@@ -100,7 +96,7 @@ impl<'a> Triage<'a> {
     }
 
     /// The same triage, for a reviewer whose working folder has these projects. They count as known.
-    pub fn in_projects(self, projects_here: Vec<String>) -> Self {
+    pub(crate) fn in_projects(self, projects_here: Vec<String>) -> Self {
         Self { projects_here, ..self }
     }
 
@@ -110,7 +106,7 @@ impl<'a> Triage<'a> {
     }
 
     /// What gives the cards their warnings.
-    pub fn advisor(&self) -> &Advisor<'a> {
+    pub(crate) fn advisor(&self) -> &Advisor<'a> {
         &self.advisor
     }
 

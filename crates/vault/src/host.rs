@@ -13,6 +13,8 @@ use std::{
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cap_std::fs::Dir;
+/// The path with its links resolved, as clients and Git write it.
+pub use dunce::canonicalize as real_path;
 use ziggurat_canon::{Limit, text};
 
 use crate::{Cause, FileError};
@@ -42,6 +44,28 @@ pub fn read(path: &Utf8Path, limit: Limit) -> Result<Vec<u8>, FileError> {
         return Err(FileError::new(path, Cause::TooLarge(limit)));
     }
     Ok(bytes)
+}
+
+/// Reads a regular file of at most `most_bytes`, and never waits for the writer of a pipe.
+///
+/// # Errors
+///
+/// Gives `InvalidInput` for another kind of file, and `FileTooLarge` past the limit.
+pub fn read_regular(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    let file = options.read(true).open(path)?;
+    let (found, mut bytes) = (file.metadata()?, Vec::new());
+    if !found.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+    }
+    if found.len() <= most_bytes {
+        bytes.reserve(found.len() as usize);
+        file.take(most_bytes + 1).read_to_end(&mut bytes)?;
+    }
+    let is_too_large = found.len().max(bytes.len() as u64) > most_bytes;
+    if is_too_large { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
 }
 
 /// Reads a file or a pipe as text.
@@ -79,6 +103,17 @@ pub fn private_folder(path: impl AsRef<Path>) -> io::Result<Dir> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(&path)?;
     Dir::open_ambient_dir(path, cap_std::ambient_authority())
+}
+
+/// Replaces a file in a [private folder](private_folder), and returns once it is safely on disk.
+///
+/// # Errors
+///
+/// Fails if the folder cannot be written.
+pub fn write_private(path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
+    let folder = private_folder(folder).inspect(ziggurat_atomic::sweep)?;
+    ziggurat_atomic::Staged::write(&folder, bytes)?.replace_durably(name)
 }
 
 /// The same path, known to be UTF-8.

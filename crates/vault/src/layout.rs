@@ -27,7 +27,7 @@ pub const ADAPTERS: &str = "config/adapters.yaml";
 /// Git's settings for the vault's files.
 pub const GIT_ATTRIBUTES: &str = ".gitattributes";
 /// The file whose presence makes a folder a vault.
-pub const MARKER: &str = "config/ziggurat.yaml";
+pub(crate) const MARKER: &str = "config/ziggurat.yaml";
 
 /// Whether a name is a dotfile, or what an editor leaves beside the real file.
 pub fn is_leftover(name: &str) -> bool {

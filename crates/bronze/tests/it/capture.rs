@@ -57,7 +57,8 @@ proptest! {
         let vault = Vault::new();
         let path = capture(&vault, "inbox/a.md", &text, &Labels::default()).unwrap().source_path;
         vault.write(path.as_str(), vault.read(path.as_str()) + &added);
-        let catalog = Catalog::scan(&site(&vault));
+        let site = site(&vault);
+let catalog = Catalog::of(site.vault().markdown_below("bronze"), |it| ziggurat_bronze::verify(&site, it));
         prop_assert!(catalog.records().is_empty());
         prop_assert_eq!(catalog.rejected()[0].kind.as_str(), "lineage.hash-mismatch");
     }

@@ -7,6 +7,7 @@ use std::{
 
 use serde_json::Value;
 use ziggurat_clients::{Client, without_lone_surrogates};
+use ziggurat_vault::host;
 
 use super::{Finder, Wanted, is_package_folder};
 use crate::{
@@ -143,7 +144,7 @@ impl Finder<'_> {
         let named = imports(text).ok_or(Problem::TooMany)?;
         self.spend(named.len())?;
         // One client counts from the link's folder, and another from its target's.
-        let real = disk::real_path(&wanted.path).unwrap_or_else(|_| wanted.path.clone());
+        let real = host::real_path(&wanted.path).unwrap_or_else(|_| wanted.path.clone());
         let folders = BTreeSet::from([wanted.path.parent(), real.parent()]);
         for folder in folders.into_iter().flatten() {
             for path in &named {
@@ -197,7 +198,7 @@ impl Finder<'_> {
         around: &mut Vec<PathBuf>,
         files: &mut Vec<PathBuf>,
     ) -> Result<(), Problem> {
-        let real = disk::real_path(folder).map_err(|error| Problem::Unreadable(error.kind()))?;
+        let real = host::real_path(folder).map_err(|error| Problem::Unreadable(error.kind()))?;
         if around.contains(&real) {
             self.refuse(folder, Problem::LinkLoop);
             return Ok(());

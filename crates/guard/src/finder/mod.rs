@@ -12,6 +12,7 @@ use std::{
 };
 
 use ziggurat_clients::Client;
+use ziggurat_vault::host;
 
 use self::{configured::Configured, marketplaces::Catalog};
 use crate::{
@@ -170,5 +171,5 @@ pub(crate) fn is_package_folder(name: &OsStr) -> bool {
 }
 
 fn leads_out_of(top: &Path, link: &Path) -> bool {
-    disk::real_path(link).is_ok_and(|real| !real.starts_with(top))
+    host::real_path(link).is_ok_and(|real| !real.starts_with(top))
 }

@@ -32,7 +32,7 @@ const IN_MEMORY: usize = 16 * MIB as usize;
 
 /// One import of files and folders.
 #[derive(Debug)]
-pub struct Batch {
+pub(crate) struct Batch {
     /// The keys of the paths that the person named.
     roots: Vec<String>,
     home: Option<String>,
@@ -46,8 +46,7 @@ pub struct Batch {
 
 /// What comparing an import with the earlier ones found.
 #[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Findings {
+pub(crate) struct Findings {
     /// Each folder or file that was recognised, with the path that it was first imported from.
     pub recognised: Vec<(String, String)>,
     /// The files that were imported before, and are now deleted, empty or excluded.
@@ -57,7 +56,7 @@ pub struct Findings {
 impl Batch {
     /// `roots` are the absolute paths that the person named, with links resolved. No page is
     /// named after `home`.
-    pub fn new(roots: &[PathBuf], home: Option<&Path>) -> Self {
+    pub(crate) fn new(roots: &[PathBuf], home: Option<&Path>) -> Self {
         Self {
             roots: roots.iter().map(|root| key::of(&shown(root))).collect(),
             home: home.map(|home| key::of(&shown(home))),
@@ -70,10 +69,7 @@ impl Batch {
 
     /// Holds a file's document for [`deliver`](Self::deliver). An item of an export is known by its
     /// ID and need not wait, so this says whether it took the document.
-    ///
-    /// # Errors
-    /// If the temporary file cannot be written.
-    pub fn hold(
+    pub(crate) fn hold(
         &mut self,
         projects: &[String],
         document: &SourceDocument,
@@ -97,17 +93,14 @@ impl Batch {
     }
 
     /// Notes a skip, so that a file which could not be read is not taken for a deleted one.
-    pub fn note(&mut self, skip: &Skip) {
+    pub(crate) fn note(&mut self, skip: &Skip) {
         if !skip.reason.ends_earlier_import() {
             self.unread.insert(key::of(&skip.path));
         }
     }
 
     /// Puts what is new or changed in the inbox, and tells `report` what became of each document.
-    ///
-    /// # Errors
-    /// If the inbox cannot be written.
-    pub fn deliver(
+    pub(crate) fn deliver(
         mut self,
         inbox: &mut Inbox,
         now: Timestamp,

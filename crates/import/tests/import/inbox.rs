@@ -18,7 +18,9 @@ fn this_machine_knows_which_import_wrote_a_record() {
         let inbox =
             Inbox::new(&site, ziggurat_loader::Loader::plain(&site).catalog(), root.inbox_writer());
         let document = import_file(name, "Leeks.\r\n").documents.remove(0);
-        let Ok(Delivery::Written(file)) = inbox.deliver(&document, now) else { unreachable!() };
+        let Ok(Delivery::Written(file)) = inbox.deliver(&[], &document, now) else {
+            unreachable!()
+        };
         inbox.finish(vec![name.into()], now).unwrap();
         let mut ingest = Ingest::new(&site, root.bronze_writer());
         ingest.capture(&file, &Labels::default(), now).unwrap().sha256

@@ -114,7 +114,6 @@ fn a_forged_index_of_an_operators_profile_serves_nothing_private_or_unstaged() {
         let index = index_of(&garden, profile.as_str(), &chunks);
         garden.write(&format!(".ziggurat/{profile}-index.json"), index.to_string());
         let reader = Reader::new(garden.site(), profile);
-        assert_eq!(reader.check(now()), Ok(chunks.len()));
-        assert!(titles(reader.search("water", 10, now())).is_empty());
+        assert!(titles(reader.find(&ziggurat_index::Search::new("water"), now())).is_empty());
     }
 }

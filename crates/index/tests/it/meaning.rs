@@ -38,7 +38,8 @@ fn every_profile_is_searched_by_meaning_and_still_serves_only_what_verifies() {
     assert_eq!(garden.build().notice, None);
     garden.tamper(&edited.path, "sunrise", "sundown");
     for profile in [Profile::Gold, Profile::Review] {
-        let answer = Reader::new(garden.site(), profile).search("irrigation", 10, now());
+        let answer = Reader::new(garden.site(), profile)
+            .find(&ziggurat_index::Search::new("irrigation"), now());
         assert_eq!(titles(answer), ["leeks"], "{profile}");
     }
 }

@@ -26,11 +26,17 @@ fn each_profile_serves_gold_and_the_policy_safe_texts_of_its_own_tier() {
         (Profile::Evidence, vec![["bronze", "captured", "letter", "Water the letter.\n"], page]),
     ] {
         let reader = Reader::new(garden.site(), profile);
-        let hits = reader.search("water", 10, now()).unwrap().hits;
-        let text = |citation| reader.read(citation, now()).unwrap().body().to_owned();
+        let hits = reader.find(&ziggurat_index::Search::new("water"), now()).unwrap().hits;
         let mut found: Vec<_> = hits
             .into_iter()
-            .map(|it| [it.tier.to_string(), it.status.into(), it.heading, text(it.citation_id)])
+            .map(|it| {
+                [
+                    it.tier.to_string(),
+                    it.status.into(),
+                    it.heading,
+                    format!("{}\n", it.excerpt.trim_end()),
+                ]
+            })
             .collect();
         found.sort();
         assert_eq!(found, expected);
@@ -69,7 +75,8 @@ fn an_unsigned_text_that_changed_or_became_private_is_withheld() {
         let [proposal, _] = every_tier(&garden);
         let [review, evidence] =
             [Profile::Review, Profile::Evidence].map(|it| Reader::new(garden.site(), it));
-        let found = |reader: &Reader| titles(reader.search("water", 10, now()));
+        let found =
+            |reader: &Reader| titles(reader.find(&ziggurat_index::Search::new("water"), now()));
         assert_eq!((found(&review).len(), found(&evidence).len()), (2, 2));
 
         change(&garden, &proposal);
@@ -94,7 +101,11 @@ fn a_revoked_record_and_a_proposal_that_quotes_it_are_in_no_profile() {
     let garden = Garden::new();
     every_tier(&garden);
     let readers = [Profile::Review, Profile::Evidence].map(|it| Reader::new(garden.site(), it));
-    let found = || readers.each_ref().map(|reader| titles(reader.search("water", 10, now())));
+    let found = || {
+        readers
+            .each_ref()
+            .map(|reader| titles(reader.find(&ziggurat_index::Search::new("water"), now())))
+    };
     assert_eq!(found(), [["A draft", "beans"], ["beans", "letter"]]);
 
     garden.decide(&garden.chair, &day(2), &[revoke_source("Water the letter.\n")]);

@@ -163,7 +163,12 @@ fn a_build_keeps_the_verified_text_again_after_a_caller_has_kept_another() {
     let verified = kept();
 
     let other = |_: &PagePath| Some("Other.".to_owned());
-    assert!(VerifiedTexts::open(&garden.site()).keep(std::slice::from_ref(&path), |it| it, other));
+    assert!(VerifiedTexts::open(&garden.site()).keep(
+        std::slice::from_ref(&path),
+        |it| it,
+        |_| ziggurat_canon::Sha256::of("Other."),
+        other
+    ));
     assert_eq!(kept().unwrap(), "Other.");
     garden.build();
     assert_eq!(kept(), verified);

@@ -159,11 +159,11 @@ impl Intake {
     }
 
     /// Creates one file in `inbox/agent/`.
-    ///
-    /// # Errors
-    ///
-    /// Writes nothing if the note is empty, too large or screened out, or if the inbox is full.
-    pub fn add(&self, note: &SubmittedNote, now: Timestamp) -> Result<InboxPath, ToolRefusal> {
+    pub(crate) fn add(
+        &self,
+        note: &SubmittedNote,
+        now: Timestamp,
+    ) -> Result<InboxPath, ToolRefusal> {
         note.require_valid()?;
         if self.refuses_secrets {
             note.require_no_secret()?;

@@ -124,7 +124,7 @@ impl PublicKey {
     }
 
     /// The key's algorithm.
-    pub fn algorithm(&self) -> KeyAlgorithm {
+    pub(crate) fn algorithm(&self) -> KeyAlgorithm {
         match self.point {
             Point::Ed25519(_) => KeyAlgorithm::Ed25519,
             Point::P256(_) => KeyAlgorithm::P256,

@@ -67,7 +67,7 @@ impl TrustedKey {
     }
 
     /// Whether a decision dated `at` is no later than the key's `retired_at`.
-    pub fn could_decide(&self, at: Timestamp) -> bool {
+    pub(crate) fn could_decide(&self, at: Timestamp) -> bool {
         self.retired_at.is_none_or(|retired_at| at <= retired_at)
     }
 

@@ -109,11 +109,6 @@ impl PendingFiles {
         self.candidates.extend(file.version().map(candidate));
     }
 
-    /// What to tell the reviewer in case their tool cannot find the key.
-    pub fn key_advice(&self) -> Option<&str> {
-        self.signatory.advice.as_deref()
-    }
-
     /// Saves the receipt.
     ///
     /// # Errors

@@ -115,11 +115,6 @@ impl Requester {
 }
 
 impl PendingChange {
-    /// What to tell the reviewer in case their tool cannot find the key.
-    pub fn key_advice(&self) -> Option<&str> {
-        self.signatory.advice.as_deref()
-    }
-
     /// Saves the receipt. If it completes the change, its line puts the new policy in place.
     ///
     /// # Errors

@@ -71,7 +71,7 @@ impl<'a> Eraser<'a> {
     }
 
     /// Looks at this file from outside the vault too.
-    pub fn consider(&mut self, path: Utf8PathBuf, bytes: Vec<u8>) {
+    pub(crate) fn consider(&mut self, path: Utf8PathBuf, bytes: Vec<u8>) {
         if !path.starts_with(self.survey.snapshot.site().vault().path()) {
             self.outside.push((path, bytes));
         }

@@ -16,7 +16,7 @@ use std::{cell::OnceCell, ops::Range};
 pub(crate) use needle::Needle;
 
 use self::{leads::Leads, outline::Scope, window::Matches};
-use crate::{Passage, Query, ScoredDocument};
+use crate::{Passage, Query};
 
 /// How much of its line, on either side, a match needs in order to be understood.
 const MARGIN_CHARS: usize = 200;
@@ -48,11 +48,6 @@ pub struct Excerpter<'a> {
 /// If the body has none of the query's words, that is its beginning.
 pub fn excerpt(query: &Query, body: &str, max_chars: usize) -> String {
     Excerpter::new(body).best(query, None, max_chars).text
-}
-
-/// As [`excerpt`], but from the passage that was close in meaning, if that is how `hit` was found.
-pub fn excerpt_for(hit: &ScoredDocument, query: &Query, body: &str, max_chars: usize) -> String {
-    Excerpter::new(body).best(query, hit.passage, max_chars).text
 }
 
 impl<'a> Excerpter<'a> {

@@ -22,24 +22,8 @@ const MIN_COSINE: f32 = 0.25;
 const MIN_SPREAD: f32 = 0.1;
 
 impl Index {
-    /// As [`search`](Self::search), with closeness to `query_vector` counted in.
-    ///
-    /// Only documents of this index are returned. One with no vectors is ranked by its words.
-    ///
-    /// # Errors
-    ///
-    /// As for `search`, or [`Error::BadVector`] if `query_vector` cannot be compared with `vectors`.
-    pub fn search_fused(
-        &self,
-        query: &Query,
-        vectors: &Vectors,
-        query_vector: &[f32],
-        limit: usize,
-    ) -> Result<Vec<ScoredDocument>, Error> {
-        self.search_compared(query, &vectors.compare(&[query_vector])?, limit)
-    }
-
-    /// As [`search_fused`](Self::search_fused), for a query with any number of vectors.
+    /// As [`search`](Self::search), with closeness in meaning counted in. Only documents of this
+    /// index are returned, and one with no vectors is ranked by its words.
     ///
     /// # Errors
     ///

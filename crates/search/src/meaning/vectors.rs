@@ -47,32 +47,15 @@ pub struct Vectors {
 impl Vectors {
     /// Brings the cache in `dir` to `wanted`, embedding only passages that it has not seen.
     ///
-    /// `progress(done, total)` counts those passages. Work done before a failure is kept. On
+    /// `progress(done, total)` counts those passages, and may stop the work between two batches.
+    /// Work done before a failure is kept. On
     /// success, the vectors of other passages and of other models are removed.
     ///
     /// # Errors
     ///
-    /// If the embedder fails or gives unusable vectors, if `dir` cannot be written, or with
-    /// [`Error::Busy`] if another process is embedding into it.
+    /// If the embedder fails or gives unusable vectors, if `dir` cannot be written, with
+    /// [`Error::Busy`] if another process is embedding into it, or with [`Error::Stopped`].
     pub fn sync(
-        dir: &Dir,
-        wanted: &[DocId],
-        fetch: &(dyn Fn(&DocId) -> Option<Document> + Sync),
-        embedder: &dyn Embedder,
-        progress: &dyn Fn(usize, usize),
-    ) -> Result<Self, Error> {
-        Self::sync_until_stopped(dir, wanted, fetch, embedder, &|done, total| {
-            progress(done, total);
-            ControlFlow::Continue(())
-        })
-    }
-
-    /// As [`sync`](Self::sync), but `progress` may stop it between two batches.
-    ///
-    /// # Errors
-    ///
-    /// As for `sync`, or [`Error::Stopped`].
-    pub fn sync_until_stopped(
         dir: &Dir,
         wanted: &[DocId],
         fetch: &(dyn Fn(&DocId) -> Option<Document> + Sync),
@@ -120,15 +103,6 @@ impl Vectors {
     pub fn compare(&self, query_vectors: &[impl AsRef<[f32]>]) -> Result<Comparison<'_>, Error> {
         let query = query_vectors.iter().map(|values| self.comparable(values.as_ref()));
         Ok(Comparison { vectors: self, query: query.collect::<Result<_, _>>()? })
-    }
-
-    /// Removes all vectors from `dir`. The cache of words stays.
-    ///
-    /// # Errors
-    ///
-    /// If `dir` cannot be written, or another process keeps it locked.
-    pub fn discard(dir: &Dir) -> Result<(), Error> {
-        shelf(dir).clear()
     }
 
     /// How many of the wanted documents are embedded in full.

@@ -11,7 +11,6 @@ use crate::excerpt::Needle;
 /// A query, read once for ranking and for excerpts. Any text is one: there is no syntax to get wrong.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
-    text: String,
     texts_to_embed: Vec<String>,
     pub(crate) is_english: bool,
     pub(crate) terms: Vec<Term>,
@@ -67,12 +66,7 @@ impl Query {
     /// with pasted logs, the most telling 8 KiB are used.
     pub fn new(text: &str) -> Self {
         let prompt = prompt::Prompt::split(text);
-        Self { text: text.to_owned(), texts_to_embed: prompt.readings(), ..weights::read(&prompt) }
-    }
-
-    /// The text as it was given.
-    pub fn text(&self) -> &str {
-        &self.text
+        Self { texts_to_embed: prompt.readings(), ..weights::read(&prompt) }
     }
 
     /// What to embed for a search by meaning: the query, and the question alone if the query also

@@ -1,14 +1,24 @@
-use ziggurat_search::{Error, Query, ScoredDocument, Vectors, excerpt_for};
+use ziggurat_search::{Error, Excerpter, Query, ScoredDocument, Vectors};
 
 use crate::model::{Model, vector};
 use crate::support::{Cache, Pages, ids, padding, places};
+
+fn search_with(
+    index: &ziggurat_search::Index,
+    query: &Query,
+    vectors: &Vectors,
+    vector: &[f32],
+    limit: usize,
+) -> Result<Vec<ScoredDocument>, Error> {
+    index.search_compared(query, &vectors.compare(&[vector])?, limit)
+}
 
 fn vectors(pages: &Pages) -> Vectors {
     Model::new().sync(&Cache::new(), pages, &pages.ids()).unwrap()
 }
 
 fn fused(pages: &Pages, query: &str) -> Vec<ScoredDocument> {
-    pages.index().search_fused(&Query::new(query), &vectors(pages), &vector(query), 10).unwrap()
+    search_with(&pages.index(), &Query::new(query), &vectors(pages), &vector(query), 10).unwrap()
 }
 
 #[test]
@@ -19,7 +29,10 @@ fn a_page_in_other_words_is_found_with_its_passage() {
     let hits = fused(&pages, "vehicle");
     assert_eq!(places(&hits), [2]);
     assert!(
-        excerpt_for(&hits[0], &Query::new("vehicle"), &body, 700).contains("The car needs oil.")
+        Excerpter::new(&body)
+            .best(&Query::new("vehicle"), hits[0].passage, 700)
+            .text
+            .contains("The car needs oil.")
     );
 }
 
@@ -49,7 +62,7 @@ fn only_documents_of_the_index_are_returned_with_or_without_vectors() {
     let cache = Cache::new();
     let vectors = Model::new().sync(&cache, &pages, &ids([0, 1])).unwrap();
     let index = pages.sync(&cache, &ids([1, 2]));
-    let hits = index.search_fused(&Query::new("vehicle"), &vectors, &vector("vehicle"), 10);
+    let hits = search_with(&index, &Query::new("vehicle"), &vectors, &vector("vehicle"), 10);
     assert_eq!(places(&hits.unwrap()), [2, 1]);
 }
 
@@ -58,7 +71,7 @@ fn a_nonsense_query_vector_is_an_error() {
     let pages = Pages::new(&["The car."]);
     let (index, vectors) = (pages.index(), vectors(&pages));
     for nonsense in [&[][..], &[1.0; 3], &[0.0; 4], &[f32::NAN; 4], &[f32::INFINITY; 4]] {
-        let outcome = index.search_fused(&Query::new("car"), &vectors, nonsense, 10);
+        let outcome = search_with(&index, &Query::new("car"), &vectors, nonsense, 10);
         assert!(matches!(outcome, Err(Error::BadVector(_))), "{nonsense:?}");
     }
 }
@@ -70,7 +83,7 @@ fn the_few_pages_that_are_embedded_do_not_pass_better_matches_that_are_not() {
         Pages::new(&[&faint, "Wash the vehicle.", "Wash it.", "Other.", "Other.", "Other."]);
     let vectors = Model::new().sync(&Cache::new(), &pages, &ids([0])).unwrap();
     let query = "wash vehicle";
-    let hits = pages.index().search_fused(&Query::new(query), &vectors, &vector(query), 10);
+    let hits = search_with(&pages.index(), &Query::new(query), &vectors, &vector(query), 10);
     assert_eq!(places(&hits.unwrap()), [1, 2, 0]);
 }
 

@@ -31,7 +31,9 @@ impl Model {
         pages: &Pages,
         wanted: &[DocId],
     ) -> Result<Vectors, ziggurat_search::Error> {
-        Vectors::sync(&cache.dir, wanted, &|id| pages.fetch(id), self, &|_, _| {})
+        Vectors::sync(&cache.dir, wanted, &|id| pages.fetch(id), self, &|_, _| {
+            std::ops::ControlFlow::Continue(())
+        })
     }
 }
 

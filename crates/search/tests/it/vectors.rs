@@ -30,7 +30,11 @@ fn a_cache_that_is_up_to_date_is_only_read() {
     let (pages, cache, model) = (pages(40), Cache::new(), Model::new());
     let reports = RefCell::new(Vec::new());
     let progress = |done, total| reports.borrow_mut().push((done, total));
-    Vectors::sync(&cache.dir, &pages.ids(), &|id| pages.fetch(id), &model, &progress).unwrap();
+    Vectors::sync(&cache.dir, &pages.ids(), &|id| pages.fetch(id), &model, &|done, total| {
+        progress(done, total);
+        std::ops::ControlFlow::Continue(())
+    })
+    .unwrap();
     assert_eq!(reports.take(), [(0, 40), (16, 40), (32, 40), (40, 40)]);
     let (files, _, _) = (cache.files(), pages.fetches(), model.texts());
     Index::discard(&cache.dir).unwrap();
@@ -113,7 +117,7 @@ fn embedding_that_is_stopped_goes_on_where_it_was() {
     let (pages, cache, model) = (pages(40), Cache::new(), Model::new());
     let stop = |done, _| if done < 32 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let fetch = |id: &_| pages.fetch(id);
-    let stopped = Vectors::sync_until_stopped(&cache.dir, &pages.ids(), &fetch, &model, &stop);
+    let stopped = Vectors::sync(&cache.dir, &pages.ids(), &fetch, &model, &stop);
     assert!(matches!(stopped, Err(Error::Stopped)));
     let partial = Vectors::open(&cache.dir, model.name, &pages.ids()).unwrap();
     assert_eq!((partial.len(), partial.is_behind(&cache.dir)), (32, false));

@@ -80,7 +80,6 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     choose_change(terminal, &mut admission.changes, asks);
 
     let request = admission.save()?;
-    admission.key_advice().iter().for_each(|advice| terminal.note(advice));
     let pages: Vec<_> = (admission.candidates.iter())
         .map(|it| json!({
             "path": it.path(), "standing": it.standing, "warnings": it.warnings, "waits": it.will_wait(),

@@ -53,7 +53,6 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     });
 
     let request = pending.save()?;
-    pending.key_advice().iter().for_each(|advice| terminal.note(advice));
     let files: Vec<_> = (pending.candidates.iter())
         .map(|it| json!({"path": it.path, "sha256": it.sha256, "status": it.status, "warnings": it.view.warnings}))
         .collect();

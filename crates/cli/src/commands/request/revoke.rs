@@ -28,7 +28,6 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
         ));
     }
 
-    pending.key_advice().iter().for_each(|advice| terminal.note(advice));
     let details = json!({"falling": falling, "warnings": warnings});
     show::line(terminal, "To sign the revocation, run:", &pending.save()?, details)
 }

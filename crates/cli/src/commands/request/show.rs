@@ -108,7 +108,8 @@ pub(crate) fn line(
     request: &SigningRequest,
     details: Value,
 ) -> Result {
-    let SigningRequest { file, command, .. } = request;
+    let SigningRequest { file, command, advice, .. } = request;
+    advice.iter().for_each(|advice| terminal.note(advice));
     if terminal.json {
         let mut result = serde_json::json!({"file": file, "command": command});
         details.as_object().into_iter().flatten().for_each(|(key, it)| result[key] = it.clone());

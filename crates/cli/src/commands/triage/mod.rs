@@ -125,7 +125,6 @@ fn print(terminal: &Terminal, plan: &Plan, finished: &Finished) -> Result<()> {
         terminal.result(&json!({"file": null, "command": null}), |_| {});
         return Ok(());
     };
-    finished.advice.iter().for_each(|advice| terminal.note(advice));
     let heading = signer::heading("sign your decisions and build");
     show::line(terminal, &heading, request, json!({})).map(drop)
 }

@@ -108,7 +108,6 @@ pub(super) fn run(context: &Context, command: &Command) -> Result {
             "nothing was saved",
         ));
     }
-    pending.key_advice().iter().for_each(|advice| terminal.note(advice));
     show::line(terminal, "To sign the change, run:", &pending.save()?, json!(pending))
 }
 
@@ -132,7 +131,6 @@ pub(crate) fn offer_upgrade(
     if !terminal.confirm("Upgrade the vault now?") {
         return Err(error.into());
     }
-    pending.key_advice().iter().for_each(|advice| terminal.note(advice));
     terminal.note("once the upgrade is signed, run this command again");
     show::line(terminal, &signer::heading("sign the upgrade"), &pending.save()?, json!(pending))
 }
