@@ -25,12 +25,3 @@ pub(crate) fn grouped(program: clap::Command) -> clap::Command {
     let _ = write!(text, "\n{header}Options:{header:#}\n{{options}}");
     program.help_template(text)
 }
-
-#[test]
-fn each_command_is_in_one_group() {
-    let program = <crate::args::Cli as clap::CommandFactory>::command();
-    for command in program.get_subcommands().filter(|it| !it.is_hide_set()) {
-        let groups = GROUPS.iter().filter(|(_, names)| names.contains(&command.get_name()));
-        assert_eq!(groups.count(), 1, "{}", command.get_name());
-    }
-}

@@ -26,8 +26,7 @@ pub struct Connector {
 }
 
 impl Connector {
-    /// The settings with which `client` starts `program` on this vault. They hold the pins that
-    /// were given or else the fingerprint of the policy in force. Their history floor is its newest
+    /// The settings with which `client` starts `program` on this vault. Their floor is its newest
     /// withdrawals, so that nobody can delete those unnoticed.
     ///
     /// # Errors

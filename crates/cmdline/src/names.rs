@@ -108,7 +108,6 @@ pub(crate) fn of_setting(setting: Setting) -> &'static str {
         Setting::Vault => "`ziggurat init`, or --root",
         Setting::Root => "--root",
         Setting::StateFolder => crate::STATE_VARIABLE,
-        Setting::PrivacyLabels => "--sensitivity and --pii of `ziggurat ingest`",
 
         Setting::Sources => "--source",
         Setting::Target => "--target",

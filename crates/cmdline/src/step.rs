@@ -127,8 +127,6 @@ pub enum Setting {
     Root,
     /// Where the state folder is.
     StateFolder,
-    /// The privacy labels of a capture.
-    PrivacyLabels,
 
     /// The records that a model is sent.
     Sources,

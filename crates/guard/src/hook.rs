@@ -15,7 +15,7 @@ use ziggurat_receipt::FileStatus;
 use crate::{Error, GuardedConversation, HomeFolder, Report, Store, message};
 
 /// The shortest time that any client gives a hook by default is 30 seconds.
-const DEADLINE: Duration = Duration::from_secs(20);
+pub const DEADLINE: Duration = Duration::from_secs(20);
 
 /// What the agent is told in place of a tool's result. File names are unsigned text.
 const FOR_AGENT: &str = "Ziggurat stopped this tool call, because instruction files are not signed \
@@ -94,12 +94,8 @@ pub fn cannot_check(mode: GuardMode, moment: Moment, cause: &str) -> Answer {
 ///
 /// # Errors
 ///
-/// Fails if it does not return before a client would give up on its hook.
-pub fn in_time<T: Send + 'static>(check: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-    within(DEADLINE, check)
-}
-
-fn within<T: Send + 'static>(
+/// Fails if it does not return in time.
+pub fn within<T: Send + 'static>(
     deadline: Duration,
     check: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Error> {
@@ -127,25 +123,5 @@ fn object(mode: GuardMode, moment: Moment, lines: Vec<String>) -> Answer {
             Answer { stop: Some(FOR_AGENT.into()), for_person: vec![text], ..Answer::default() }
         }
         _ => Answer { for_person: vec![text], ..Answer::default() },
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{DEADLINE, Duration, thread, within};
-
-    #[test]
-    fn a_check_that_panics_or_hangs_is_an_error() {
-        let crashed = within::<()>(DEADLINE, || panic!()).unwrap_err();
-        let hung = within::<()>(Duration::ZERO, || {
-            loop {
-                thread::park()
-            }
-        })
-        .unwrap_err();
-        assert_eq!(
-            [crashed, hung].map(|it| it.to_string()),
-            ["the check crashed", "the check took too long"]
-        );
     }
 }

@@ -12,8 +12,6 @@ use crate::{GuardedFile, Project, Store};
 
 /// Why a file must not be copied to where the team can read it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message states its case")]
 pub(crate) enum Private {
     #[error("it lies outside the project, so it may be private")]
     Outside,

@@ -18,7 +18,8 @@ use crate::{archive, disk, export};
 pub struct Importer {
     converter: Converter,
     excluded: Vec<PathBuf>,
-    claude_homes: Vec<PathBuf>,
+    /// Claude Code's own folders, whatever their names. Only the memory is taken from them.
+    pub(crate) claude_homes: Vec<PathBuf>,
 }
 
 impl Importer {
@@ -46,13 +47,6 @@ impl Importer {
     pub fn excluding(mut self, folder: PathBuf) -> Self {
         self.excluded.push(folder);
         self
-    }
-
-    /// Takes only the memory from these folders, which are Claude Code's own whatever their names,
-    /// and wherever their links lead.
-    #[must_use]
-    pub(crate) fn with_claude_homes(self, claude_homes: Vec<PathBuf>) -> Self {
-        Self { claude_homes, ..self }
     }
 
     /// Gives `sink` all that the file, folder or zip at `path` holds, until it answers `Break`.

@@ -43,8 +43,13 @@ pub enum Delivery {
 }
 
 impl Inbox {
-    /// Learns from all of Bronze what was imported before.
-    pub fn new(site: &Site, catalog: Catalog, writer: InboxWriter) -> Self {
+    /// Learns from all of Bronze what was imported before. Texts that are `revoked` are left out.
+    pub fn new(
+        site: &Site,
+        catalog: Catalog,
+        revoked: HashSet<Sha256>,
+        writer: InboxWriter,
+    ) -> Self {
         // `finish` reports a state folder that cannot be used.
         let runs = Imports::load(site).unwrap_or_default();
         let latest = latest_imports(&catalog).into_iter();
@@ -57,14 +62,9 @@ impl Inbox {
             versions: marks.map(|it| (it.identity, it.text_sha256, it.parts)).collect(),
             catalog,
             new_aliases: None,
-            revoked: HashSet::new(),
+            revoked,
             written: Mutex::default(),
         }
-    }
-
-    /// The same, leaving out the texts that these revoked hashes name.
-    pub fn without_revoked(self, hashes: impl IntoIterator<Item = Sha256>) -> Self {
-        Self { revoked: hashes.into_iter().collect(), ..self }
     }
 
     /// Writes a document for these projects, unless it is the newest import of its origin or already

@@ -84,9 +84,8 @@ impl Importer {
         mut progress: impl FnMut(),
     ) -> Result<Imported, FileError> {
         let mut audience = Audience::new(projects);
-        let importer = self
-            .excluding(inbox.site.vault().path().into())
-            .with_claude_homes(audience::claude_homes());
+        let mut importer = self.excluding(inbox.site.vault().path().into());
+        importer.claude_homes = audience::claude_homes();
         let resolved = |path: &Path| Some(host::resolve(host::utf8(path).ok()?).ok()?.into());
         let roots: Vec<_> = paths.iter().filter_map(|path| resolved(path.as_ref())).collect();
         let home = host::home().and_then(|home| resolved(home.as_ref()));

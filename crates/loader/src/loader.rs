@@ -48,13 +48,11 @@ impl Loader {
         Self { site: site.clone(), cache: Some(FileCache::load(site).into()) }
     }
 
-    /// Like [`cached`](Self::cached), for a task that looks at most of the vault. It may keep all
-    /// of the cache in memory, which is quicker.
+    /// Like [`cached`](Self::cached), for a task that looks at most of the vault. It may keep all of the cache in
+    /// memory, which is quicker.
     pub fn cached_in_memory(site: &Site) -> Self {
-        Self {
-            site: site.clone(),
-            cache: Some(FileCache::load(site).without_memory_limit().into()),
-        }
+        let cache = FileCache::load(site).without_memory_limit();
+        Self { site: site.clone(), cache: Some(cache.into()) }
     }
 
     /// The same loader, with a handle on the vault as it is now.

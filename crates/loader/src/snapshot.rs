@@ -41,9 +41,9 @@ impl Loader {
     ///
     /// Fails on a vault-wide error, such as a policy that is not the pinned one.
     pub fn snapshot(&self) -> Result<VaultSnapshot, Fault> {
-        let receipts = ReceiptWatch::new(self.site())?.refresh(self, Depth::Files)?;
-        receipts.history.require_complete()?;
-        VaultSnapshot::new(self, receipts, &mut ProposalWatch::default(), Depth::Files)
+        let snapshot = self.snapshot_for_repair()?;
+        snapshot.history().require_complete()?;
+        Ok(snapshot)
     }
 
     /// Like [`snapshot`](Self::snapshot), but a missing receipt is no error, so that reviewers can

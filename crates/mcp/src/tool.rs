@@ -120,11 +120,7 @@ pub fn list(
 }
 
 /// Runs work that reads or writes files, without stalling a runtime that others share.
-///
-/// # Errors
-///
-/// Fails if the runtime shuts down first.
-pub async fn run_blocking<T: Send + 'static>(
+pub(crate) async fn run_blocking<T: Send + 'static>(
     context: &RequestContext<RoleServer>,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, ErrorData> {

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    io,
     ops::ControlFlow,
     time::{Duration, Instant},
 };
@@ -61,12 +60,6 @@ struct Saved {
     conversation: Conversation,
 }
 
-impl Saved {
-    fn parse(bytes: &[u8]) -> io::Result<Self> {
-        Ok(serde_json::from_slice(bytes)?)
-    }
-}
-
 impl RecallHook<'_> {
     /// What the agent should be given for this event, and what the person should be told.
     ///
@@ -83,7 +76,8 @@ impl RecallHook<'_> {
             let file_name = |_: &Event, id: &str| format!("recall-{:.32}", Sha256::of(id));
             ConversationStore::open(self.site.conversations_folder().ok()?.as_ref(), file_name).ok()
         });
-        let before = store.as_ref().and_then(|it| Saved::parse(&it.read(event).ok()??).ok());
+        let parse = |bytes: &[u8]| serde_json::from_slice::<Saved>(bytes).ok();
+        let before = store.as_ref().and_then(|it| parse(&it.read(event).ok()??));
 
         let mut saved = before
             .clone()
@@ -91,12 +85,11 @@ impl RecallHook<'_> {
             .unwrap_or_default();
         if let (None, Some(store)) = (&before, &store) {
             // A damaged parent counts as one that was given nothing.
-            let parse = |bytes: &[u8]| Ok(Saved::parse(bytes).unwrap_or_default());
-            let started_here =
-                |bytes: &[u8]| Saved::parse(bytes).is_ok_and(|it| it.folder == event.folder());
-            let parents = store.parents(event, self.now, parse, started_here);
+            let started_here = |it: &[u8]| parse(it).is_some_and(|it| it.folder == event.folder());
+            let parents = store.parents(event, self.now, |it| Ok(parse(it)), started_here);
             parents
                 .into_iter()
+                .flatten()
                 .flatten()
                 .for_each(|it| saved.conversation.inherit(it.conversation));
         }

@@ -9,7 +9,7 @@ use ziggurat_review::Advisor;
 use ziggurat_state::VerifiedTexts;
 
 use crate::{
-    IncomingPage, Move, Objection, RequestError, Standing, WaitingTexts, effect::Effect,
+    IncomingPage, Objection, RequestError, Standing, WaitingTexts, changes::Move, effect::Effect,
     standing::DOUBTFUL,
 };
 use ziggurat_inspect::{Concealed, DiffLine, WarningKind, concealed, diff};
@@ -28,7 +28,7 @@ pub struct Candidate {
     /// For a draft, why it should be signed only if the reviewer named it.
     pub objection: Option<Objection>,
     /// For a draft, how the signing line moves it in.
-    pub moved: Option<Move>,
+    pub(crate) moved: Option<Move>,
     /// Lines of the signed text that hold more than they show.
     pub concealed: Vec<Concealed>,
     /// What deserves a second look, a sentence each.
@@ -218,6 +218,11 @@ impl Candidate {
     pub fn will_wait(&self) -> bool {
         self.effect.still_needed > 0
             && self.moved.as_ref().is_some_and(|it| it.file.replaces.is_some())
+    }
+
+    /// For a draft, the hash of the file that it replaces, if one is there.
+    pub fn moves_over(&self) -> Option<Option<Sha256>> {
+        self.moved.as_ref().map(|it| it.file.replaces)
     }
 
     /// Its sources, each verified.

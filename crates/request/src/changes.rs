@@ -12,42 +12,38 @@ use crate::preconditions::ShownPage;
 /// What a signing line does besides putting its receipt into the vault, and what that rests on.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FileChanges {
-    /// The files to put into the vault.
-    pub files: Vec<NewFile>,
+    pub(crate) files: Vec<NewFile>,
     /// The files to remove, once the receipt is in the vault.
-    pub removals: Vec<SeenFile>,
+    pub(crate) removals: Vec<SeenFile>,
     /// The pages that the receipt admits.
-    pub shown: Vec<ShownPage>,
+    pub(crate) shown: Vec<ShownPage>,
 }
 
 /// A file for the vault.
 #[derive(Clone, Debug)]
-pub struct NewFile {
-    /// Its place in the vault.
-    pub to: VaultPath,
-    /// What it holds.
-    pub bytes: Arc<[u8]>,
+pub(crate) struct NewFile {
+    pub(crate) to: VaultPath,
+    pub(crate) bytes: Arc<[u8]>,
     /// The hash of the file that it replaces, if one is there.
-    pub replaces: Option<Sha256>,
+    pub(crate) replaces: Option<Sha256>,
 }
 
 /// A draft that goes into the vault.
 #[derive(Clone, Debug)]
-pub struct Move {
+pub(crate) struct Move {
     /// The draft, which is removed afterwards.
-    pub from: SeenFile,
-    /// Its copy.
-    pub file: NewFile,
+    pub(crate) from: SeenFile,
+    pub(crate) file: NewFile,
 }
 
 /// A file as the reviewer saw it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SeenFile {
+pub(crate) struct SeenFile {
     /// Its absolute path, with no link in it.
-    pub path: Utf8PathBuf,
+    pub(crate) path: Utf8PathBuf,
     /// The hash of its bytes, or nothing if there was no file.
-    pub sha256: Option<Sha256>,
+    pub(crate) sha256: Option<Sha256>,
 }
 
 impl NewFile {

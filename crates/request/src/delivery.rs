@@ -11,7 +11,7 @@ use ziggurat_receipt::SignedReceipt;
 use ziggurat_state::{RequestFolder, Site, StateError};
 use ziggurat_vault::layout;
 
-use crate::{NewFile, RequestError, shell::Writer};
+use crate::{RequestError, changes::NewFile, shell::Writer};
 
 const COPIED: &str = RequestFolder::DELIVERED;
 /// The start of the hidden folder's name.

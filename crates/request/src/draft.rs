@@ -9,7 +9,9 @@ use ziggurat_inspect::diff;
 use ziggurat_vault::layout;
 
 use crate::{
-    Candidate, Examiner, Move, NewFile, RequestError, SeenFile, Standing, candidate::first_hidden,
+    Candidate, Examiner, RequestError, Standing,
+    candidate::first_hidden,
+    changes::{Move, NewFile, SeenFile},
 };
 
 /// A page file outside the vault. It would go into `knowledge/` under its own name.

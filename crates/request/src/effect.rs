@@ -9,7 +9,7 @@ use ziggurat_canon::{Limit, PagePath, Sha256};
 use ziggurat_gold::PageText;
 use ziggurat_receipt::{Signer, v1};
 
-use crate::{Candidate, Examiner, RequestError, SeenFile};
+use crate::{Candidate, Examiner, RequestError, changes::SeenFile};
 
 /// What the receipt and its line do with a candidate, in a vault with history.
 #[derive(Clone, Debug, Default)]

@@ -34,7 +34,6 @@ mod waiting;
 
 pub use admission::{Admission, Selection, UnsignedV1};
 pub use candidate::{Candidate, Examiner};
-pub use changes::{Move, NewFile, SeenFile};
 pub use check::{CheckedDecision, CheckedReceipt};
 pub use decisions::Decisions;
 pub use deleted::deleted_pages;

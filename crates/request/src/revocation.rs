@@ -30,7 +30,8 @@ pub struct Revocation {
 pub struct PendingRevocation {
     signatory: Signatory,
     known: KnownDecisions,
-    revocation: Revocation,
+    /// What would be revoked.
+    pub revocation: Revocation,
 }
 
 impl Requester {
@@ -83,11 +84,6 @@ impl Requester {
 }
 
 impl PendingRevocation {
-    /// What would be revoked.
-    pub fn revocation(&self) -> &Revocation {
-        &self.revocation
-    }
-
     /// Saves the receipt.
     ///
     /// # Errors

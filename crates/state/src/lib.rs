@@ -3,20 +3,6 @@
 //! The **state** folder is trusted as the binary is. It holds the [`RememberedPin`], the
 //! [`SeenDecisions`], a reviewer's unsigned work and the last [`VerifiedTexts`]. A [`Site`] joins a
 //! vault to it, and says where other crates may keep their caches.
-//!
-//! ```
-//! use ziggurat_state::{Dismissals, Home, Site};
-//! use ziggurat_vault::Root;
-//!
-//! let folder = tempfile::tempdir()?;
-//! let folder: &camino::Utf8Path = folder.path().try_into()?;
-//! let vault = Root::create(&folder.join("vault"))?.reader();
-//! let site = Site::new(vault, Home::new(&folder.join("state"), &folder.join("cache")));
-//!
-//! Dismissals::add(&site, "a proposal's ID", "Out of scope.", "2026-01-02T03:04:05Z".parse()?)?;
-//! assert!(Dismissals::load(&site)?.contains("a proposal's ID"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod batches;
 mod dismissals;

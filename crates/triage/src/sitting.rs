@@ -3,7 +3,6 @@
 use camino::Utf8PathBuf;
 use ziggurat_bronze::{CaptureError, CaptureOutcome, Ingested};
 use ziggurat_canon::Sensitivity;
-use ziggurat_checkout::projects_of;
 use ziggurat_loader::Survey;
 use ziggurat_request::{
     Candidate, Decisions, Examiner, IncomingPage, RequestError, Requester, Signatory, Signing,
@@ -94,7 +93,7 @@ impl Sitting {
         let (key, page_type) = (self.signatory.key.clone(), config.default_page_type());
         let (signed_files, now) = (self.requester.guard.clone(), self.requester.clock.now());
         let settings = Settings { key, share: self.share, page_type, signed_files, now };
-        Ok(Triage::open(survey, settings, &self.folder)?.in_projects(projects_of(".".into())))
+        Triage::open(survey, settings, &self.folder)
     }
 
     /// Prepares the receipt for a plan that the reviewer has confirmed. The answers are kept until
@@ -157,7 +156,7 @@ impl Sitting {
     /// A page with invisible characters had a warning, and was accepted in spite of it.
     fn examine(&self, plan: &Plan, triage: &Triage<'_>) -> Result<Vec<Candidate>, RequestError> {
         let mut examiner =
-            Examiner::new(triage.advisor(), Some(&self.signatory.key), self.requester.clock.now());
+            Examiner::new(&triage.advisor, Some(&self.signatory.key), self.requester.clock.now());
         let (in_place, moved): (Vec<_>, Vec<_>) = plan.pages.iter().partition(|it| it.is_in_place);
         let examined = in_place.iter().map(|it| examiner.examine(it.page.parsed().clone(), true));
         let mut candidates = examined.collect::<Result<Vec<_>, _>>()?;
@@ -165,8 +164,7 @@ impl Sitting {
         for (planned, file) in moved.iter().zip(self.folder.stage(&drafts)?) {
             let candidate = examiner
                 .examine_draft(IncomingPage::parse(&file, planned.page.text().as_bytes())?, true)?;
-            if candidate.moved.as_ref().is_none_or(|moved| moved.file.replaces != planned.replaces)
-            {
+            if candidate.moves_over() != Some(planned.replaces) {
                 return Err(RequestError::Changed(planned.page.path().clone()));
             }
             candidates.push(candidate);

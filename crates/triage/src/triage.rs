@@ -82,7 +82,7 @@ impl<'a> Triage<'a> {
             answers: Answers::new(survey),
             journal: Journal::load(folder)?,
             opened: HashSet::new(),
-            projects_here: Vec::new(),
+            projects_here: ziggurat_checkout::projects_of(".".into()),
             cursor: 0,
             shown: None,
             survey,
@@ -95,19 +95,9 @@ impl<'a> Triage<'a> {
         Ok(triage)
     }
 
-    /// The same triage, for a reviewer whose working folder has these projects. They count as known.
-    pub(crate) fn in_projects(self, projects_here: Vec<String>) -> Self {
-        Self { projects_here, ..self }
-    }
-
     /// Who triages.
     pub fn settings(&self) -> &Settings {
         &self.settings
-    }
-
-    /// What gives the cards their warnings.
-    pub(crate) fn advisor(&self) -> &Advisor<'a> {
-        &self.advisor
     }
 
     /// All that there is to decide on.

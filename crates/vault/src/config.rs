@@ -20,8 +20,6 @@ pub struct Config {
     pub review_queue_limit: usize,
     /// The vocabulary of page types.
     pub page_types: Vec<String>,
-    /// The vocabulary of tags.
-    pub tags: Vec<String>,
     /// The local model servers.
     pub adapters: Adapters,
 }
@@ -80,7 +78,8 @@ struct DomainFile {
 #[serde(deny_unknown_fields, default)]
 struct Domain {
     page_types: Vec<String>,
-    tags: Vec<String>,
+    #[serde(rename = "tags")]
+    _tags: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -120,13 +119,11 @@ impl VaultReader {
         }
         let lifecycle = self.section::<General>(layout::MARKER)?.and_then(|file| file.lifecycle);
         let domain = self.section::<DomainFile>("config/domain.yaml")?.map(|file| file.domain);
-        let Domain { page_types, tags } = domain.unwrap_or_default();
         let adapters = self.section::<AdaptersFile>(layout::ADAPTERS)?;
         Ok(Config {
             review_queue_limit: lifecycle
                 .map_or(DEFAULT_QUEUE_LIMIT, |it| it.review_queue_limit.0.get()),
-            page_types,
-            tags,
+            page_types: domain.unwrap_or_default().page_types,
             adapters: adapters.and_then(|file| file.adapters).unwrap_or_default(),
         })
     }

@@ -16,7 +16,7 @@ const GIT_ATTRIBUTE: &str = "authorizations/** -text";
 /// Opens a [`Vault`] with other folders or another clock than the standard ones.
 #[derive(Clone, Debug)]
 pub struct Builder {
-    trust: Trust,
+    pub(crate) trust: Trust,
     state: Option<PathBuf>,
     cache: Option<PathBuf>,
     clock: Clock,
@@ -155,11 +155,6 @@ impl Builder {
         })?;
         RememberedPin::accept(vault.site(), policy.fingerprint(), &policy)?;
         Ok(Initialized::new(vault, created))
-    }
-
-    #[cfg(feature = "guard")]
-    pub(crate) fn has_pin(&self) -> bool {
-        !self.trust.pins.is_empty()
     }
 
     pub(crate) fn user(&self) -> Option<User> {

@@ -1,9 +1,10 @@
 //! The local model servers that this machine lets a vault use.
 
+use ziggurat_index::check_endpoint;
 use ziggurat_state::Endpoints;
 pub use ziggurat_state::{Endpoint, EndpointChoice, Purpose};
 
-use crate::{Result, Vault};
+use crate::{Error, Result, Vault};
 
 impl Vault {
     /// The server that is used for a purpose, or the one that the vault suggests in vain.
@@ -23,14 +24,8 @@ impl Vault {
     /// Fails with `invalid_endpoint` unless the URL is plain HTTP on loopback, and as
     /// [`endpoint`](Self::endpoint) does.
     pub fn set_endpoint(&self, purpose: Purpose, endpoint: Option<Endpoint>) -> Result<()> {
-        if let Some(Err(rule)) = endpoint.as_ref().map(|it| ziggurat_index::check_endpoint(&it.url))
-        {
-            return Err(crate::Error::new(
-                "invalid_endpoint",
-                rule,
-                "name a server on this machine",
-            ));
-        }
+        let invalid = |rule| Error::new("invalid_endpoint", rule, "name a server on this machine");
+        endpoint.iter().try_for_each(|it| check_endpoint(&it.url)).map_err(invalid)?;
         Ok(Endpoints::set(self.site(), &self.config()?.adapters, purpose, endpoint)?)
     }
 }

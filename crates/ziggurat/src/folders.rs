@@ -58,15 +58,11 @@ impl Folders {
         &self.cache
     }
 
-    /// Each folder, after the variable that would give it to another process.
-    pub fn variables(&self) -> [(&'static str, &Utf8Path); 2] {
-        [(STATE_VARIABLE, &self.state), (CACHE_VARIABLE, &self.cache)]
-    }
-
-    /// Those of the [`variables`](Self::variables) that are not the system's usual folders.
+    /// Each folder that is not the usual one, after the variable that gives it to another process.
     #[cfg(feature = "review")]
     pub(crate) fn chosen(&self) -> Vec<(&'static str, Utf8PathBuf)> {
-        let chosen = self.variables().into_iter().zip(self.is_chosen).filter(|(_, it)| *it);
-        chosen.map(|((name, folder), _)| (name, folder.into())).collect()
+        let all = [(STATE_VARIABLE, &self.state), (CACHE_VARIABLE, &self.cache)];
+        let chosen = all.into_iter().zip(self.is_chosen).filter(|(_, it)| *it);
+        chosen.map(|((name, folder), _)| (name, folder.clone())).collect()
     }
 }

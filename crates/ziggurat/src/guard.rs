@@ -48,7 +48,7 @@ impl Builder {
     ///
     /// Fails with `guard.project-vault` if there is no other, and as [`open`](Self::open) does.
     pub fn open_to_guard(self, named: Option<&Path>, project: &Path) -> Result<Vault> {
-        match judging_vault(named, project, self.user().as_ref(), self.has_pin())? {
+        match judging_vault(named, project, self.user().as_ref(), !self.trust.pins.is_empty())? {
             Some(vault) => self.open(vault),
             None => self.discover("."),
         }
@@ -118,7 +118,7 @@ pub fn answer(
         let report = check.judge(&vault.loader()?, vault.now())?;
         Ok((!report.pass).then(|| hook::objection(mode, moment, &report, &vault.command_line())))
     };
-    match hook::in_time(check).map_err(Error::from).flatten() {
+    match hook::within(hook::DEADLINE, check).map_err(Error::from).flatten() {
         Ok(objection) => objection.unwrap_or_default(),
         Err(error) => {
             cannot_check(mode, moment, &format!("{error} [{}]; {}", error.code(), error.hint()))

@@ -41,10 +41,10 @@ impl Vault {
     ) -> Result<Imported> {
         let loader = self.loader()?;
         // If the policy cannot be read now, an erased text is kept off the queue later.
-        let known = loader.known_decisions().ok();
-        let revoked = known.iter().flat_map(|it| it.revoked_sources().iter().copied());
-        let inbox = Inbox::new(loader.site(), loader.catalog(), self.root()?.inbox_writer())
-            .without_revoked(revoked);
+        let revoked =
+            loader.known_decisions().map(|it| it.revoked_sources().clone()).unwrap_or_default();
+        let inbox =
+            Inbox::new(loader.site(), loader.catalog(), revoked, self.root()?.inbox_writer());
         let unknown_projects = self.unknown_projects(projects);
         let mut imported = importer.import(paths, projects, inbox, &self.clock, progress)?;
         imported.warnings.splice(..0, unknown_projects);

@@ -73,11 +73,6 @@ impl Vault {
         self.site.pins()
     }
 
-    /// Whether a given or a remembered pin keeps it from accepting any policy.
-    pub fn is_pinned(&self) -> bool {
-        self.site.is_pinned()
-    }
-
     /// The hashes of the receipts that it must hold.
     pub fn floors(&self) -> &[Sha256] {
         self.site.floors()

@@ -101,7 +101,9 @@ impl Cards<'_> {
         }
         let page = candidate.path().clone();
         let offer = match has_hidden {
-            _ if candidate.moved.is_some() => Offer::new("Read it and co-sign", Step::Triage),
+            _ if candidate.moves_over().is_some() => {
+                Offer::new("Read it and co-sign", Step::Triage)
+            }
             true => Offer::new(
                 "Read it, invisible characters included, and sign",
                 Step::SignPageWithHidden { page },

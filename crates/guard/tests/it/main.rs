@@ -2,8 +2,9 @@
 
 #![allow(clippy::disallowed_methods, clippy::unwrap_used)]
 
-#[cfg(unix)]
 mod bad_input;
+#[cfg(unix)]
+mod deadline;
 mod finding;
 mod hashing;
 mod plugins;

@@ -15,8 +15,12 @@ fn this_machine_knows_which_import_wrote_a_record() {
         Site::new(root.reader(), Home::new(inside("state").as_ref(), inside("cache").as_ref()));
     let now = "2026-03-01T00:00:00Z".parse().unwrap();
     let hashes = ["a.md", "b.md"].map(|name| {
-        let inbox =
-            Inbox::new(&site, ziggurat_loader::Loader::plain(&site).catalog(), root.inbox_writer());
+        let inbox = Inbox::new(
+            &site,
+            ziggurat_loader::Loader::plain(&site).catalog(),
+            Default::default(),
+            root.inbox_writer(),
+        );
         let document = import_file(name, "Leeks.\r\n").documents.remove(0);
         let Ok(Delivery::Written(file)) = inbox.deliver(&[], &document, now) else {
             unreachable!()

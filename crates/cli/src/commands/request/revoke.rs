@@ -2,17 +2,13 @@ use serde_json::json;
 use ziggurat::request::Revocation;
 
 use super::{args::Args, show};
-use crate::{
-    context::Context,
-    failure::{Failure, Result},
-    terminal::BAD,
-};
+use crate::{context::Context, failure::Result, terminal::BAD};
 
 pub(super) fn run(context: &Context, args: &Args) -> Result {
     let (terminal, reason) = (&context.terminal, args.reason.as_deref().unwrap_or_default());
     let (signing, pages) = (args.signing()?, args.named_pages(context)?);
     let pending = context.vault.request_revocation(&signing, &pages, &args.source, reason)?;
-    let Revocation { pages, sources, falling, warnings, .. } = pending.revocation();
+    let Revocation { pages, sources, falling, warnings, .. } = &pending.revocation;
 
     pages.iter().for_each(|page| terminal.err.labelled(BAD, "revokes", page));
     for source in sources {
@@ -21,11 +17,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     falling.iter().for_each(|page| terminal.err.labelled(BAD, "falls with it", page));
     warnings.iter().for_each(|warning| terminal.warn(warning));
     if !args.yes && terminal.can_ask() && !terminal.confirm("Prepare this revocation?") {
-        return Err(Failure::new(
-            "request.nothing",
-            "there is nothing to sign",
-            "nothing was saved",
-        ));
+        return Err(show::declined());
     }
 
     let details = json!({"falling": falling, "warnings": warnings});

@@ -126,3 +126,7 @@ pub(crate) fn line(
     }
     Ok(Outcome::Success)
 }
+
+pub(crate) fn declined() -> Failure {
+    Failure::new("request.nothing", "there is nothing to sign", "nothing was saved")
+}

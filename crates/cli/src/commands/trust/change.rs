@@ -102,11 +102,7 @@ pub(super) fn run(context: &Context, command: &Command) -> Result {
     let pending = vault.request_change(&signer.key.signing(reviewer)?, change)?;
     show::change(terminal.err, &pending);
     if asks && !terminal.confirm("Prepare this change?") {
-        return Err(Failure::new(
-            "request.nothing",
-            "there is nothing to sign",
-            "nothing was saved",
-        ));
+        return Err(show::declined());
     }
     show::line(terminal, "To sign the change, run:", &pending.save()?, json!(pending))
 }

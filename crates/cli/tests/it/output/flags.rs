@@ -74,3 +74,20 @@ fn a_dash_is_stdout_and_never_a_file() {
     assert_eq!(ziggurat.run(&["mcp", "--log", "-"]).code, Some(2));
     assert!(!vault.exists("-"));
 }
+
+#[test]
+fn the_help_lists_each_command_once_and_the_daily_ones_first() {
+    let (_vault, ziggurat) = crate::setup();
+    let (help, manual) =
+        (ziggurat.run(&["--help"]).ok().stdout, ziggurat.run(&["man"]).ok().stdout);
+    let rows = help.split("Options:").next().unwrap().lines().filter(|it| it.starts_with("  "));
+    let mut listed =
+        Vec::from_iter(rows.map(|it| it.split_whitespace().next().unwrap().to_uppercase()));
+    assert_eq!(listed[..2], ["STATUS", "TRIAGE"]);
+    let sections =
+        manual.lines().filter_map(|it| it.strip_prefix(".SH \"ZIGGURAT ")?.strip_suffix('"'));
+    let mut all = Vec::from_iter(sections.filter(|it| !it.contains(' ')));
+    all.sort_unstable();
+    listed.sort();
+    assert_eq!(listed, all);
+}
