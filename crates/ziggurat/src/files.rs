@@ -1,12 +1,7 @@
 //! The files outside a vault that a person names, such as drafts and public keys.
 #![expect(clippy::disallowed_methods, reason = "the facade reaches the clock and the host here")]
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::PathBuf,
-    time::SystemTime,
-};
+use std::{fs::File, io, path::PathBuf, time::SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat_canon::Timestamp;

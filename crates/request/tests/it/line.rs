@@ -101,8 +101,8 @@ fn a_new_policy_goes_in_after_its_receipt_so_the_vault_never_stops() {
     let change = || PolicyEdit::MaxVerificationAgeDays(30.try_into().unwrap());
     for stop in ["unchanged ", "trust.yaml ", " build "] {
         let mut desk = Desk::new();
-        desk.requester.site =
-            desk.requester.site.clone().pinned(&[desk.policy().fingerprint().parse().unwrap()]);
+        let pin = desk.survey().snapshot.ledger().policy().fingerprint();
+        desk.requester.site = desk.requester.site.clone().pinned(&[pin]);
         desk.served_page("a", "Old.\n");
         let request =
             desk.requester.change(&desk.signing("editor"), change()).unwrap().save().unwrap();
@@ -110,7 +110,7 @@ fn a_new_policy_goes_in_after_its_receipt_so_the_vault_never_stops() {
         assert_eq!(desk.served().len(), 1);
         desk.run(&request).unwrap();
         assert!(desk.vault.read("config/trust.yaml").contains("days: 30"));
-        assert!(desk.called().contains(&desk.policy().fingerprint()));
+        assert!(desk.called().contains(&pin.to_string()));
     }
 }
 
@@ -121,8 +121,9 @@ fn a_new_text_waits_in_the_vault_until_its_last_signature_moves_it_in() {
     desk.served_page("a", "Old.\n");
     desk.run(&desk.admit(&["a"])).unwrap();
     let waiting = || desk.vault.files("authorizations/waiting").len();
+    let new = desk.draft("a", "New.\n");
     for copies in 1..=2 {
-        desk.draft("a", "New.\n");
+        desk.vault.write("../drafts/a.md", new.text());
         desk.run(&desk.admit(&[])).unwrap();
         assert_eq!((&*desk.served()["a"], waiting()), ("Old.\n", copies));
     }

@@ -65,7 +65,7 @@ fn without_history_only_renewals_and_revocations_can_be_signed() {
     let (desk, mut decisions) = (without_history(), Decisions::default());
     desk.vault.signed_page("old", "Old.\n");
     desk.vault.page("new", "New.\n");
-    assert_eq!(desk.receipt(&desk.admit(&["old"]))["schema_version"], 2);
+    assert_eq!(desk.receipt(&desk.admit(&["old"]))["domain"], "ziggurat-authorization-receipt-v2");
     assert_eq!(
         desk.admission(&desk.signing("editor"), &["new"]).err(),
         Some(ziggurat_request::RequestError::NeedsHistory)

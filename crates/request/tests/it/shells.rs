@@ -56,5 +56,8 @@ fn the_line_for_powershell_has_the_same_steps_in_its_own_words() {
         [1, 3].map(line).join("\n"),
         concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/powershell.txt"),
     );
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(file, &lines).unwrap();
+    }
     assert_eq!(lines, std::fs::read_to_string(file).unwrap());
 }

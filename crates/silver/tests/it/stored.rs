@@ -5,6 +5,7 @@ use ziggurat_canon::{BronzePath, Finding};
 use ziggurat_silver::{Proposal, Summary};
 use ziggurat_state::Site;
 use ziggurat_testkit::{Vault, sha256};
+use ziggurat_vault::{Cause, FileError};
 
 use crate::support::*;
 
@@ -17,11 +18,8 @@ fn with_proposal() -> (Vault, String, Value) {
 }
 
 fn summary(site: &Site, path: &str) -> Result<Summary, Finding> {
-    let snapshot = ziggurat_loader::VaultSnapshot::take(site).unwrap();
-    let valid = snapshot.proposals().iter().find(|it| it.path.as_str() == path);
-    let malformed =
-        || snapshot.malformed_proposals().iter().find(|it| it.path == path).unwrap().clone();
-    valid.map(|it| (**it).clone()).ok_or_else(malformed)
+    let bad_name = |_| ziggurat_silver::unreadable(&FileError::new(path, Cause::BadName));
+    ziggurat_silver::read(site.vault(), &path.parse().map_err(bad_name)?).map(|it| it.0)
 }
 
 fn cited_records(site: &Site, summary: &Summary) -> Result<usize, &'static str> {

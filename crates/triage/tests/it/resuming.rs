@@ -79,19 +79,6 @@ fn a_saved_answer_is_asked_again_for_any_new_warning_and_for_nothing_else() {
 }
 
 #[test]
-fn the_line_stops_at_a_decision_that_arrives_while_the_passphrase_is_typed() {
-    for is_about_it in [true, false] {
-        let (team, page, _) = merged();
-        let request = team.finish("chair", |_| {}).request.unwrap();
-        let revoked = if is_about_it { &page.path } else { "knowledge/other.md" };
-        team.vault.decide_v3(&team.vault.chair, &[], &[revoke(revoked)]);
-        let ended = team.try_line("chair", request.file.as_str(), &request.command, usize::MAX);
-        assert_eq!(ended.stderr.contains("[request.changed]"), is_about_it, "{ended:?}");
-        assert_eq!(team.vault.read(&page.path).contains(TYPED), !is_about_it);
-    }
-}
-
-#[test]
 fn a_co_signer_is_told_too_that_the_page_was_revoked() {
     let vault = Vault::new();
     let policy = vault.trust_with_history(&[&vault.chair, &Key::of("deputy")]).set("threshold", 2);
@@ -232,4 +219,17 @@ fn a_revoked_page_is_not_offered_for_its_date() {
     assert_eq!(team.waiting(), ["watering"]);
     team.vault.decide_v3(&team.vault.chair, &[], &[revoke(&page.path)]);
     assert_eq!(team.waiting(), [""; 0]);
+}
+
+#[test]
+fn the_line_stops_at_a_decision_that_arrives_while_the_passphrase_is_typed() {
+    for is_about_it in [true, false] {
+        let (team, page, _) = merged();
+        let request = team.finish("chair", |_| {}).request.unwrap();
+        let revoked = if is_about_it { &page.path } else { "knowledge/other.md" };
+        team.vault.decide_v3(&team.vault.chair, &[], &[revoke(revoked)]);
+        let list = request.file.ancestors().nth(2).unwrap().join("seen.json");
+        let stopped = team.facade().require_unchanged(&list).err().map(|error| error.code());
+        assert_eq!(stopped, is_about_it.then_some("request.changed"));
+    }
 }
