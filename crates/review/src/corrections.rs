@@ -71,7 +71,7 @@ impl Drafter<'_> {
 
     /// Like [`from_records`](Self::from_records). If they all correct one page, the draft replaces
     /// that page by the newest of them.
-    pub(crate) fn from_notes(&self, records: &[&Record]) -> Result<PageDraft, Error> {
+    pub(crate) fn of_notes(&self, records: &[&Record]) -> Result<PageDraft, Error> {
         let claims: Option<Vec<_>> =
             records.iter().map(|it| Some((self.page_corrected_by(it)?, *it))).collect();
         let mut claims = claims.unwrap_or_default();

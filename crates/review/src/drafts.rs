@@ -98,7 +98,7 @@ impl Drafts {
 
         let mut drafts = Drafts::default();
         for group in job.drafter.group(&records, options.page_per_record) {
-            match (job.drafter.from_notes(&group).and_then(|draft| job.finish(draft)), &group[..]) {
+            match (job.drafter.of_notes(&group).and_then(|draft| job.finish(draft)), &group[..]) {
                 (Ok(draft), _) => drafts.pages.push(draft),
                 (Err(error), [only]) => drafts.failures.push(error.about(only.path())),
                 (Err(error), _) => drafts.failures.push(error),

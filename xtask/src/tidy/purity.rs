@@ -6,7 +6,7 @@ const PURE: [&str; 3] = ["canon", "receipt", "gold"];
 #[rustfmt::skip]
 const DEPENDENCIES: &[&str] = &[
     "ziggurat-canon", "ziggurat-receipt", "base64", "deunicode", "ed25519-dalek", "encoding_rs",
-    "hex", "jiff", "memchr", "p256", "serde", "serde_json", "serde_yaml", "sha2", "ssh-key", "strsim",
+    "const-hex", "jiff", "memchr", "p256", "serde", "serde_json", "serde_yaml", "sha2", "ssh-key", "strsim",
     "thiserror", "unicode-properties", "uuid",
 ];
 

@@ -8,6 +8,7 @@ use ziggurat::serve::{
 };
 
 #[rustfmt::skip]
+#[expect(clippy::print_stdout, clippy::print_stderr, reason = "the examples print")]
 #[expect(dead_code, unused_variables, reason = "it only has to compile")]
 fn examples(error: &ziggurat::Error, address: SocketAddr, token: String) -> Result<(), Box<dyn Error>> {
     use ziggurat::{Trust, Vault};

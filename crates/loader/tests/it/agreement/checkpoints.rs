@@ -7,7 +7,6 @@ use proptest::{
     sample::select,
     test_runner::{Config, RngSeed, TestRunner},
 };
-use serde_json::json;
 use ziggurat_loader::{Depth, Gatekeeper, Loader};
 use ziggurat_testkit::{revoke, seeded, settle};
 
@@ -56,11 +55,10 @@ fn a_checkpoint_never_changes_what_a_running_or_a_new_process_serves() {
         });
         outcome.unwrap();
         let [steps, served, had_checkpoint] = *counts.lock();
-        println!(
-            "{}",
-            json!({"history": has_history, "steps": steps, "served": served, "had_checkpoint": had_checkpoint})
+        assert!(
+            served * 4 > steps && had_checkpoint * 2 > steps,
+            "{steps} {served} {had_checkpoint}"
         );
-        assert!(served * 4 > steps && had_checkpoint * 2 > steps);
     };
     thread::scope(|scope| {
         _ = [false, true].map(|has_history| scope.spawn(move || run(has_history)))
