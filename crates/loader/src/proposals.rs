@@ -126,7 +126,7 @@ impl Malformed {
 }
 
 /// The outer error means that the file could not be read, and the inner one that it is malformed.
-fn summarize(
+pub(crate) fn summarize(
     loader: &Loader,
     path: &str,
     stamp: Option<Stamp>,

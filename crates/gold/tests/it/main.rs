@@ -5,7 +5,9 @@
 mod dates;
 mod digest;
 mod editors;
+mod lineage;
 mod projects;
+mod reasons;
 mod rules;
 mod support;
 

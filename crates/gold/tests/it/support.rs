@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use camino::Utf8PathBuf;
 use ziggurat_canon::Timestamp;
 use ziggurat_gold::{PageText, Verdict};
-use ziggurat_loader::{Survey, VaultSnapshot};
+use ziggurat_loader::{Depth, Gatekeeper, Loader, Survey, VaultSnapshot};
 use ziggurat_state::{Home, Site};
 pub(crate) use ziggurat_testkit::seeded;
-use ziggurat_testkit::{Page, Vault};
+use ziggurat_testkit::{Page, Vault, seconds_ago};
 use ziggurat_vault::Root;
 
 pub(crate) const REVIEWED: &str = "2026-01-01T00:00:00Z";
@@ -81,4 +81,12 @@ pub(crate) fn survey(vault: &Vault) -> Survey {
 
 pub(crate) fn findings(survey: &Survey) -> Vec<(&str, &str)> {
     survey.findings.iter().map(|finding| (&*finding.path, finding.code)).collect()
+}
+
+/// Remembers what a build does.
+pub(crate) fn build(vault: &Vault) {
+    let (mut keeper, loader) = (Gatekeeper::default(), Loader::plain(&site(vault)));
+    let survey =
+        Survey::take(keeper.snapshot(&loader, Depth::Files).unwrap(), time(&seconds_ago(0)));
+    keeper.remember_build(&survey, ziggurat_canon::Sha256::of("")).unwrap();
 }

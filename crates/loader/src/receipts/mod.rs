@@ -1,6 +1,6 @@
 //! The policy with every decision under it, from the vault's receipts and this machine's memory.
 
-mod file;
+pub(crate) mod file;
 mod watch;
 
 use std::{collections::BTreeMap, sync::Arc};

@@ -175,3 +175,15 @@ proptest! {
         prop_assert_eq!(cached(&loader(&vault)).0, b"Water.");
     }
 }
+
+#[test]
+fn a_file_of_which_nothing_could_be_learned_is_not_called_malformed() {
+    let vault = Vault::new();
+    let (loader, policy) = (loader(&vault), site(&vault).vault().policy(&[]).unwrap());
+    for name in ["gone.json".to_owned(), "too-long".repeat(40)] {
+        assert!(crate::receipts::file::read(&loader, &name, &policy).is_err());
+        assert!(crate::proposals::summarize(&loader, &name, None).is_err());
+    }
+    assert!(matches!(crate::receipts::file::read(&loader, "config", &policy), Ok(Err(_))));
+    assert!(matches!(crate::proposals::summarize(&loader, "config", None), Ok(Err(_))));
+}

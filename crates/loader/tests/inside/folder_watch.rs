@@ -4,7 +4,7 @@
 use proptest::prelude::*;
 use ziggurat_canon::Limit;
 use ziggurat_testkit::{Vault, seeded, settle};
-use ziggurat_vault::Root;
+use ziggurat_vault::{Cause, Root};
 
 use super::*;
 
@@ -35,4 +35,24 @@ proptest! {
             prop_assert_eq!(&seen, &expected);
         }
     }
+}
+
+#[test]
+fn it_says_whether_anything_changed_and_keeps_what_it_knew_if_a_file_cannot_be_read() {
+    let vault = Vault::new();
+    let mut watch = FolderWatch::<(), ()>::new("watched", VaultReader::stamp);
+    let mut refresh = |failure: Option<Cause>| {
+        settle();
+        let reader = Root::open(vault.root.as_path().try_into().unwrap()).unwrap().reader();
+        let load =
+            |path: &str, _| failure.clone().map_or(Ok(Ok(())), |it| Err(FileError::new(path, it)));
+        (watch.refresh(&reader, Depth::Files, load).ok(), watch.files().count())
+    };
+    ["a.json", "b.txt", ".c.json"].iter().for_each(|it| vault.write(&format!("watched/{it}"), ""));
+    assert_eq!([None, None].map(&mut refresh), [(Some(true), 1), (Some(false), 1)]);
+    vault.write("watched/a.json", "changed");
+    assert_eq!(
+        [Some(Cause::Link), Some(Cause::Missing)].map(refresh),
+        [(None, 1), (Some(true), 0)]
+    );
 }

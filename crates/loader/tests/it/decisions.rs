@@ -7,19 +7,6 @@ use ziggurat_testkit::{Key, Vault, revoke, sha256};
 use crate::support::*;
 
 #[test]
-fn a_page_that_calls_itself_reviewed_only_awaits_a_signature() {
-    let vault = Vault::new();
-    let page = page(&vault, "watering");
-    let rejection = verdict(&vault, &page, NOW).unwrap_err();
-    assert_eq!(rejection.reasons.codes(), ["authorization.receipt-unreadable"]);
-    assert!(rejection.awaits_signature());
-
-    vault.decide(&vault.chair, &day(2), &[revoke(&page.path)]);
-    let revoked = verdict(&vault, &page, NOW).unwrap_err();
-    assert!(revoked.is_cured_by_signing() && !revoked.awaits_signature());
-}
-
-#[test]
 fn a_v1_receipt_that_cannot_be_used_is_told_from_one_that_is_missing() {
     let vault = Vault::new();
     let page = page(&vault, "watering");

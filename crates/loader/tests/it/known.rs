@@ -76,7 +76,8 @@ fn a_pin_accepts_its_policy_and_the_signed_successors() {
     let second = first.add(Key::of("clerk").entry());
     vault.write("config/trust.yaml", second.text());
     assert_eq!(accepted(), [false, false, true]);
-    assert!(Loader::plain(&sites[0]).preview_policy().is_err());
+    let refusal = ziggurat_loader::Fault::Config(ziggurat_vault::ConfigError::PinMismatch);
+    assert_eq!(Loader::plain(&sites[0]).preview_policy().err(), Some(refusal));
     vault.decide_v3(&vault.chair, &[], &[first.change_to(&second)]);
     assert_eq!(accepted(), [true; 3]);
     assert_eq!(Loader::plain(&sites[0]).preview_policy().unwrap().keys().len(), 2);
@@ -127,27 +128,16 @@ fn forgetting_newer_text_brings_back_that_page_alone() {
             false => vault.decide(&vault.chair, &ziggurat_testkit::seconds_ago(age), &[decision]),
         };
         let now = || ziggurat_testkit::seconds_ago(0);
-        let build = || {
-            let (mut keeper, loader) =
-                (ziggurat_loader::Gatekeeper::default(), Loader::plain(&site(&vault)));
-            let snapshot = keeper.snapshot(&loader, ziggurat_loader::Depth::Files).unwrap();
-            keeper
-                .remember_build(
-                    &ziggurat_loader::Survey::take(snapshot, time(&now())),
-                    Sha256::of(""),
-                )
-                .unwrap();
-        };
         for page in &pages {
             sign(20, vault.admit(page));
-            build();
+            build(&vault);
             let new = page.with_body("New.\n");
             vault.put(&new);
             let receipt = sign(
                 10,
                 if has_history { replacing(vault.admit(&new), &[page]) } else { vault.admit(&new) },
             );
-            build();
+            build(&vault);
             vault.remove_receipt(&receipt);
             vault.put(page);
         }

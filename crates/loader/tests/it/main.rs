@@ -5,9 +5,10 @@
 mod agreement;
 mod decisions;
 mod known;
-mod lineage;
 mod memory;
+mod misplaced;
 mod monitor;
+mod pins;
 #[path = "../../../gold/tests/it/support.rs"]
 mod support;
 mod survey;

@@ -129,3 +129,41 @@ fn g7_a_receipt_that_the_system_will_not_read_is_a_fault_of_the_whole() {
         assert_eq!(VaultSnapshot::take(&site(&vault)).err().map(|fault| fault.code()), expected);
     }
 }
+
+#[test]
+fn after_a_build_a_receipt_that_was_rewritten_in_place_is_noticed() {
+    let vault = Vault::new();
+    let page = page(&vault, "watering");
+    let receipt = vault.decide(&vault.chair, &day(2), &[vault.admit(&page)]);
+    let mut running = Running::on_settled(site(&vault));
+    vault.tamper(&receipt, "01-02T", "01-03T");
+    assert_eq!(running.codes(&page), ADMITTED);
+    running.0.look_again();
+    assert!(running.codes(&page).contains(&"authorization.signature-invalid"));
+}
+
+#[test]
+fn a_revocation_that_could_not_be_remembered_holds_though_its_file_goes() {
+    let vault = Vault::with_history();
+    let page = page(&vault, "watering");
+    vault.decide_v3(&vault.chair, &[], &[vault.admit(&page)]);
+    let mut running = Running::on_settled(site(&vault));
+    let revocation = vault.decide_v3(&vault.chair, &[], &[revoke(&page.path)]);
+    std::fs::rename(vault.outside("state"), vault.outside("aside")).unwrap();
+    vault.write("../state", "not a folder");
+    assert_eq!(running.look().unwrap_err().code(), "state.unusable");
+    vault.remove_v3(&revocation);
+    vault.remove("../state");
+    std::fs::rename(vault.outside("aside"), vault.outside("state")).unwrap();
+    assert!(running.codes(&page).contains(&"authorization.revoked"));
+}
+
+#[test]
+fn while_nothing_changes_the_history_is_not_weighed_again() {
+    let vault = Vault::new();
+    signed_page(&vault, "watering");
+    let mut running = Running::on_settled(site(&vault));
+    let first = running.look().unwrap();
+    vault.write("config/trust.yaml", vault.read("config/trust.yaml"));
+    assert!(std::ptr::eq(first.history(), running.look().unwrap().history()));
+}

@@ -7,7 +7,7 @@ use ziggurat_testkit::{Vault, seconds_ago, settle};
 
 use super::{
     checkpoints::settled,
-    machines::{Action, site},
+    machines::{Action, Machines, site},
     reader::now,
 };
 
@@ -105,4 +105,67 @@ fn a_fault_that_a_full_scan_found_is_not_hidden_by_the_checkpoint() {
     keeper.snapshot(&Loader::plain(&site), Depth::Files).unwrap();
     settle();
     assert_eq!([is_saved(&site, None), is_saved(&site, None)], [false, false]);
+}
+
+#[test]
+fn a_checkpoint_knows_the_same_pages_and_serves_one_with_a_version_1_receipt() {
+    let mut machines = Machines::new(false);
+    let page = machines.vault.signed_page("kale", "Sow kale.\n");
+    (0..2).for_each(|_| machines.act(Action::Build, 0));
+    settle();
+    let site = site(&machines.vault, "new");
+    for (index, is_saved) in [("a", false), ("a", true)] {
+        let gate = gate(&mut Gatekeeper::default(), &site, Some(index));
+        let knows = |name| gate.knows(&format!("knowledge/{name}.md").parse().unwrap());
+        assert_eq!(
+            (["beans", "chard"].map(knows), gate.snapshot().is_none()),
+            ([true, false], is_saved)
+        );
+        let page = gate.loader().page(&page.path.parse().unwrap()).unwrap();
+        assert!(gate.judge(&page, now()).unwrap().is_ok());
+    }
+}
+
+#[test]
+fn a_new_process_notices_any_receipt_that_was_rewritten_in_place() {
+    let machines = settled(false, &[]);
+    machines.vault.tamper(&machines.receipts[0], "beans", "bears");
+    assert!(!is_saved(&site(&machines.vault, "new"), None));
+}
+
+#[test]
+fn a_half_written_revocation_holds_under_a_checkpoint_once_it_is_whole() {
+    let mut machines = settled(true, &[(Action::FinishHalfWrittenRevocation, 0)]);
+    machines.act(Action::FinishHalfWrittenRevocation, 0);
+    assert!(!machines.require_agreement("beans").0);
+}
+
+#[test]
+fn a_process_whose_last_look_failed_takes_no_checkpoint_even_after_a_build() {
+    let machines = settled(true, &[]);
+    let (site, mut keeper) = (site(&machines.vault, "new"), Gatekeeper::default());
+    let policy = machines.vault.read("config/trust.yaml");
+    machines.vault.write("config/trust.yaml", "broken");
+    assert!(keeper.gate(&Loader::plain(&site), Depth::Folder, None).is_err());
+    machines.vault.write("config/trust.yaml", policy);
+    settle();
+    assert_eq!([is_saved(&site, None), is_saved(&site, None)], [false, true]);
+    keeper.look_again();
+    assert!(gate(&mut keeper, &site, None).snapshot().is_some());
+}
+
+#[test]
+fn a_checkpoint_that_a_running_process_saves_rests_on_a_look_at_every_file() {
+    let mut machines = settled(false, &[]);
+    let (site, mut keeper) = (site(&machines.vault, "another"), Gatekeeper::default());
+    gate(&mut keeper, &site, None);
+    let source = machines.vault.record("tip", "No.\n");
+    let id = machines.vault.proposal("amend", &machines.pages[0].path, &source, "No.");
+    settle();
+    gate(&mut keeper, &site, None);
+    machines.vault.write(&format!(".ziggurat/proposals/{id}.json"), "{}");
+    machines.act(Action::Renew, 1);
+    settle();
+    gate(&mut keeper, &site, None);
+    assert!(!is_saved(&site, None));
 }

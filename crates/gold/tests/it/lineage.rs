@@ -80,3 +80,34 @@ fn a_revoked_source_stays_out_under_any_name_and_any_later_signature() {
     vault.decide(&vault.chair, &day(3), &[vault.admit(&page)]);
     assert_eq!(codes(&vault, &page), ["lineage.revoked"]);
 }
+
+#[test]
+fn a_source_that_does_not_verify_is_not_also_called_other_evidence() {
+    let vault = Vault::new();
+    let page = page(&vault, "watering");
+    vault.decide(&vault.chair, &day(2), &[vault.admit(&page)]);
+    assert_eq!(verdict(&vault, &page, NOW).unwrap().lineage()[0].path.as_str(), source_of(&page));
+    vault.remove(source_of(&page));
+    assert_eq!(codes(&vault, &page), ["lineage.unreadable"]);
+    vault.put(&page.with_body("Changed.\n"));
+    assert_eq!(codes(&vault, &page), ["lineage.unreadable", "authorization.content-mismatch"]);
+}
+
+#[test]
+fn changing_a_revoked_record_does_not_free_a_page_with_a_version_1_receipt() {
+    let vault = Vault::new();
+    let (page, other) = (signed_page(&vault, "watering"), page(&vault, "compost"));
+    let other = other.with("sources", json!([vault.record("letter", "Turn it.\n")]));
+    vault.put_signed(&other);
+    let reasons = |page| verdict(&vault, page, NOW).map_or_else(|out| out.reasons.len(), |_| 0);
+    vault.decide(&vault.chair, &day(2), &[revoke_source(EVIDENCE)]);
+    build(&vault);
+    assert_eq!([&page, &other].map(reasons), [1, 0]);
+    vault.record("rota", "Changed.\n");
+    assert_eq!((codes(&vault, &page), reasons(&other)), (vec!["lineage.revoked"], 0));
+
+    // If this machine cannot tell what stood there, any such page may be one.
+    let seen = vault.files("../state").into_keys().find(|it| it.ends_with("revoked-records.json"));
+    vault.write(&seen.unwrap(), "damaged");
+    assert_eq!([&page, &other].map(reasons), [1, 1]);
+}
