@@ -162,11 +162,6 @@ impl Verified {
         &self.key
     }
 
-    /// When the decisions were made.
-    pub fn decided_at(&self) -> Timestamp {
-        self.decided_at
-    }
-
     /// The revocations of pages and of sources, in the form that is remembered.
     pub fn revocations(&self) -> impl Iterator<Item = Decision> {
         self.facts.iter().filter_map(Fact::revocation).map(|act| Decision {

@@ -54,15 +54,10 @@ impl Vault {
     /// As for `forget_decisions`, or with `trust.unknown-key`.
     pub fn forget_decisions_of(&self, key_id: &str) -> Result<usize> {
         let known = self.known_decisions()?;
-        let key =
-            known.policy().keys().iter().find(|key| key.key_id == key_id).ok_or_else(|| {
-                Error::new(
-                    "trust.unknown-key",
-                    "the policy has no key with that ID",
-                    "see its keys",
-                )
-                .with_step(Step::ShowPolicy)
-            })?;
+        let key = known.policy().keys().iter().find(|key| key.key_id == key_id);
+        let unknown = "the policy has no key with that ID";
+        let unknown = Error::new("trust.unknown-key", unknown, "see its keys");
+        let key = key.ok_or(unknown.with_step(Step::ShowPolicy))?;
         Ok(known.forget_key(self.site(), key)?)
     }
 

@@ -28,9 +28,4 @@ impl Vault {
     pub fn recall(&self, request: &Request<'_>, conversation: &mut Conversation) -> Result<Recall> {
         Ok(Recall::gather(self.gold_reader(), request, conversation, self.now())?)
     }
-
-    /// A notice as a line for a person, with the command that deals with it.
-    pub fn describe_notice(&self, notice: &Notice) -> String {
-        notice.describe(&self.command_line())
-    }
 }

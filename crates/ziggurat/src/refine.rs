@@ -16,9 +16,9 @@ use camino::Utf8Path;
 use ziggurat_canon::Limit;
 pub use ziggurat_refine::{DEFAULT_MAX_TOKENS, DEFAULT_TIMEOUT, Job, Omission, Omitted, Task};
 pub use ziggurat_silver::Proposal;
-use ziggurat_vault::layout;
+use ziggurat_vault::{Cause, layout};
 
-use crate::{Error, Result, Vault, files};
+use crate::{Diagnostic, Error, Result, Vault, files};
 
 /// A proposal that was stored.
 #[derive(Clone, Debug)]
@@ -60,10 +60,8 @@ impl Vault {
     pub fn stage_answer(&self, job: &Job, answer: &str) -> Result<StagedProposal> {
         let proposal =
             job.stage(answer, &self.loader()?, &self.root()?.proposal_writer(), self.now())?;
-        Ok(StagedProposal {
-            path: format!("{}/{}.json", layout::PROPOSALS, proposal.proposal_id),
-            proposal,
-        })
+        let path = format!("{}/{}.json", layout::PROPOSALS, proposal.proposal_id);
+        Ok(StagedProposal { path, proposal })
     }
 }
 
@@ -74,11 +72,9 @@ impl Vault {
 /// Fails if the file cannot be read. One that is too long, or is not text, gets the code that
 /// such an answer would get from a model.
 pub fn read_answer_file(file: &Utf8Path) -> Result<String> {
-    files::read_text(file, Limit::MESSAGE).map_err(Error::from).map_err(|error| {
-        match error.code() {
-            "file.too-large" => Error::new("response_limit", &error, error.hint()),
-            "file.not-text" => Error::new("invalid_json", &error, error.hint()),
-            _ => error,
-        }
+    files::read_text(file, Limit::MESSAGE).map_err(|error| match error.cause {
+        Cause::TooLarge(_) => Error::new("response_limit", &error, error.advice().hint),
+        Cause::NotText(_) => Error::new("invalid_json", &error, error.advice().hint),
+        _ => error.into(),
     })
 }

@@ -45,7 +45,7 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: Args) -> Result {
 fn print(terminal: &Terminal, vault: &Vault, recall: &Recall) {
     let Recall { text, pages, omitted, .. } = recall;
     let notices: Vec<_> =
-        recall.notices.iter().map(|notice| vault.describe_notice(notice)).collect();
+        recall.notices.iter().map(|notice| notice.describe(&vault.command_line())).collect();
     let result = json!({"text": text, "pages": pages, "omitted": omitted, "notices": notices});
     terminal.result(&result, |_| terminal.file(text));
     notices.iter().for_each(|notice| terminal.warn(notice));

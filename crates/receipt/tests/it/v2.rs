@@ -23,7 +23,7 @@ fn one_signature_carries_many_decisions() {
     let file =
         receipt(&chair(), day(2), &[text.admit(), revoke("knowledge/b.md"), revoke_source("C")]);
     let verified = signed(&chair(), &file, &policy).unwrap();
-    assert_eq!((verified.key(), verified.decided_at()), (&policy.keys()[0], day(2)));
+    assert_eq!(verified.key(), &policy.keys()[0]);
 
     let revoked: Vec<Act> = verified.revocations().map(|decision| decision.act).collect();
     let other_page = "knowledge/b.md".parse().unwrap();
