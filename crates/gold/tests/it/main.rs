@@ -4,7 +4,6 @@
 
 mod dates;
 mod digest;
-mod editors;
 mod lineage;
 mod projects;
 mod reasons;

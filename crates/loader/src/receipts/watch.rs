@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{Depth, Fault, Loader, folder_watch::FolderWatch};
 
-/// How often the receipts are read again because they changed the policy. Once is enough, unless
-/// they keep changing meanwhile.
+/// How often the receipts are weighed again because they changed the policy or set the pin. Once
+/// for each is enough, unless they keep changing meanwhile.
 const MAX_REREADS: usize = 3;
 
 /// Keeps the [`Receipts`] current. Each signature is verified once, when its file or the policy changes.
@@ -152,14 +152,13 @@ impl ReceiptWatch {
     }
 
     /// Remembers the policy in force with this machine's pin, which a first use sets. Returns false
-    /// if another process has set a different pin meanwhile, so the history must be weighed again.
+    /// if the pin is no longer the one that the history was weighed under, so it must be weighed again.
     fn follow_pin(&mut self, site: &Site, history: &History) -> Result<bool, Fault> {
         if !self.uses_memory || !site.uses_remembered_pin() {
             return Ok(true);
         }
         let used = std::mem::replace(&mut self.pins, RememberedPin::follow(site, history)?);
-        let is_first_use = used.fingerprints.is_empty();
-        Ok(self.pins == used || is_first_use && self.pins.fingerprints == history.first_policies())
+        Ok(self.pins == used)
     }
 
     /// Starts over with another policy, under which other receipts may verify.

@@ -72,3 +72,14 @@ fn a_block_is_kept_once_it_was_asked_for_often_and_only_while_there_is_room() {
     ask_all(&unlimited);
     assert_eq!((kept_blocks(&unlimited), unlimited.blocks.len()), (3, 3));
 }
+
+#[test]
+fn a_whole_table_from_elsewhere_is_not_believed() {
+    let (vault, forger) = (Vault::new(), Vault::new());
+    let table =
+        |vault: &Vault| vault.files("../cache").into_iter().max_by_key(|it| it.1.len()).unwrap();
+    saved(&vault, 40);
+    saved(&forger, 41);
+    vault.write(&table(&vault).0, table(&forger).1);
+    assert!(SealedTable::open(&site(&vault), "table").is_none());
+}

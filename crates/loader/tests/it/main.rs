@@ -4,6 +4,7 @@
 
 mod agreement;
 mod decisions;
+mod editors;
 mod known;
 mod memory;
 mod misplaced;

@@ -78,3 +78,25 @@ fn a_vault_that_gets_its_id_by_the_upgrade_gets_its_memory_with_it() {
     let history = loader.history().unwrap();
     assert!(history.ledger().is_page_revoked(&"knowledge/a.md".parse().unwrap()));
 }
+
+#[test]
+fn checking_a_pin_that_names_the_policy_in_the_file_reads_no_receipt() {
+    let vault = Vault::with_history();
+    let site = site(&vault).with_remembered_pin();
+    let pin = VaultSnapshot::take(&site).unwrap().ledger().policy().fingerprint();
+    let revocation = vault.decide_v3(&vault.chair, &[], &[revoke("knowledge/a.md")]);
+    for site in [site.clone(), site.clone().pinned(&[pin])] {
+        Loader::require_pinned_policy(&site).unwrap();
+    }
+    vault.remove_v3(&revocation);
+    assert_eq!(VaultSnapshot::take(&site).unwrap().history().receipts().count(), 0);
+}
+
+#[test]
+fn a_preview_follows_a_change_without_the_state_folder() {
+    let vault = Vault::new();
+    let first = vault.trust_with_history(&[&vault.chair]);
+    vault.decide_v3(&vault.chair, &[], &[first.change_to(&first.add(Key::of("clerk").entry()))]);
+    vault.write("../state", "not a folder");
+    assert_eq!(Loader::plain(&site(&vault)).preview_policy().unwrap().keys().len(), 2);
+}

@@ -167,8 +167,3 @@ pub(crate) fn path(name: &str) -> ziggurat_canon::PagePath {
 pub(crate) fn steps(request: &SigningRequest) -> usize {
     request.command.split(" && ").count()
 }
-
-/// How many steps come before the first that has this text.
-pub(crate) fn steps_before(request: &SigningRequest, text: &str) -> usize {
-    request.command.split(" && ").position(|step| step.contains(text)).unwrap()
-}

@@ -99,14 +99,14 @@ fn a_line_is_no_longer_for_fifty_pages_than_for_three() {
 #[test]
 fn a_new_policy_goes_in_after_its_receipt_so_the_vault_never_stops() {
     let change = || PolicyEdit::MaxVerificationAgeDays(30.try_into().unwrap());
-    for stop in ["unchanged ", "trust.yaml ", " build "] {
+    for steps_left in 1..=5 {
         let mut desk = Desk::new();
         let pin = desk.survey().snapshot.ledger().policy().fingerprint();
         desk.requester.site = desk.requester.site.clone().pinned(&[pin]);
         desk.served_page("a", "Old.\n");
         let request =
             desk.requester.change(&desk.signing("editor"), change()).unwrap().save().unwrap();
-        desk.run_steps(&request, steps_before(&request, stop)).unwrap();
+        desk.run_steps(&request, steps(&request) - steps_left).unwrap();
         assert_eq!(desk.served().len(), 1);
         desk.run(&request).unwrap();
         assert!(desk.vault.read("config/trust.yaml").contains("days: 30"));

@@ -9,10 +9,11 @@ const STOPPED: &str = "request.changed";
 
 #[test]
 fn any_change_to_a_file_that_it_replaces_or_removes_stops_it() {
-    let changes: [fn(&Desk); 6] = [
+    let changes: [fn(&Desk); 7] = [
         |desk| desk.vault.tamper("knowledge/a.md", "Old", "Odd"),
         |desk| desk.vault.remove("knowledge/a.md"),
         |desk| desk.vault.write("knowledge/b.md", "In the way."),
+        |desk| _ = desk.shell("ln -s /nowhere vault/knowledge/b.md").ok(),
         |desk| desk.vault.tamper("../drafts/b.md", "New", "Odd"),
         |desk| desk.vault.remove("../drafts/b.md"),
         |desk| _ = desk.shell("mv drafts real; ln -s real drafts").ok(),
@@ -23,9 +24,9 @@ fn any_change_to_a_file_that_it_replaces_or_removes_stops_it() {
         ["a", "b"].iter().for_each(|name| _ = desk.draft(name, "New.\n"));
         let request = desk.admit(&[]);
         change(&desk);
-        let files = desk.vault.files("");
+        let receipts = desk.vault.files("authorizations");
         assert_eq!(desk.run(&request), Err(STOPPED.into()));
-        assert!(desk.vault.files("") == files);
+        assert!(desk.vault.files("authorizations") == receipts && desk.leftovers().0 == 0);
     }
 }
 
@@ -39,11 +40,16 @@ fn something_new_against_a_page_stops_it() {
         desk.vault.decide_v3(&desk.vault.chair, &[], &[revoke(&page.path)]);
         assert_eq!(desk.run(&request), Err(STOPPED.into()));
 
-        // What was shown stops nothing, also when the line runs again with its receipt in place.
+        // What was shown stops nothing. Once the receipt is in place, nothing new does either.
         let request = desk.admit(if is_draft { &[] } else { &["a"] });
         desk.run_steps(&request, steps(&request) - 1).unwrap();
-        desk.run(&request).unwrap();
         assert_eq!(desk.served().len(), 1);
+        desk.vault.decide_v3(
+            &desk.vault.chair,
+            &[],
+            &[ziggurat_testkit::revoke_source("a"), revoke(&page.path)],
+        );
+        desk.run(&request).unwrap();
     }
 }
 
