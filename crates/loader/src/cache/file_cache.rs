@@ -29,8 +29,9 @@ impl FileCache {
         Self { saved: TABLES.map(|name| SealedTable::open(site, name)), learned: RwLock::default() }
     }
 
-    pub(crate) fn without_memory_limit(self) -> Self {
-        Self { saved: self.saved.map(|it| it.map(SealedTable::without_memory_limit)), ..self }
+    pub(crate) fn without_memory_limit(mut self) -> Self {
+        self.saved = self.saved.map(|it| it.map(SealedTable::without_memory_limit));
+        self
     }
 
     /// The entry with this key that still holds. An outdated one may be in another table.

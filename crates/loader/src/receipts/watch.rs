@@ -163,11 +163,9 @@ impl ReceiptWatch {
 
     /// Starts over with another policy, under which other receipts may verify.
     fn assume(&mut self, site: &Site, policy: Policy) -> Result<(), Fault> {
-        if self.uses_memory && policy.vault_id() != self.assumed.vault_id() {
-            let id = policy.vault_id();
-            (self.decisions, self.withdrawals) =
-                (SeenDecisions::load(site, id)?, SeenHistory::load(site, id)?);
-        }
+        let id = policy.vault_id().filter(|_| self.uses_memory);
+        (self.decisions, self.withdrawals) =
+            (SeenDecisions::load(site, id)?, SeenHistory::load(site, id)?);
         (self.assumed, self.receipts) =
             (policy, FolderWatch::new(layout::DECISIONS, receipt_stamp));
         Ok(())

@@ -1,5 +1,6 @@
 //! Which policy is in force, when the file, the pin and the receipts disagree.
 
+use serde_json::Value;
 use ziggurat_cmdline::Diagnostic;
 use ziggurat_loader::{Depth, Gatekeeper, Loader, VaultSnapshot};
 use ziggurat_state::RememberedPin;
@@ -93,10 +94,12 @@ fn checking_a_pin_that_names_the_policy_in_the_file_reads_no_receipt() {
 }
 
 #[test]
-fn a_preview_follows_a_change_without_the_state_folder() {
+fn a_preview_follows_an_upgrade_without_the_state_folder() {
     let vault = Vault::new();
-    let first = vault.trust_with_history(&[&vault.chair]);
-    vault.decide_v3(&vault.chair, &[], &[first.change_to(&first.add(Key::of("clerk").entry()))]);
+    let with_id = Policy::without_history(&vault.id, &[vault.chair.entry()]);
+    let first = with_id.set("vault_id", Value::Null).set("generation", Value::Null);
+    vault.write("config/trust.yaml", first.text());
+    vault.decide_v3(&vault.chair, &[], &[first.change_to(&with_id.upgrade(&[]))]);
     vault.write("../state", "not a folder");
-    assert_eq!(Loader::plain(&site(&vault)).preview_policy().unwrap().keys().len(), 2);
+    assert!(Loader::plain(&site(&vault)).preview_policy().unwrap().has_history());
 }

@@ -87,3 +87,13 @@ fn nothing_can_stop_a_revocation() {
     decisions.revoked_pages.insert(path("a"), "Wrong.".into());
     assert!(!desk.request(&decisions).unwrap().command.contains("unchanged"));
 }
+
+#[test]
+fn a_line_that_runs_again_does_not_remove_a_new_file_of_the_same_name() {
+    let desk = Desk::new();
+    desk.draft("a", "New.\n");
+    let request = desk.admit(&[]);
+    desk.run_steps(&request, steps(&request) - 1).unwrap();
+    desk.draft("a", "Newer.\n");
+    assert_eq!(desk.run(&request), Err(STOPPED.into()));
+}
