@@ -117,7 +117,7 @@ impl Event {
     }
 
     /// Whether the client has just started with the text of an earlier conversation. A fork has
-    /// an ID of its own, and [`parents`](Self::parents) says where it came from.
+    /// an ID of its own, and its transcript says where it came from.
     pub fn continues_another(&self) -> bool {
         self.moment == Moment::Start && matches!(self.text("/source"), Some("resume" | "fork"))
     }

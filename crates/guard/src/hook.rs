@@ -35,7 +35,7 @@ impl HookCheck {
     ///
     /// # Errors
     ///
-    /// As for [`GuardedConversation::observe`].
+    /// Fails if the event names no conversation or folder, or if the store cannot be written.
     pub fn start(
         event: &Event,
         mode: GuardMode,

@@ -6,7 +6,7 @@ pub(crate) const MIB: u64 = 1024 * 1024;
 pub const PART_LIMIT: usize = 30 * 1024;
 
 /// A title, in characters.
-pub(crate) const TITLE_LIMIT: usize = 200;
+pub const TITLE_LIMIT: usize = 200;
 
 /// A Markdown, text or HTML file.
 pub const TEXT_LIMIT: u64 = 32 * MIB;
@@ -27,7 +27,7 @@ pub(crate) const ARCHIVE_LIMIT: u64 = 8 * 1024 * MIB;
 pub(crate) const ARCHIVE_ENTRY_LIMIT: usize = 200_000;
 
 /// The memory that converting one file may take in a child process.
-pub(crate) const CONVERSION_MEMORY_LIMIT: u64 = 1024 * MIB;
+pub const CONVERSION_MEMORY_LIMIT: u64 = 1024 * MIB;
 
 /// How deep the elements of an HTML page may nest.
 pub const NESTING_LIMIT: usize = 1000;

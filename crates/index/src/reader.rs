@@ -11,7 +11,7 @@ use crate::{
     live::{Live, View},
 };
 
-/// The longest query that [`Reader::search`] takes. [`Reader::find`] takes longer ones.
+/// The longest query that [`search`](crate::GoldReader::search) takes. `find` takes longer ones.
 pub const MAX_QUERY_CHARS: usize = 1024;
 
 /// Searches one profile, and verifies each hit before it leaves. Threads may share it.

@@ -1,9 +1,9 @@
 //! The files outside a vault that a person names, such as drafts and public keys.
 #![expect(clippy::disallowed_methods, reason = "the facade reaches the clock and the host here")]
 
-use std::{fs::File, io, path::PathBuf, time::SystemTime};
+use std::{io, path::PathBuf, time::SystemTime};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use ziggurat_canon::Timestamp;
 use ziggurat_vault::FileError;
 pub use ziggurat_vault::host::{read, read_text, resolve};
@@ -48,7 +48,7 @@ pub(crate) fn system_time() -> Timestamp {
 }
 
 #[cfg(feature = "mcp")]
-pub(crate) fn append_to(path: &Utf8Path) -> Result<File> {
-    let opened = File::options().create(true).append(true).open(path);
+pub(crate) fn append_to(path: &camino::Utf8Path) -> Result<std::fs::File> {
+    let opened = std::fs::File::options().create(true).append(true).open(path);
     Ok(opened.map_err(|error| FileError::new(path, error))?)
 }

@@ -2,11 +2,9 @@
 
 use std::str::FromStr;
 
-use camino::Utf8Path;
 use ziggurat_canon::PathError;
 #[cfg(any(feature = "review", feature = "mcp"))]
-use ziggurat_vault::OutputFolder;
-use ziggurat_vault::host;
+use ziggurat_vault::{OutputFolder, host};
 
 use crate::{Error, Result, Vault};
 
@@ -32,7 +30,7 @@ impl Vault {
     /// The folder and the name of a file to write. The folder is none of a vault's own. A link at
     /// the name itself is not followed.
     #[cfg(any(feature = "review", feature = "mcp"))]
-    pub(crate) fn output_file(&self, path: &Utf8Path) -> Result<(OutputFolder, String)> {
+    pub(crate) fn output_file(&self, path: &camino::Utf8Path) -> Result<(OutputFolder, String)> {
         let no_name = || Error::new("path.invalid", format!("{path} is no file"), "name a file");
         let (folder, name) = path.parent().zip(path.file_name()).ok_or_else(no_name)?;
         let folder = host::resolve(if folder == "" { ".".into() } else { folder })?;

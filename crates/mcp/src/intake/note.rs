@@ -144,7 +144,7 @@ impl Intake {
         Self { origin, ..self }
     }
 
-    /// Like [`add`](Self::add), for a note with only a title and a text.
+    /// Adds a note with only a title and a text, and returns its file.
     ///
     /// # Errors
     ///
