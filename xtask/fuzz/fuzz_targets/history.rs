@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use ziggurat_canon::json;
 use ziggurat_receipt::{History, Inputs, NamedReceipt, Policy, SignedReceipt, v3};
+use ziggurat_request::PolicyChange;
 
 const TRUST: &[u8] = include_bytes!("../../../fixtures/receipt-v3/trust.yaml");
 const RECEIPT: &[u8] = include_bytes!("../../../fixtures/receipt-v3/revoke.json");
@@ -35,5 +36,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(history.require_complete(), Ok(()));
     assert_eq!(history.policy(), &*POLICY);
     assert_eq!(history.heads(), [SIGNED.receipt.hash()]);
-    assert!(history.pending_changes().is_empty());
+    assert!(PolicyChange::pending(&history).is_empty());
 });
