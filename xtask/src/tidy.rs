@@ -12,8 +12,9 @@ use crate::workspace;
 /// A crate may depend only on those before it.
 const ORDER: &[&str] = &[
     "atomic", "canon", "receipt", "gold", "cmdline", "inspect", "loopback", "search", "vault",
-    "checkout", "model", "state", "bronze", "silver", "loader", "import", "index", "clients",
-    "recall", "guard", "refine", "review", "request", "triage", "audit", "mcp", "ziggurat", "cli",
+    "checkout", "git", "model", "state", "bronze", "silver", "loader", "import", "index",
+    "clients", "recall", "guard", "refine", "review", "sync", "request", "triage", "audit", "mcp",
+    "ziggurat", "cli",
 ];
 
 /// Dependencies that give a power, and the only crates that may have each.
@@ -24,8 +25,12 @@ const POWERS: &[(&str, &[&str])] = &[
     ("serde_yaml", &["canon"]),
     ("ureq", &["loopback"]),
     ("ziggurat-loopback", &["index", "refine"]),
+    ("ziggurat-git", &["sync"]),
     ("tokio", &["mcp"]),
-    ("cap-std", &["atomic", "search", "vault", "state", "bronze", "index", "clients", "guard"]),
+    (
+        "cap-std",
+        &["atomic", "search", "vault", "git", "state", "bronze", "index", "clients", "guard"],
+    ),
     ("ziggurat-testkit", &[]),
 ];
 
@@ -41,6 +46,16 @@ const WORDS: &[(&str, &[&str])] = &[
     ("clippy::all", &[]),
     ("clippy::style", &[]),
     ("serde_yaml", &["canon/src/yaml.rs"]),
+    // The only writer of pages, receipts and the policy.
+    (
+        "mirror_writer",
+        &[
+            "vault/src/mirror.rs",
+            "sync/src/join.rs",
+            "sync/src/signed/mod.rs",
+            "sync/src/waiting/machines.rs",
+        ],
+    ),
     // These make a proof from saved parts, which only a sealed table may supply.
     (
         "::from_trusted_",
@@ -61,6 +76,8 @@ const WORDS: &[(&str, &[&str])] = &[
             "ziggurat/src/files.rs",
             "model/src/store.rs",
             "vault/src/host.rs",
+            "git/src/process.rs",
+            "sync/src/background.rs",
             "cli/src/commands/triage/tty.rs",
         ],
     ),

@@ -22,6 +22,6 @@ pub use error::Error;
 pub use explain::{Explanation, RuleOutcome};
 pub use quality::{Judgements, Scores, score};
 pub use report::WebReport;
-pub use status::{Attention, Status, Topic};
+pub use status::{Attention, Status, SyncStatus, Teammate, Topic};
 pub use tiers::{Case, tier_rules};
 pub use trace::{PageTrace, ProposalTrace, SourceTrace, Trace, TracedSource};

@@ -5,7 +5,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     audit, build, connect, erase, eval, guard, hook, import, ingest, init, meta, page, query,
-    recall, refine, request, review, serve, triage, trust,
+    recall, refine, request, review, serve, team, triage, trust,
 };
 use crate::{context::Context, failure::Result, options::Global, terminal::Terminal};
 
@@ -23,6 +23,16 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Create what a vault lacks, with your key or with an empty trust policy
     Init(init::Args),
+    /// Join a team's vault: fetch it, pin its keys, build it and connect your clients
+    Join(team::join::Args),
+    /// Send and receive, over the team's Git repository, and build
+    Sync(team::sync::Args),
+    /// Suggest a note, from any folder
+    Note(team::notes::Args),
+    /// Say what became of your notes
+    Notes,
+    /// Say how often each page was given to an agent, and which never were
+    Usage(team::usage::Args),
     /// Convert notes, documents and other tools' exports into inbox files
     Import(import::Args),
     /// Capture inbox files as Bronze evidence
@@ -88,6 +98,11 @@ pub(crate) fn run(Cli { global, command }: Cli, terminal: &Terminal) -> Result {
     let open = || Context::open(&global, terminal);
     match command {
         Command::Init(args) => init::run(&global, terminal, &args),
+        Command::Join(args) => team::join::run(&global, terminal, &args),
+        Command::Sync(args) => team::sync::run(&global, terminal, &args),
+        Command::Note(args) => team::notes::note(&open()?, &args),
+        Command::Notes => team::notes::notes(&open()?),
+        Command::Usage(args) => team::usage::run(&open()?, &args),
         Command::Import(args) => import::run(&open()?, &args),
         Command::Ingest(args) => ingest::run(&open()?, args),
         Command::Refine(args) => refine::run(&open()?, args),

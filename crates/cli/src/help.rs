@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 /// The daily commands come first.
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Every day", &["status", "triage", "query", "import", "guard"]),
-    ("Set up", &["init", "connect", "trust", "model", "completions", "man"]),
+    ("Every day", &["status", "note", "notes", "triage", "sync", "query", "import", "guard"]),
+    ("Set up", &["join", "init", "connect", "trust", "model", "completions", "man"]),
     ("Review step by step", &["ingest", "refine", "review", "page", "request", "erase", "build"]),
-    ("Audit", &["explain", "trace", "check", "eval"]),
+    ("Audit", &["usage", "explain", "trace", "check", "eval"]),
     ("For agents' clients", &["mcp", "intake", "hook", "recall"]),
 ];
 

@@ -48,6 +48,16 @@ impl ConversationStore {
         self.read_file(&self.file_of(event)?)
     }
 
+    /// What was saved last, for any conversation.
+    pub fn newest(&self) -> Option<Vec<u8>> {
+        let files = self.folder.entries().ok()?.flatten().filter(|it| {
+            it.file_name().to_str().is_some_and(|name| name != LOCK && !name.starts_with('.'))
+        });
+        let newest =
+            files.max_by_key(|it| it.metadata().and_then(|found| found.modified()).ok())?;
+        self.folder.read(newest.file_name()).ok()
+    }
+
     /// Replaces what was saved.
     ///
     /// # Errors

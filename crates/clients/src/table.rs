@@ -17,6 +17,8 @@ ziggurat_canon::words! {
 
 pub(crate) struct Facts {
     pub(crate) title: &'static str,
+    /// The command that starts it, if it puts one on the path.
+    pub(crate) program: Option<&'static str>,
     /// The file that lists MCP servers, and the key that they are under.
     pub(crate) servers_file: Place,
     pub(crate) servers_key: &'static str,
@@ -79,6 +81,7 @@ const CLAUDE_EVENTS: &[HookEvent] = &[
 
 const CLAUDE_CODE: Facts = Facts {
     title: "Claude Code",
+    program: Some("claude"),
     servers_file: Place::Movable {
         variable: "CLAUDE_CONFIG_DIR",
         path: ".claude.json",
@@ -106,6 +109,7 @@ const CLAUDE_CODE: Facts = Facts {
 
 const CODEX: Facts = Facts {
     title: "Codex",
+    program: Some("codex"),
     servers_file: Place::Movable {
         variable: "CODEX_HOME",
         path: "config.toml",
@@ -139,6 +143,7 @@ const GEMINI_SETTINGS: Place = Place::Movable {
 
 const GEMINI: Facts = Facts {
     title: "Gemini CLI",
+    program: Some("gemini"),
     servers_file: GEMINI_SETTINGS,
     servers_key: "mcpServers",
     names_transport: false,
@@ -162,6 +167,7 @@ const GEMINI: Facts = Facts {
 
 const CURSOR: Facts = Facts {
     title: "Cursor",
+    program: Some("cursor"),
     servers_file: Place::Home(".cursor/mcp.json"),
     servers_key: "mcpServers",
     names_transport: true,
@@ -183,6 +189,7 @@ const CURSOR: Facts = Facts {
 
 const VSCODE: Facts = Facts {
     title: "VS Code",
+    program: Some("code"),
     servers_file: Place::Settings("Code/User/mcp.json"),
     servers_key: "servers",
     names_transport: true,
@@ -193,6 +200,7 @@ const VSCODE: Facts = Facts {
 
 const CLAUDE_DESKTOP: Facts = Facts {
     title: "Claude Desktop",
+    program: None,
     servers_file: Place::Settings("Claude/claude_desktop_config.json"),
     servers_key: "mcpServers",
     names_transport: false,

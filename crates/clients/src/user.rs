@@ -13,6 +13,8 @@ pub struct User {
     settings: Utf8PathBuf,
     /// The folders that variables such as `CODEX_HOME` name.
     moved: BTreeMap<&'static str, Utf8PathBuf>,
+    /// The folders in which their shell looks for a command.
+    path: Vec<Utf8PathBuf>,
 }
 
 impl User {
@@ -38,7 +40,16 @@ impl User {
             Place::Movable { variable: name, .. } => Some((name, variable(name)?.into())),
             _ => None,
         });
-        Self { home: home.into(), settings: settings.into(), moved: moved.collect() }
+        let path = variable("PATH").unwrap_or_default();
+        let path = std::env::split_paths(&path)
+            .filter(|it| it.is_absolute())
+            .flat_map(Utf8PathBuf::try_from);
+        Self {
+            home: home.into(),
+            settings: settings.into(),
+            moved: moved.collect(),
+            path: path.collect(),
+        }
     }
 
     /// The file in which a client lists its MCP servers.
@@ -49,6 +60,24 @@ impl User {
     /// The file in which a client lists its hooks, if it has any.
     pub fn hooks_file(&self, client: Client) -> Option<Utf8PathBuf> {
         client.facts().hooks.as_ref().map(|hooks| self.locate(hooks.file))
+    }
+
+    /// The clients that they seem to use: those with a folder of settings, or a command on the path.
+    pub fn clients(&self) -> Vec<Client> {
+        let is_used = |client: &Client| {
+            let (servers, hooks) = (self.servers_file(*client), self.hooks_file(*client));
+            let is_in = |folder: &Utf8PathBuf| {
+                let mut names =
+                    client.facts().program.into_iter().flat_map(|name| {
+                        [name.into(), format!("{name}.exe"), format!("{name}.cmd")]
+                    });
+                names.any(|name: String| folder.join(name).is_file())
+            };
+            servers.exists()
+                || hooks.unwrap_or(servers).parent().is_some_and(Utf8Path::is_dir)
+                || self.path.iter().any(is_in)
+        };
+        Client::ALL.iter().copied().filter(is_used).collect()
     }
 
     /// Whether a variable names the folder of this client's settings.

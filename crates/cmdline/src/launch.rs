@@ -34,6 +34,11 @@ impl Launch {
         self.arguments(&["intake", "--screen", "--label", label])
     }
 
+    /// The arguments of a sync that nobody watches.
+    pub fn background_sync(&self) -> Vec<String> {
+        self.arguments(&["sync", "--unattended"])
+    }
+
     /// The hook's command. Codex trusts a hook by a hash of this, so its form must not change.
     pub fn hook(&self, client: &str, shell: Shell) -> String {
         let words = [self.program.to_string()].into_iter().chain(self.arguments(&["hook", client]));

@@ -37,6 +37,10 @@ pub const MODEL_VARIABLE: &str = "ZIGGURAT_MODEL_DIR";
 pub const REVIEWER_VARIABLE: &str = "ZIGGURAT_REVIEWER";
 /// The variable that names the reviewer's private key.
 pub const KEY_FILE_VARIABLE: &str = "ZIGGURAT_KEY_FILE";
+/// The variable that shortens the time between two syncs in the background.
+pub const SYNC_VARIABLE: &str = "ZIGGURAT_SYNC_SECONDS";
+
+const ASK_A_REVIEWER: &str = "ask a reviewer";
 
 /// How commands are written for one person, one shell and one vault.
 #[derive(Clone, Debug)]
@@ -46,6 +50,7 @@ pub struct CommandLine {
     root: Option<Utf8PathBuf>,
     names_root: bool,
     reviewer: Option<String>,
+    can_review: bool,
     /// Flags and values that end every command.
     trailing: Vec<String>,
     variables: Vec<String>,
@@ -67,6 +72,7 @@ impl CommandLine {
             root: None,
             names_root: false,
             reviewer: None,
+            can_review: true,
             trailing,
             variables,
         }
@@ -86,6 +92,16 @@ impl CommandLine {
     /// [`REVIEWER_VARIABLE`], and stops if that is not set.
     pub fn for_reviewer(self, reviewer: Option<&str>) -> Self {
         Self { reviewer: reviewer.map(Into::into), ..self }
+    }
+
+    /// The same, for a person who cannot sign. A reviewer's step becomes the advice to ask one.
+    pub fn for_non_reviewer(self) -> Self {
+        Self { can_review: false, ..self }
+    }
+
+    /// Whether the person can take this step themselves.
+    pub fn can_take(&self, step: &Step) -> bool {
+        self.can_review || !step.is_for_reviewers()
     }
 
     /// The same, running this file instead of the `ziggurat` on the path.
@@ -123,6 +139,9 @@ impl CommandLine {
         if let Step::Retry(setting) = step {
             return names::of_setting(*setting).into();
         }
+        if !self.can_take(step) {
+            return ASK_A_REVIEWER.into();
+        }
         let mut words = Vec::new();
         if !self.variables.is_empty() {
             words.push("env".into());
@@ -156,6 +175,7 @@ impl CommandLine {
         match step {
             None => hint.into(),
             Some(retry @ Step::Retry(_)) => format!("{hint} ({})", self.render(retry)),
+            Some(step) if !self.can_take(step) => format!("{hint}: {ASK_A_REVIEWER}"),
             Some(step) => format!("{hint}: `{}`", self.render(step)),
         }
     }

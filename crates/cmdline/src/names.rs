@@ -20,6 +20,11 @@ fn value(text: impl ToString) -> Word {
     Word::Value(text.to_string())
 }
 
+/// A path that cannot be taken for a flag.
+fn path_value(path: &str) -> Word {
+    if path.starts_with('-') { value(format!("./{path}")) } else { value(path) }
+}
+
 pub(crate) fn of_step(step: &Step) -> Vec<Word> {
     let request = |what: Vec<Word>| [Fixed("request"), Reviewer].into_iter().chain(what).collect();
     match step {
@@ -32,6 +37,16 @@ pub(crate) fn of_step(step: &Step) -> Vec<Word> {
         Step::Disconnect { client } => vec![Fixed("connect"), Fixed(client), Fixed("--uninstall")],
         Step::Check => vec![Fixed("check")],
         Step::Explain { page } => vec![Fixed("explain"), value(page)],
+
+        Step::Sync => vec![Fixed("sync")],
+        Step::SetRemote => vec![Fixed("sync --remote URL")],
+        Step::SyncSigned { reviewer } => {
+            vec![Fixed("sync"), value(format!("--signed-by={reviewer}"))]
+        }
+        Step::Send { path } => vec![Fixed("sync --send"), path_value(path)],
+        Step::Restore { path } => vec![Fixed("sync --restore"), path_value(path)],
+        Step::Join { remote } => vec![Fixed("join"), value(remote)],
+        Step::ListOwnNotes => vec![Fixed("notes")],
 
         Step::ListProposals => vec![Fixed("review")],
         Step::ListNotes => vec![Fixed("review --notes")],
@@ -127,5 +142,6 @@ pub(crate) fn of_setting(setting: Setting) -> &'static str {
         Setting::AllowHidden => "--allow-hidden",
         Setting::ReceiptV1 => "--v1",
         Setting::HistoryFloor => "--history-floor",
+        Setting::TrustPin => "--trust-pin",
     }
 }

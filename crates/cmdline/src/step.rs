@@ -32,6 +32,21 @@ pub enum Step {
     /// Show why this page is served or not.
     Explain { page: String },
 
+    /// Send and receive.
+    Sync,
+    /// Say which remote the vault syncs with.
+    SetRemote,
+    /// Sync as the last step of this reviewer's signing line.
+    SyncSigned { reviewer: String },
+    /// Send this file, which sync would otherwise keep on this machine.
+    Send { path: String },
+    /// Take the remote's file in place of the local one.
+    Restore { path: String },
+    /// Join the vault at this address.
+    Join { remote: String },
+    /// List what became of this person's notes.
+    ListOwnNotes,
+
     /// List the proposals that wait.
     ListProposals,
     /// List the records that nothing cites.
@@ -99,6 +114,36 @@ pub enum Step {
     RequireUnchanged { list: String },
 }
 
+impl Step {
+    /// Whether it is part of reviewing, and so of no use to anyone who cannot sign.
+    pub fn is_for_reviewers(&self) -> bool {
+        use Step::*;
+        matches!(
+            self,
+            ListProposals
+                | ListNotes
+                | Dismiss { .. }
+                | DraftNotes
+                | DraftRecord { .. }
+                | DraftProposal { .. }
+                | Triage
+                | Erase { .. }
+                | AllowV1
+                | AddReviewer
+                | TurnOnHistory
+                | Waive { .. }
+                | SignPage { .. }
+                | SignPageWithHidden { .. }
+                | SignDrafts { .. }
+                | SignPending
+                | Renew { .. }
+                | RevokePage { .. }
+                | RevokeSource { .. }
+                | SignFiles { .. }
+        )
+    }
+}
+
 /// How a [`Step`] drafts a page. By default it is marked as reviewed and fit to share.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -162,4 +207,6 @@ pub enum Setting {
     ReceiptV1,
     /// A receipt that the vault must hold.
     HistoryFloor,
+    /// The fingerprint of the policy to trust.
+    TrustPin,
 }

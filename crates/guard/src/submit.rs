@@ -35,7 +35,7 @@ impl Report {
             } else if let Some(it) = Submission::of(file, project.as_deref().unwrap_or_default()) {
                 let note = it.to_note();
                 let (name, hash) = (slug(&verdict.path), Sha256::of(&note).short());
-                let path = format!("{}/files/instruction-file-{name}-{hash}.md", layout::INBOX);
+                let path = format!("{}/instruction-file-{name}-{hash}.md", layout::FILES_INBOX);
                 let path = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
                 match inbox.create(&path, note.as_bytes()) {
                     Err(error) if error.cause != Cause::Exists => return Err(error),

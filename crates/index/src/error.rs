@@ -1,5 +1,6 @@
 use ziggurat_cmdline::{Advice, Diagnostic, Step};
 use ziggurat_loader::{Doubt, Fault};
+use ziggurat_state::Period;
 use ziggurat_vault::FileError;
 
 use crate::Profile;
@@ -27,6 +28,8 @@ pub enum Error {
     Withheld,
     #[error("the query is over the limit of 64 KiB")]
     SearchTooLong,
+    #[error("pages are withheld, as this machine has not synced for {0} and may miss a revocation")]
+    Stale(Period),
 }
 
 impl From<FileError> for Error {
@@ -57,6 +60,9 @@ impl Diagnostic for Error {
             }
             Self::QueryTooLong | Self::SearchTooLong => {
                 Advice::new("query.too-long", "ask in fewer words")
+            }
+            Self::Stale(_) => {
+                Advice::new("sync.stale", "they are back once a sync succeeds").then(Step::Sync)
             }
             Self::UnknownCitation => Advice::new(
                 "citation.unknown",

@@ -3,7 +3,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use uuid::Uuid;
 use ziggurat_canon::{PagePath, Timestamp, project::Scope};
 use ziggurat_gold::GoldText;
-use ziggurat_state::Site;
+use ziggurat_state::{Link, Period, Site};
 
 use ziggurat_loader::Depth;
 use ziggurat_search::{DocId, Embedder};
@@ -53,6 +53,12 @@ impl GoldReader {
         // Only a program that keeps running asks this.
         self.0.helper.start();
         listed
+    }
+
+    /// How long ago this machine last synced, if it syncs.
+    pub fn sync_age(&self, now: Timestamp) -> Option<Period> {
+        let site = self.0.live.lock().site().clone();
+        Some(Link::load(&site).ok()??.age(now))
     }
 
     /// Up to `limit` pages that pass every rule at `now`, best first.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use ziggurat_canon::{Timestamp, project::Scope};
 use ziggurat_gold::GoldPage;
-use ziggurat_loader::{Depth, Doubt, Gate, Gatekeeper, Loader, Survey, VaultSnapshot};
+use ziggurat_loader::{Depth, Doubt, Fault, Gate, Gatekeeper, Loader, Survey, VaultSnapshot};
 use ziggurat_search::{DocId, Document, Embedder};
-use ziggurat_state::{Endpoints, Site};
+use ziggurat_state::{Endpoints, Link, Site};
 use ziggurat_vault::{IndexWriter, Stamp, layout};
 
 use crate::{
@@ -65,6 +65,10 @@ impl Live {
     pub(crate) fn view(&mut self, depth: Depth, now: Timestamp) -> Result<View, Error> {
         let profile = self.profile;
         self.loader = self.loader.reopen()?;
+        let link = Link::load(self.loader.site()).map_err(Fault::from)?;
+        if let Some(link) = link.filter(|it| it.is_stale(now)) {
+            return Err(Error::Stale(link.age(now)));
+        }
         let stamp = IndexWriter::path(profile.as_str())
             .and_then(|path| self.loader.vault().stamp(path.as_str()));
         let table = match &self.table {
@@ -154,6 +158,10 @@ impl Live {
         }
         self.adapters_stamp = adapters_stamp;
         Ok(self.ranking.insert(Arc::new(Ranking::new(words, meaning))).clone())
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        self.loader.site()
     }
 
     pub(crate) fn model(&self) -> Option<Result<Model, String>> {

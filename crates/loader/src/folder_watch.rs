@@ -90,6 +90,11 @@ impl<T: Send + Sync, E: Send + Sync> FolderWatch<T, E> {
         Ok(changed)
     }
 
+    /// Whether the folder is sure to have had no file added or removed since it was listed.
+    pub(crate) fn is_listing_current(&self, vault: &VaultReader) -> bool {
+        Stamp::holds(self.stamp, vault.stamp(self.folder))
+    }
+
     /// Each file's path, with its parsed form, sorted.
     pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &Result<T, E>)> {
         self.files.iter().map(|(path, (_, loaded))| (path.as_str(), loaded))

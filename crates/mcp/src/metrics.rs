@@ -46,7 +46,7 @@ impl Metrics {
     }
 
     /// The Prometheus text format. `health` is `None` while no request can be served.
-    pub(crate) fn render(&self, health: Option<Health>) -> String {
+    pub(crate) fn render(&self, health: Option<Health>, sync_age: Option<u64>) -> String {
         let Health { indexed, expired, expiring_soon } = health.unwrap_or_default();
         let mut registry = Registry::with_prefix("ziggurat");
         for (name, help, value) in [
@@ -56,6 +56,13 @@ impl Metrics {
             ("pages_expiring_soon", "Pages that expire within 14 days", expiring_soon),
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
+        }
+        if let Some(seconds) = sync_age.map(ConstGauge::new) {
+            registry.register(
+                "sync_age_seconds",
+                "The time since the last sync that succeeded",
+                seconds,
+            );
         }
         registry.register("pages_served", "Hits and bodies that verified", self.served.clone());
         registry.register(

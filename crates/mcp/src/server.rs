@@ -84,6 +84,11 @@ impl McpServer {
         Ok(Health { indexed, expired: freshness.expired, expiring_soon: freshness.expiring_soon })
     }
 
+    /// The seconds since this machine last synced, if it syncs.
+    pub(crate) fn sync_age(&self) -> Option<u64> {
+        self.shared.reader.sync_age(self.shared.clock.now()).map(|age| age.0)
+    }
+
     pub(crate) fn metrics(&self) -> &Metrics {
         &self.shared.metrics
     }

@@ -16,9 +16,9 @@ use ziggurat_clients::{
 };
 use ziggurat_cmdline::{CommandLine, Step};
 use ziggurat_index::{Error as IndexError, GoldReader};
-use ziggurat_state::Site;
+use ziggurat_state::{Counts, Site};
 
-use crate::{Conversation, Notice, Recall, Request};
+use crate::{Conversation, Extent, Given, Notice, Recall, Request, Why, notice::STALE};
 
 /// How long the start of a conversation may be spent embedding. The next start goes on from there.
 const EMBEDDING_TIME: Duration = Duration::from_secs(2);
@@ -56,6 +56,8 @@ struct Saved {
     told_of_pages: BTreeSet<PagePath>,
     #[serde(default)]
     told_of_model: bool,
+    #[serde(default)]
+    given: Given,
     #[serde(flatten)]
     conversation: Conversation,
 }
@@ -72,10 +74,7 @@ impl RecallHook<'_> {
             return Ok(Answer::default());
         }
         // If it cannot be saved, the only loss is that a passage may be given twice.
-        let store = event.conversation().and_then(|_| {
-            let file_name = |_: &Event, id: &str| format!("recall-{:.32}", Sha256::of(id));
-            ConversationStore::open(self.site.conversations_folder().ok()?.as_ref(), file_name).ok()
-        });
+        let store = event.conversation().and_then(|_| store_of(self.site));
         let parse = |bytes: &[u8]| serde_json::from_slice::<Saved>(bytes).ok();
         let before = store.as_ref().and_then(|it| parse(&it.read(event).ok()??));
 
@@ -137,6 +136,9 @@ impl RecallHook<'_> {
                 (prompt, Some(room.saturating_sub(answer.for_agent.len())));
             let recall = Recall::gather(self.reader, &request, &mut saved.conversation, self.now)?;
             answer.for_agent += &recall.text;
+            saved.given.add(&recall.pages, prompt.map_or(Why::Always, |_| Why::Prompt), self.now);
+            let texts = recall.pages.iter().filter(|it| it.given != Extent::Title);
+            Counts::add(self.site, texts.map(|it| it.path.as_str()), self.now);
             answer
                 .for_person
                 .extend(recall.notices.iter().map(|it| line(&it.describe(&(self.commands)()))));
@@ -185,6 +187,17 @@ impl RecallHook<'_> {
     }
 }
 
+/// What the hook gave in the conversation that it saved last.
+pub fn last_conversation(site: &Site) -> Option<Given> {
+    let Saved { given, folder, .. } = serde_json::from_slice(&store_of(site)?.newest()?).ok()?;
+    Some(Given { folder, ..given })
+}
+
+fn store_of(site: &Site) -> Option<ConversationStore> {
+    let file_name = |_: &Event, id: &str| format!("recall-{:.32}", Sha256::of(id));
+    ConversationStore::open(site.conversations_folder().ok()?.as_ref(), file_name).ok()
+}
+
 /// The answer when there is no memory to give. It lets the person's work go on, and quotes
 /// nothing from the vault, whose file names are unsigned text.
 pub fn answer_failure(code: &'static str, client: Client, commands: &CommandLine) -> Answer {
@@ -197,6 +210,10 @@ pub fn answer_failure(code: &'static str, client: Client, commands: &CommandLine
         "vault.not-found" => {
             ("; if it has moved, connect again from its new folder", Some(connect))
         }
+        STALE => (
+            "; this machine has not synced for too long, so pages are withheld until it does",
+            Some(Step::Sync),
+        ),
         "index.missing" | "index.corrupt" => ("", Some(Step::Build)),
         _ => ("", notice.next_step()),
     };

@@ -15,6 +15,7 @@
 mod client_tags;
 mod conversation;
 mod frame;
+mod given;
 mod hook;
 mod notice;
 mod opening;
@@ -22,6 +23,7 @@ mod passages;
 mod recall;
 
 pub use conversation::Conversation;
-pub use hook::{RecallHook, answer_failure};
+pub use given::{Given, GivenText, Why};
+pub use hook::{RecallHook, answer_failure, last_conversation};
 pub use notice::Notice;
 pub use recall::{Extent, GivenPage, Recall, Request};

@@ -9,6 +9,8 @@ use crate::frame::one_line;
 /// Renewing this far ahead covers every page that counts as expiring soon.
 const RENEWAL_DAYS: u32 = 14;
 const MAX_PATHS_NAMED: usize = 5;
+/// The code with which pages are withheld after too long with no sync.
+pub(crate) const STALE: &str = "sync.stale";
 
 /// Something that the person and the agent should know about what is served.
 ///
@@ -61,6 +63,9 @@ impl Notice {
             }
             Self::IndexBehind => {
                 "the index is behind the receipts, so newly signed pages may be missing."
+            }
+            Self::Unavailable { code: STALE } => {
+                "signed memory is unavailable: pages are withheld until this machine has synced again, so a missing page does not mean that there is none."
             }
             Self::Unavailable { .. } => {
                 "signed memory is unavailable, so a missing page does not mean that there is none."

@@ -84,8 +84,8 @@ pub(crate) fn other_effects(
             Entry::Admit { target_path, replaces, .. } => effects.extend(
                 replaces.iter().map(|it| format!("withdraws the text {} of {target_path}", it.short())),
             ),
-            Entry::Reject { path, sha256, reason } => {
-                effects.push(format!("rejects {path} ({}): {reason}", sha256.short()));
+            Entry::Reject { sha256, reason, .. } => {
+                effects.push(format!("rejects the note or proposal {}: {reason}", sha256.short()));
             }
             Entry::RevokeFile { path, content_sha256, reason } => {
                 effects.push(format!("revokes the file {path} ({}): {reason}", content_sha256.short()));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use uuid::Uuid;
-use ziggurat_canon::{PagePath, Sha256, Timestamp, VaultPath, json};
+use ziggurat_canon::{PagePath, Sha256, Timestamp, json};
 use ziggurat_loader::KnownDecisions;
 use ziggurat_receipt::{
     FilePath, v2,
@@ -36,8 +36,8 @@ pub struct Decisions {
     pub admitted_files: Vec<(FilePath, Sha256)>,
     /// The texts of instruction files to revoke, each with the reason. This outweighs an admit.
     pub revoked_files: BTreeMap<(FilePath, Sha256), String>,
-    /// The records and proposals to turn down, each with its hash and the reason.
-    pub rejected: Vec<(VaultPath, Sha256, String)>,
+    /// The hashes of the records, proposals and waiting texts to turn down, each with the reason.
+    pub rejected: Vec<(Sha256, String)>,
     /// What to revoke and remove, so that some records are gone.
     pub erasure: Erasure,
 }
@@ -79,10 +79,9 @@ impl Decisions {
         entries.extend(files.into_iter().map(|((path, content_sha256), reason)| {
             Entry::RevokeFile { path, content_sha256, reason }
         }));
-        entries.extend(self.rejected.iter().cloned().map(|(path, sha256, reason)| Entry::Reject {
-            path,
-            sha256,
-            reason,
+        // A file's name holds its title, and the whole team can read a receipt for ever.
+        entries.extend(self.rejected.iter().cloned().filter_map(|(sha256, reason)| {
+            Some(Entry::Reject { path: format!("rejected/{sha256}").parse().ok()?, sha256, reason })
         }));
         entries
     }

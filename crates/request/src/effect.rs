@@ -22,6 +22,13 @@ pub(crate) struct Effect {
     pub(crate) waiting_copies: Vec<SeenFile>,
 }
 
+impl Candidate {
+    /// Has the signature also withdraw this other text of the page, which the reviewer turned down.
+    pub fn withdraw(&mut self, digest: Sha256) {
+        self.effect.replaces.insert(digest);
+    }
+}
+
 impl Examiner<'_, '_> {
     /// Works out `candidate.effect`, for the text in its page's file or for a draft.
     pub(crate) fn plan(&mut self, candidate: &mut Candidate) -> Result<(), RequestError> {
@@ -83,6 +90,7 @@ impl Examiner<'_, '_> {
 
     fn is_waiting(&self, page: &PagePath, digest: Sha256) -> bool {
         !self.waiting.copies_of(page, digest).is_empty()
+            && !self.waiting.is_twin(page, digest, self.snapshot, self.now)
     }
 
     /// The texts in the page's file, in its v1 receipt and in this machine's last build. They are

@@ -1,11 +1,11 @@
-//! The one line that signs a receipt, moves it into the vault and builds.
+//! The one line that signs a receipt, moves it into the vault, builds and syncs.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use uuid::Uuid;
 use ziggurat_canon::{Timestamp, json, slug};
 use ziggurat_cmdline::{CommandLine, KEY_FILE_VARIABLE, Step};
-use ziggurat_state::StateError;
+use ziggurat_state::{Link, StateError};
 use ziggurat_vault::layout;
 
 use crate::{
@@ -79,6 +79,11 @@ impl Signatory {
         let removed: Vec<_> = changes.removals.iter().map(|file| file.path.as_path()).collect();
         steps.extend(delivery.steps(&removed, Some(decided_at))?);
         steps.extend([commands.render(&Step::Build), delivery.last_step()]);
+        if Link::load(site)?.is_some() {
+            steps.push(
+                commands.render(&Step::SyncSigned { reviewer: self.key.reviewer_id.clone() }),
+            );
+        }
         Ok(SigningRequest { file, command: steps.join(" && "), advice: self.advice.clone() })
     }
 }

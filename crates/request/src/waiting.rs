@@ -1,9 +1,10 @@
 //! New text that waits in the vault for its co-signatures, while the old text is still served.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use ziggurat_canon::{Limit, PagePath, Sha256, Timestamp};
+use ziggurat_gold::Page;
 use ziggurat_loader::VaultSnapshot;
 use ziggurat_receipt::Signer;
 use ziggurat_vault::layout;
@@ -55,10 +56,40 @@ impl WaitingTexts {
             let is_in_place = snapshot.loader().page(path).is_ok_and(|it| it.digest() == *digest);
             let mut versions = snapshot.ledger().versions(path, now).into_iter();
             let version = versions.find(|it| it.content_sha256 == *digest && !is_in_place)?;
-            let draft = copies.first()?.clone();
+            let draft =
+                copies.first().filter(|_| !self.is_twin(path, *digest, snapshot, now))?.clone();
             Some(Waiting { draft, signers: version.signers, is_authorized: version.is_authorized })
         });
         signed.collect()
+    }
+
+    /// Whether a waiting text says just what the signed text in the page's file says, from the same
+    /// evidence. Two reviewers who accept one note make such a pair, and need not choose.
+    pub(crate) fn is_twin(
+        &self,
+        path: &PagePath,
+        digest: Sha256,
+        snapshot: &VaultSnapshot,
+        now: Timestamp,
+    ) -> bool {
+        let meaning = |page: &Page| {
+            let mut fields = page.fields().clone();
+            (fields.reviewed_by, fields.reviewed_at, fields.last_verified) = (None, None, None);
+            fields.sources.clear();
+            let evidence =
+                page.cited_paths().map(|it| snapshot.record(&it).ok().map(|it| it.sha256()));
+            (fields, page.body_sha256(), BTreeSet::from_iter(evidence))
+        };
+        let signers = |digest| {
+            let versions = snapshot.ledger().versions(path, now).into_iter();
+            versions.filter(|it| it.content_sha256 == digest).map(|it| it.signers.len()).max()
+        };
+        self.copies_of(path, digest).first().is_some_and(|copy| {
+            snapshot.loader().page(path).is_ok_and(|live| {
+                signers(live.digest()) >= signers(digest).max(Some(1))
+                    && meaning(&live) == meaning(copy.text().page())
+            })
+        })
     }
 
     /// The files that hold this text of the page.

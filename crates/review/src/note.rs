@@ -35,8 +35,16 @@ pub struct Note {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Claims {
+    /// What it is called.
+    pub title: Option<String>,
     /// Who wrote it.
     pub author: Option<String>,
+    /// The client that it was written in.
+    pub client: Option<String>,
+    /// The commit that its project was at.
+    pub commit: Option<String>,
+    /// The note or proposal of which it is a redacted copy.
+    pub redacted_from: Option<Sha256>,
     /// The page that it corrects or adds to.
     pub about: Option<PagePath>,
     /// The project that it was written in.
@@ -47,7 +55,11 @@ pub struct Claims {
 
 #[derive(Default, Deserialize)]
 struct Written {
+    title: Option<String>,
     unverified_author: Option<String>,
+    client: Option<String>,
+    commit: Option<String>,
+    redacted_from: Option<String>,
     about: Option<String>,
     project: Option<String>,
     submitted_at: Option<String>,
@@ -88,15 +100,28 @@ impl Note {
 }
 
 impl Claims {
-    fn of(body: &str) -> Self {
+    /// Reads the header of an agent's note.
+    pub fn of(body: &str) -> Self {
         let written = frontmatter::split(body).and_then(|split| split.fields::<Written>());
-        let Written { unverified_author, about, project, submitted_at } =
-            written.unwrap_or_default();
+        let Written {
+            title,
+            unverified_author,
+            client,
+            commit,
+            redacted_from,
+            about,
+            project,
+            submitted_at,
+        } = written.unwrap_or_default();
         let cut = |claim: String, chars| {
             Some(text::first_chars(claim.trim(), chars).to_owned())
                 .filter(|claim| !claim.is_empty())
         };
         Self {
+            title,
+            client: client.and_then(|name| cut(name, MAX_AUTHOR_CHARS)),
+            commit: commit.and_then(|hash| cut(hash, MAX_AUTHOR_CHARS)),
+            redacted_from: redacted_from.and_then(|hash| hash.parse().ok()),
             author: unverified_author.and_then(|name| cut(name, MAX_AUTHOR_CHARS)),
             about: about.and_then(|path| path.trim().parse().ok()),
             project: project.and_then(|name| cut(name, MAX_PROJECT_CHARS)),

@@ -9,7 +9,8 @@ use ziggurat_canon::{Limit, Sha256, frontmatter, slug, text, yaml};
 const MAX_TITLE_CHARS: usize = 200;
 
 /// What the intake server writes above an agent's note. A reviewer sees these beside the text.
-const SUBMISSION_KEYS: [&str; 4] = ["unverified_author", "submitted_at", "about", "project"];
+const SUBMISSION_KEYS: [&str; 7] =
+    ["unverified_author", "client", "submitted_at", "about", "project", "commit", "redacted_from"];
 
 /// File names that say nothing about a note.
 const EMPTY_NAMES: [&str; 5] = ["note", "untitled", "index", "readme", "text"];

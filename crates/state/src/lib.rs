@@ -5,6 +5,7 @@
 //! vault to it, and says where other crates may keep their caches.
 
 mod batches;
+mod counts;
 mod dismissals;
 mod endpoints;
 mod erased;
@@ -12,7 +13,9 @@ mod error;
 mod home;
 mod imports;
 mod json_file;
+mod link;
 mod offered_policy;
+mod period;
 mod pin;
 mod purge;
 mod requests;
@@ -25,13 +28,16 @@ mod site;
 mod texts;
 mod triage;
 
+pub use counts::Counts;
 pub use dismissals::Dismissals;
 pub use endpoints::{Endpoint, EndpointChoice, Endpoints, Purpose};
 pub use erased::Erased;
 pub use error::StateError;
 pub use home::Home;
 pub use imports::{ImportRun, Imports};
+pub use link::{Link, SyncFolder};
 pub use offered_policy::{OfferedPolicy, require_key_in_use};
+pub use period::{InvalidPeriod, Period};
 pub use pin::{Pins, RememberedPin};
 pub use requests::RequestFolder;
 pub use revoked_records::RevokedRecords;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use ziggurat_canon::Sha256;
+use ziggurat_inspect::masked;
 use ziggurat_review::{Note, PageFile};
 
 use crate::{
@@ -47,12 +48,24 @@ impl Triage<'_> {
     ///
     /// Fails for a contradiction whose page cannot be read.
     pub fn reject(&mut self) -> Result<bool, Error> {
+        self.reject_because("")
+    }
+
+    /// Like [`reject`](Self::reject), with a reason that the receipt holds and the note's author is
+    /// told. A secret in it is masked.
+    ///
+    /// # Errors
+    ///
+    /// As for `reject`.
+    pub fn reject_because(&mut self, reason: &str) -> Result<bool, Error> {
         self.shown().ok_or(Error::NothingShown)?;
         let entry = self.cursor();
+        let reason = Some(masked(reason.trim()).into_owned()).filter(|it| !it.is_empty());
         let (Origin::Proposal(proposal), AgendaKind::Contradiction) =
             (&self.entries[entry].origin, self.entries[entry].kind)
         else {
-            return self.decide(self.answer(entry, Choice::Rejected, None)).map(|()| true);
+            let answer = self.answer(entry, Choice::Rejected, self.page_kept_against(entry));
+            return self.decide(Answer { reason, ..answer }).map(|()| true);
         };
         let path = &proposal.summary.target_path;
         let existing = self.answers.before(entry, path);
@@ -66,6 +79,25 @@ impl Triage<'_> {
             false => self.record(vec![self.answer(entry, Choice::Open, Some(work))])?,
         }
         Ok(is_vouched_for)
+    }
+
+    /// A waiting text with enough signatures is withdrawn only by signing the page's own text again.
+    fn page_kept_against(&self, entry: usize) -> Option<Work> {
+        let Origin::Waiting(_, text) = &self.entries[entry].origin else { return None };
+        let existing =
+            self.answers.before(entry, text.path()).filter(|_| self.is_authorized(text))?;
+        let page = existing
+            .parse(text.path())
+            .filter(|it| existing.entry.is_some() || self.is_signed(it))?;
+        Some(Work::new(&page, Some(existing.sha256), self.survey))
+    }
+
+    /// Whether enough reviewers have signed this text, wherever its file is.
+    pub(crate) fn is_authorized(&self, text: &PageFile) -> bool {
+        let versions = self.survey.snapshot.ledger().versions(text.path(), self.settings.now);
+        versions
+            .iter()
+            .any(|it| it.is_authorized && it.content_sha256 == text.parsed().page().digest())
     }
 
     /// Leaves the item for another time, with any edit, and moves on.
@@ -149,6 +181,7 @@ impl Triage<'_> {
             concerns: BTreeSet::new(),
             is_typed: Some(work.is_some() && earlier.is_some_and(|it| it.is_typed == Some(true))),
             erases: false,
+            reason: None,
             is_outdated: false,
             work,
         };

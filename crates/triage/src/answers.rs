@@ -40,6 +40,9 @@ pub(crate) struct Answer {
     /// Whether a rejected note is to be erased too.
     #[serde(default)]
     pub(crate) erases: bool,
+    /// Why it is rejected, if the reviewer said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reason: Option<String>,
     /// Set while the answer is about something other than what would be shown now.
     #[serde(skip)]
     pub(crate) is_outdated: bool,

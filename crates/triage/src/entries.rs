@@ -18,6 +18,7 @@ ziggurat_canon::words! {
     pub enum AgendaKind {
         Contradiction = "contradiction",
         ChangedPage = "changed page",
+        DisputedPage = "disputed page",
         CoSignature = "co-signature",
         WaitingText = "half-signed change",
         MisdatedPage = "misdated page",
@@ -43,7 +44,14 @@ impl AgendaKind {
         use AgendaKind::*;
         matches!(
             self,
-            ChangedPage | CoSignature | MisdatedPage | NewPage | Renewal | DeletedPage | ServedPage
+            ChangedPage
+                | DisputedPage
+                | CoSignature
+                | MisdatedPage
+                | NewPage
+                | Renewal
+                | DeletedPage
+                | ServedPage
         )
     }
 }

@@ -22,6 +22,14 @@ pub enum Error {
     NotANote,
     #[error("it has no invisible characters")]
     NothingToStrip,
+    #[error(
+        "only a note or a proposal whose source holds a secret or personal data can be redacted"
+    )]
+    NothingToRedact,
+    #[error("first edit the personal data out of the page; the copy then has only that text")]
+    EditFirst,
+    #[error("only a contradiction can be confirmed, and only in a vault that syncs")]
+    NothingToConfirm,
     #[error("there is nothing to undo")]
     NothingToUndo,
     #[error("your edit is kept, but it is not a valid page: {0}")]
@@ -30,6 +38,10 @@ pub enum Error {
     Review(#[from] ziggurat_review::Error),
     #[error(transparent)]
     State(#[from] StateError),
+    #[error(transparent)]
+    Capture(#[from] ziggurat_bronze::CaptureError),
+    #[error(transparent)]
+    Sync(#[from] ziggurat_sync::Error),
     #[error("{0} is already triaging this vault")]
     Busy(String),
     #[error(transparent)]
@@ -51,6 +63,8 @@ impl Diagnostic for Error {
             Self::InvalidEdit(_) => Advice::new("page.schema-invalid", "edit it, or skip it"),
             Self::Review(error) => error.advice(),
             Self::State(error) => error.advice(),
+            Self::Capture(error) => error.advice(),
+            Self::Sync(error) => error.advice(),
             _ => Advice::new("triage.not-applicable", "choose another action"),
         }
     }

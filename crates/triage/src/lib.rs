@@ -2,8 +2,8 @@
 //!
 //! A [`Triage`] lists the [`AgendaItem`]s and has a cursor. [`Triage::card`] gives what to show for the
 //! entry at the cursor, and every answer is about that very card. [`Triage::plan`] says what the
-//! answers add up to, and a [`Sitting`] hands that to `request`. Nothing here signs, or writes into
-//! a vault.
+//! answers add up to, and a [`Sitting`] hands that to `request`. Nothing here signs, and all that it
+//! writes into a vault is a redacted copy of a note.
 //!
 //! Each answer is on disk before the next card is shown. It is kept with the hashes of what was
 //! shown, so an item that changes afterwards, or gains a warning, is asked again.
@@ -19,6 +19,7 @@ mod error;
 mod journal;
 mod plan;
 mod resuming;
+mod sharing;
 mod sitting;
 mod targets;
 mod triage;

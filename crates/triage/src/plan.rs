@@ -10,6 +10,10 @@ use ziggurat_review::{Erasure, Note, PageFile, QueueItem};
 
 use crate::{AgendaKind, Choice, Triage, entries::Origin, waiting::is_dated_ahead};
 
+const REJECTED: &str = "Rejected in review.";
+const REVOKED: &str = "Revoked in review.";
+const SUPERSEDED: &str = "Other text took its place.";
+
 /// Every decision that a receipt would hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -63,6 +67,8 @@ pub struct Rejected {
     /// Whether it seems to hold a secret or personal data, which stays in the vault until the
     /// record is erased.
     pub is_sensitive: bool,
+    /// What the receipt says, and the author is told.
+    pub reason: String,
 }
 
 /// A page to revoke.
@@ -73,6 +79,8 @@ pub struct Revoked {
     pub path: PagePath,
     /// Its title, which is untrusted.
     pub title: String,
+    /// What the receipt says.
+    pub reason: String,
 }
 
 impl Plan {
@@ -110,11 +118,16 @@ impl Triage<'_> {
                     plan.revoked.push(Revoked {
                         path: page.path().clone(),
                         title: self.entries[entry].title(),
+                        reason: self.reason_or(entry, REVOKED),
                     });
                 }
                 (Origin::Deleted(path), _) => {
                     let title = self.entries[entry].title();
-                    plan.revoked.push(Revoked { path: path.clone(), title });
+                    plan.revoked.push(Revoked {
+                        path: path.clone(),
+                        title,
+                        reason: self.reason_or(entry, REVOKED),
+                    });
                 }
                 (Origin::Waiting(..), _) => plan.rejected.extend(self.waiting_text(entry, false)),
                 (_, AgendaKind::Contradiction) => {}
@@ -206,7 +219,8 @@ impl Triage<'_> {
         let Origin::Waiting(file, text) = &self.entries[entry].origin else { return None };
         let (sha256, title) = (text.parsed().page().digest(), self.entries[entry].title());
         let (path, id) = (file.clone(), sha256.to_string());
-        Some(Rejected { path, sha256, id, title, is_superseded, is_sensitive: false })
+        let reason = self.reason_to_reject(entry, is_superseded);
+        Some(Rejected { path, sha256, id, title, is_superseded, is_sensitive: false, reason })
     }
 
     fn items_of(&self, entry: usize) -> impl Iterator<Item = QueueItem<'_>> {
@@ -219,12 +233,15 @@ impl Triage<'_> {
 
     fn rejected(&self, item: QueueItem<'_>, entry: usize, is_superseded: bool) -> Rejected {
         let (id, title) = (item.id(), self.entries[entry].title());
+        let reason = self.reason_to_reject(entry, is_superseded);
         match item {
-            QueueItem::Note(record) => Rejected { title, is_superseded, ..self.dropped(record) },
+            QueueItem::Note(record) => {
+                Rejected { title, is_superseded, reason, ..self.dropped(record) }
+            }
             QueueItem::Proposal(proposal) => {
                 let (path, sha256) =
                     (proposal.summary.path.clone(), proposal.summary.content_sha256);
-                Rejected { path, sha256, id, title, is_superseded, is_sensitive: false }
+                Rejected { path, sha256, id, title, is_superseded, is_sensitive: false, reason }
             }
         }
     }
@@ -238,6 +255,15 @@ impl Triage<'_> {
             title: note.as_ref().map(|note| masked(&note.title).into()).unwrap_or_default(),
             is_superseded: true,
             is_sensitive: self.is_sensitive(record),
+            reason: SUPERSEDED.into(),
         }
+    }
+
+    fn reason_to_reject(&self, entry: usize, is_superseded: bool) -> String {
+        if is_superseded { SUPERSEDED.into() } else { self.reason_or(entry, REJECTED) }
+    }
+
+    fn reason_or(&self, entry: usize, usual: &str) -> String {
+        self.answers.get(entry).and_then(|answer| answer.reason.clone()).unwrap_or(usual.into())
     }
 }

@@ -1,8 +1,10 @@
 //! One reviewer's turn at the queue, from its lock to the request that ends it.
 
+use std::collections::HashSet;
+
 use camino::Utf8PathBuf;
 use ziggurat_bronze::{CaptureError, CaptureOutcome, Ingested};
-use ziggurat_canon::Sensitivity;
+use ziggurat_canon::{Sensitivity, Sha256};
 use ziggurat_loader::Survey;
 use ziggurat_request::{
     Candidate, Decisions, Examiner, IncomingPage, RequestError, Requester, Signatory, Signing,
@@ -10,6 +12,7 @@ use ziggurat_request::{
 };
 use ziggurat_review::{Eraser, Holder, unfinished_erasures};
 use ziggurat_state::TriageFolder;
+use ziggurat_vault::Root;
 
 use crate::{Error, Plan, Settings, Triage};
 
@@ -17,6 +20,7 @@ use crate::{Error, Plan, Settings, Triage};
 #[derive(Debug)]
 pub struct Sitting {
     requester: Requester,
+    root: Root,
     signatory: Signatory,
     share: Sensitivity,
     folder: TriageFolder,
@@ -45,6 +49,7 @@ impl Sitting {
     /// Fails if this reviewer is already in one, or could not sign at the end.
     pub fn start(
         requester: Requester,
+        root: Root,
         signing: &Signing,
         share: Sensitivity,
     ) -> Result<Self, Error> {
@@ -54,7 +59,7 @@ impl Sitting {
         signatory.require_can_admit(snapshot.ledger().policy())?;
         let folder = TriageFolder::open(snapshot.site(), &signing.reviewer)?;
         let folder = folder.ok_or_else(|| Error::Busy(signing.reviewer.clone()))?;
-        Ok(Self { requester, signatory, share, folder, uncaptured: Vec::new() })
+        Ok(Self { requester, root, signatory, share, folder, uncaptured: Vec::new() })
     }
 
     /// The same sitting, once the inbox has been captured for it.
@@ -96,6 +101,19 @@ impl Sitting {
         Triage::open(survey, settings, &self.folder)
     }
 
+    /// Captures a copy of the card's text without its secrets, and rejects the original. Returns the
+    /// copy's hash. It waits as a note once the triage is opened again, on a new survey.
+    ///
+    /// # Errors
+    ///
+    /// Fails unless the card can be redacted, or if the vault cannot be written.
+    pub fn redact(&self, triage: &mut Triage<'_>) -> Result<Sha256, Error> {
+        triage.redact(
+            &self.root.reopen().map_err(ziggurat_loader::Fault::from)?,
+            &self.requester.clock,
+        )
+    }
+
     /// Prepares the receipt for a plan that the reviewer has confirmed. The answers are kept until
     /// it is signed, so a failed signature loses none.
     ///
@@ -118,14 +136,18 @@ impl Sitting {
         };
         decisions
             .revoked_pages
-            .extend(plan.revoked.iter().map(|it| (it.path.clone(), "Revoked in review.".into())));
+            .extend(plan.revoked.iter().map(|it| (it.path.clone(), it.reason.clone())));
         (decisions.admitted_files, decisions.erasure) = (plan.files.clone(), plan.erasure.clone());
-        // A rejection names the note's file, and that name may hold what is being erased.
-        decisions.rejected.extend(plan.only_rejected().map(|it| {
-            let reason =
-                if it.is_superseded { "Other text took its place." } else { "Rejected in review." };
-            (it.path.clone(), it.sha256, reason.into())
-        }));
+        decisions.rejected.extend(plan.only_rejected().map(|it| (it.sha256, it.reason.clone())));
+        let rejected: HashSet<Sha256> = plan.only_rejected().map(|it| it.sha256).collect();
+        for candidate in &mut decisions.admitted {
+            let others =
+                survey.snapshot.ledger().versions(candidate.path(), self.requester.clock.now());
+            let others = others
+                .into_iter()
+                .filter(|it| it.is_authorized && rejected.contains(&it.content_sha256));
+            others.for_each(|other| candidate.withdraw(other.content_sha256));
+        }
         let request = || self.signatory.request(&decisions, &(&survey.snapshot).into());
         let request = (!decisions.is_empty()).then(request).transpose()?;
         triage.reopen_skipped()?;

@@ -1,11 +1,15 @@
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::OnceLock,
+};
 
 use ziggurat_canon::{PagePath, Sensitivity, Sha256, Timestamp};
 use ziggurat_guard::Store;
 use ziggurat_loader::Survey;
 use ziggurat_receipt::{Signer, TrustedKey};
 use ziggurat_review::{Advisor, Approval, Drafter};
-use ziggurat_state::{Imports, TriageFolder};
+use ziggurat_state::{Imports, Link, TriageFolder};
+use ziggurat_sync::Usage;
 
 use crate::{
     AgendaItem, AgendaKind, Card, Choice, Error,
@@ -46,6 +50,9 @@ pub struct Triage<'a> {
     pub(crate) opened: HashSet<usize>,
     /// The projects of the folder that the reviewer works in.
     pub(crate) projects_here: Vec<String>,
+    /// Whether what is signed here goes to a team by itself.
+    pub(crate) syncs: bool,
+    pub(crate) usage: OnceLock<Usage>,
     pub(crate) numbers: HashMap<Sha256, usize>,
     cursor: usize,
     /// The card that was last handed out. It is dropped whenever it may no longer be true.
@@ -83,6 +90,8 @@ impl<'a> Triage<'a> {
             journal: Journal::load(folder)?,
             opened: HashSet::new(),
             projects_here: ziggurat_checkout::projects_of(".".into()),
+            syncs: Link::load(survey.snapshot.site())?.is_some(),
+            usage: OnceLock::new(),
             cursor: 0,
             shown: None,
             survey,

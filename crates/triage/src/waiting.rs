@@ -4,7 +4,7 @@ use ziggurat_canon::{Limit, PagePath, PageTime, Sha256, Timestamp, VaultPath, te
 use ziggurat_gold::{PageFields, Reason, Rule};
 use ziggurat_loader::{CheckedProposal, Survey};
 use ziggurat_receipt::{RefusalKind, Signer};
-use ziggurat_request::{Standing, Waiting, WaitingTexts, deleted_pages, expiring};
+use ziggurat_request::{Standing, Waiting, WaitingTexts, deleted_pages, disputed_pages, expiring};
 use ziggurat_review::{Advisor, Order, PageFile, QueueItem};
 use ziggurat_state::VerifiedTexts;
 
@@ -145,6 +145,13 @@ fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<AgendaItem<'a>> {
             .map(|it| AgendaItem::of_page(AgendaKind::MisdatedPage, &it.page, survey, settings)),
     );
 
+    let disputed = Vec::from_iter(disputed_pages(survey).into_iter().map(|(gold, _)| gold.page()));
+    entries.extend(
+        disputed
+            .iter()
+            .map(|page| AgendaItem::of_page(AgendaKind::DisputedPage, page, survey, settings)),
+    );
+
     // With several reviewers, a page stays near expiry until the last of them has renewed it.
     let max_age = snapshot.ledger().policy().max_verification_age_days();
     let fresh_from = now.plus_days(i64::from(RENEWAL_DAYS) - i64::from(max_age));
@@ -155,7 +162,7 @@ fn pages<'a>(survey: &'a Survey, settings: &Settings) -> Vec<AgendaItem<'a>> {
             Some(Err(out)) if out.awaits_signature() => &out.page,
             _ => continue,
         };
-        if !signers(&path, survey, settings).any(is_renewed) {
+        if !signers(&path, survey, settings).any(is_renewed) && !disputed.contains(&page) {
             entries.push(AgendaItem::of_page(AgendaKind::Renewal, page, survey, settings));
         }
     }

@@ -11,6 +11,8 @@ use ziggurat_receipt::{Policy, PolicyError};
 use crate::{Cause, FileError, VaultReader, layout};
 
 const DEFAULT_QUEUE_LIMIT: usize = 20;
+const DOMAIN: &str = "config/domain.yaml";
+const PRIVACY: &str = "config/privacy.yaml";
 
 /// Everything under `config/` but the trust policy. None of it is an admission rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,24 +110,7 @@ impl VaultReader {
     ///
     /// Fails if a file cannot be read or parsed.
     pub fn config(&self) -> Result<Config, ConfigError> {
-        const PRIVACY: &str = "config/privacy.yaml";
-        if let Some(PrivacyFile { privacy }) = self.section(PRIVACY)?
-            && (privacy.default_sensitivity, privacy.default_pii)
-                != (Sensitivity::Restricted, Pii::Unknown)
-        {
-            let rule =
-                "the defaults must stay `restricted` and `unknown`; label each capture instead";
-            return Err(ConfigError::Invalid { path: PRIVACY, source: ParseError::schema(rule) });
-        }
-        let lifecycle = self.section::<General>(layout::MARKER)?.and_then(|file| file.lifecycle);
-        let domain = self.section::<DomainFile>("config/domain.yaml")?.map(|file| file.domain);
-        let adapters = self.section::<AdaptersFile>(layout::ADAPTERS)?;
-        Ok(Config {
-            review_queue_limit: lifecycle
-                .map_or(DEFAULT_QUEUE_LIMIT, |it| it.review_queue_limit.0.get()),
-            page_types: domain.unwrap_or_default().page_types,
-            adapters: adapters.and_then(|file| file.adapters).unwrap_or_default(),
-        })
+        Config::read(&|path| self.config_file(path))
     }
 
     /// Reads the trust policy.
@@ -137,14 +122,6 @@ impl VaultReader {
         let policy = Policy::parse(&self.config_file(layout::TRUST)?)?;
         let pinned = pins.is_empty() || pins.contains(&policy.fingerprint());
         if pinned { Ok(policy) } else { Err(ConfigError::PinMismatch) }
-    }
-
-    fn section<T: DeserializeOwned>(&self, path: &'static str) -> Result<Option<T>, ConfigError> {
-        match self.config_file(path) {
-            Err(error) if error.is_missing() => Ok(None),
-            bytes => (text::decode(&bytes?).and_then(|text| yaml::parse(&text, Limit::CONFIG)))
-                .map_err(|source| ConfigError::Invalid { path, source }),
-        }
     }
 
     fn config_file(&self, path: &str) -> Result<Vec<u8>, FileError> {
@@ -187,14 +164,57 @@ impl Diagnostic for ConfigError {
             }
             Self::Policy(error) => error.advice(),
             Self::PinMismatch => {
-                let hint = "pull the vault; if that does not help, see what changed";
+                let hint = "if the vault is shared by hand, pull it; otherwise see what changed";
                 Advice::new("trust.pin-mismatch", hint).then(Step::ShowPolicy)
             }
         }
     }
 }
 
+/// Gives the bytes of the file at a path.
+type Files<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, FileError>;
+
+fn section<T: DeserializeOwned>(
+    files: Files<'_>,
+    path: &'static str,
+) -> Result<Option<T>, ConfigError> {
+    match files(path) {
+        Err(error) if error.is_missing() => Ok(None),
+        bytes => (text::decode(&bytes?).and_then(|text| yaml::parse(&text, Limit::CONFIG)))
+            .map_err(|source| ConfigError::Invalid { path, source }),
+    }
+}
+
 impl Config {
+    /// The files that it is read from.
+    pub const FILES: [&str; 4] = [layout::ADAPTERS, DOMAIN, PRIVACY, layout::MARKER];
+
+    /// Whether these bytes would do as the file at `path`.
+    pub fn accepts(path: &str, bytes: &[u8]) -> bool {
+        let missing = || FileError::new(path, Cause::Missing);
+        Self::read(&|asked| (asked == path).then(|| bytes.into()).ok_or_else(missing)).is_ok()
+    }
+
+    fn read(files: Files<'_>) -> Result<Self, ConfigError> {
+        if let Some(PrivacyFile { privacy }) = section(files, PRIVACY)?
+            && (privacy.default_sensitivity, privacy.default_pii)
+                != (Sensitivity::Restricted, Pii::Unknown)
+        {
+            let rule =
+                "the defaults must stay `restricted` and `unknown`; label each capture instead";
+            return Err(ConfigError::Invalid { path: PRIVACY, source: ParseError::schema(rule) });
+        }
+        let lifecycle = section::<General>(files, layout::MARKER)?.and_then(|file| file.lifecycle);
+        let domain = section::<DomainFile>(files, DOMAIN)?.map(|file| file.domain);
+        let adapters = section::<AdaptersFile>(files, layout::ADAPTERS)?;
+        Ok(Self {
+            review_queue_limit: lifecycle
+                .map_or(DEFAULT_QUEUE_LIMIT, |it| it.review_queue_limit.0.get()),
+            page_types: domain.unwrap_or_default().page_types,
+            adapters: adapters.and_then(|file| file.adapters).unwrap_or_default(),
+        })
+    }
+
     /// The type that a page made from a note gets.
     pub fn default_page_type(&self) -> String {
         self.page_types.first().cloned().unwrap_or("concept".into())

@@ -10,13 +10,18 @@ const FOLDERS: [&str; 5] =
 /// The marker comes last, so that a folder is a vault only once the rest is there.
 const FILES: [(&str, &str); 7] = [
     (layout::GIT_ATTRIBUTES, include_str!("templates/gitattributes")),
-    (".gitignore", include_str!("templates/gitignore")),
+    (layout::GIT_IGNORE, include_str!("templates/gitignore")),
     (layout::ADAPTERS, include_str!("templates/adapters.yaml")),
     ("config/domain.yaml", include_str!("templates/domain.yaml")),
     ("config/privacy.yaml", include_str!("templates/privacy.yaml")),
     (layout::TRUST, include_str!("templates/trust.yaml")),
     (layout::MARKER, include_str!("templates/ziggurat.yaml")),
 ];
+
+/// The text that [`Root::init`] gives the file at `path`, if it makes one there.
+pub fn template(path: &str) -> Option<&'static str> {
+    FILES.iter().find(|(name, _)| *name == path).map(|(_, text)| *text)
+}
 
 impl Root {
     /// Creates what a vault lacks, with an empty trust policy, and returns the files it made.

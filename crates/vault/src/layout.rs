@@ -4,6 +4,8 @@
 pub const INBOX: &str = "inbox";
 /// Notes from agents that wait to be captured.
 pub const AGENT_INBOX: &str = "inbox/agent";
+/// Instruction files that wait to be captured.
+pub const FILES_INBOX: &str = "inbox/files";
 /// Evidence.
 pub const BRONZE: &str = "bronze";
 /// Pages, written by people.
@@ -26,8 +28,10 @@ pub const TRUST: &str = "config/trust.yaml";
 pub const ADAPTERS: &str = "config/adapters.yaml";
 /// Git's settings for the vault's files.
 pub const GIT_ATTRIBUTES: &str = ".gitattributes";
+/// The files that Git leaves out.
+pub const GIT_IGNORE: &str = ".gitignore";
 /// The file whose presence makes a folder a vault.
-pub(crate) const MARKER: &str = "config/ziggurat.yaml";
+pub const MARKER: &str = "config/ziggurat.yaml";
 
 /// Whether a name is a dotfile, or what an editor leaves beside the real file.
 pub fn is_leftover(name: &str) -> bool {

@@ -1,8 +1,8 @@
 //! The layout and config of a vault, behind handles that cannot leave it.
 //!
 //! Code can only do what its handle allows. [`Root`] gives out a [`VaultReader`], which only reads, and one writer for
-//! each folder that Ziggurat may write. There is no writer for `knowledge/` or `authorizations/`,
-//! and none that changes a file in `config/`. No handle follows a symbolic link.
+//! each folder that Ziggurat may write. Only sync's [`MirrorWriter`] reaches `knowledge/` and
+//! `authorizations/`, or changes a file in `config/`. No handle follows a symbolic link.
 //!
 //! ```
 //! use ziggurat_vault::Root;
@@ -22,6 +22,7 @@ mod init;
 pub mod layout;
 mod listing;
 pub mod local_keys;
+mod mirror;
 mod open_files;
 mod output;
 mod reader;
@@ -31,7 +32,9 @@ mod writers;
 
 pub use config::{Adapters, Config, ConfigError};
 pub use error::{Cause, FileError, OpenError};
+pub use init::template;
 pub use listing::{EntryKind, FolderEntry, Tree};
+pub use mirror::MirrorWriter;
 pub use open_files::{OpenFiles, Writers};
 pub use output::{OutputError, OutputFolder, OutputKind};
 pub use reader::{Contents, VaultReader};

@@ -18,12 +18,20 @@ pub fn public_half(file: &Utf8Path) -> Option<PublicKey> {
 
 /// Each private key file in `~/.ssh`, with the public key in the `.pub` file beside it.
 pub fn in_ssh_folder() -> Vec<(Utf8PathBuf, PublicKey)> {
-    let files = host::home().and_then(|home| host::files_in(&home.join(".ssh")).ok());
-    let public_files = files.into_iter().flatten().filter(|file| file.extension() == Some("pub"));
-    public_files
+    public_files()
         .filter_map(|file| Some((file.with_extension(""), public_half(&file)?)))
         .filter(|(private, _)| private.is_file())
         .collect()
+}
+
+/// Each public key in `~/.ssh`, even if an agent or a device holds its private half.
+pub fn public_in_ssh_folder() -> Vec<PublicKey> {
+    public_files().filter_map(|file| public_half(&file)).collect()
+}
+
+fn public_files() -> impl Iterator<Item = Utf8PathBuf> {
+    let files = host::home().and_then(|home| host::files_in(&home.join(".ssh")).ok());
+    files.into_iter().flatten().filter(|file| file.extension() == Some("pub"))
 }
 
 /// The policy's only reviewer, or else the only one with a key in `~/.ssh`.

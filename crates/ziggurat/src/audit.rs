@@ -1,8 +1,8 @@
 //! Questions about a vault. None of them changes it.
 
 pub use ziggurat_audit::{
-    Attention, Explanation, PageTrace, ProposalTrace, RuleOutcome, SourceTrace, Status, Topic,
-    Trace, TracedSource,
+    Attention, Explanation, PageTrace, ProposalTrace, RuleOutcome, SourceTrace, Status, SyncStatus,
+    Teammate, Topic, Trace, TracedSource,
 };
 use ziggurat_canon::Finding;
 

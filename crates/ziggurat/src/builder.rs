@@ -5,7 +5,7 @@ use ziggurat_canon::{Clock, Limit, Timestamp};
 use ziggurat_clients::{User, pin_site};
 use ziggurat_loader::Loader;
 use ziggurat_receipt::{Policy, TrustedKey};
-use ziggurat_state::{Home, RememberedPin, Site};
+use ziggurat_state::{Home, Link, RememberedPin, Site};
 use ziggurat_vault::{Cause, Root, host, layout};
 
 use crate::{Error, Folders, Result, Trust, Vault, files};
@@ -93,7 +93,7 @@ impl Builder {
     }
 
     /// Opens the nearest vault at or above `start` or, if there is none, the one that the user's
-    /// clients are connected to.
+    /// clients are connected to, or else the only one that this machine syncs.
     ///
     /// # Errors
     ///
@@ -103,6 +103,10 @@ impl Builder {
         let Some(user) = self.user().filter(|_| !is_inside) else { return self.discover(start) };
         if let Some(connected) = user.connected_vault()? {
             return self.open(connected);
+        }
+        let joined = Link::all(self.folders()?.state()).into_iter().map(|link| link.vault);
+        if let [only] = &Vec::from_iter(joined.filter(|it| Root::open(it).is_ok()))[..] {
+            return self.open(only);
         }
         user.require_vaults_in_place()?;
         self.discover(start)
@@ -161,7 +165,7 @@ impl Builder {
         self.consults_clients.then(User::current)?.ok()
     }
 
-    fn finish(self, root: Root) -> Result<Vault> {
+    pub(crate) fn finish(self, root: Root) -> Result<Vault> {
         let folders = self.folders()?;
         let site = Site::new(root.reader(), Home::new(folders.state(), folders.cache()));
         let site = match &self.trust.pins[..] {

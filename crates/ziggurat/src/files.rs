@@ -43,6 +43,11 @@ pub fn lasting_program() -> Result<Utf8PathBuf> {
     Ok(known.find(is_link).unwrap_or_else(|| real.clone()))
 }
 
+#[cfg(feature = "review")]
+pub(crate) fn remove_if_empty(folder: &camino::Utf8Path) {
+    let _ = std::fs::remove_dir(folder);
+}
+
 pub(crate) fn system_time() -> Timestamp {
     SystemTime::now().into()
 }

@@ -20,7 +20,7 @@
 //! | none | Searching, reading, building and capturing |
 //! | `model` (default) | The embedded model for search by meaning |
 //! | `import` | Converting other tools' files |
-//! | `review` | Drafts, requests for a signature, and audits |
+//! | `review` | Drafts, requests for a signature, audits, and syncing with a team |
 //! | `clients` | Connecting agent clients, and answering their hooks |
 //! | `guard` | Checking that instruction files and skills are signed |
 //! | `mcp` | The two MCP servers |
@@ -65,6 +65,8 @@ pub mod search;
 #[cfg(feature = "mcp")]
 pub mod serve;
 #[cfg(feature = "review")]
+pub mod sync;
+#[cfg(feature = "review")]
 pub mod triage;
 mod trust;
 mod vault;
@@ -81,7 +83,9 @@ pub use watch::Watcher;
 pub use ziggurat_canon::{
     BronzePath, Finding, InboxPath, Limit, PagePath, Pii, Sensitivity, Sha256, Timestamp, VaultPath,
 };
-pub use ziggurat_cmdline::{Advice, CommandLine, Diagnostic, Setting, Shell, Step};
+pub use ziggurat_cmdline::{
+    Advice, CommandLine, Diagnostic, REVIEWER_VARIABLE, Setting, Shell, Step,
+};
 pub use ziggurat_gold::{GoldPage, GoldText, Reason, Rejection};
 pub use ziggurat_index::{Built, Hit};
 pub use ziggurat_loader::{Expiry, Survey};
@@ -90,6 +94,6 @@ pub use ziggurat_loader::{Expiry, Survey};
 pub mod text {
     pub use ziggurat_canon::{
         hidden, json,
-        text::{first_chars, lines},
+        text::{decode, first_chars, lines},
     };
 }

@@ -13,7 +13,9 @@
 //! ```
 
 pub use ziggurat_canon::project::{Scope, stands_for};
-pub use ziggurat_recall::{Conversation, Extent, GivenPage, Notice, Recall, Request};
+pub use ziggurat_recall::{
+    Conversation, Extent, Given, GivenPage, GivenText, Notice, Recall, Request, Why,
+};
 
 use crate::{Result, Vault};
 pub use ziggurat_checkout::{project_of, projects_of};
@@ -27,5 +29,10 @@ impl Vault {
     /// Fails on a vault-wide error, or with `index.missing` if the vault was never built.
     pub fn recall(&self, request: &Request<'_>, conversation: &mut Conversation) -> Result<Recall> {
         Ok(Recall::gather(self.gold_reader(), request, conversation, self.now())?)
+    }
+
+    /// What the hook gave in the last conversation on this machine, and why.
+    pub fn last_conversation(&self) -> Option<Given> {
+        ziggurat_recall::last_conversation(self.site())
     }
 }

@@ -13,15 +13,19 @@
 use std::num::NonZeroU32;
 
 use camino::{Utf8Path, Utf8PathBuf};
-pub use ziggurat_mcp::intake::IntakeServer;
 use ziggurat_mcp::intake::{Intake, NoteProject};
+pub use ziggurat_mcp::intake::{IntakeServer, SubmittedNote};
 pub use ziggurat_mcp::{
     DEFAULT_CALLS_PER_SECOND, MIN_RESULT_BYTES, McpServer, Options, ServedLog, ServerEvent, http,
     stdio,
 };
+use ziggurat_state::Link;
 use ziggurat_vault::OutputKind;
 
-use crate::{Result, Vault, files};
+use crate::{Error, InboxPath, Result, Vault, files};
+
+/// What a note that a person typed names in place of a client.
+const TYPED: &str = "terminal";
 
 /// How the intake server takes notes.
 #[derive(Clone, Debug)]
@@ -63,11 +67,45 @@ impl Vault {
     ///
     /// Fails if the vault's folder is gone.
     pub fn intake_server(&self, options: &IntakeOptions) -> Result<IntakeServer> {
-        let root = self.root()?;
-        let intake = Intake::new(root.reader(), root.inbox_writer(), &options.label)
-            .with_origin(NoteProject::of(options.project.as_deref(), &options.folder));
+        self.observed_intake_server(options, || ())
+    }
+
+    /// Like [`intake_server`](Self::intake_server), and calls `after_note` for each note it takes.
+    ///
+    /// # Errors
+    ///
+    /// As for `intake_server`.
+    pub fn observed_intake_server(
+        &self,
+        options: &IntakeOptions,
+        after_note: impl Fn() + Send + Sync + 'static,
+    ) -> Result<IntakeServer> {
+        let origin = NoteProject::of(options.project.as_deref(), &options.folder);
+        let intake = self.intake(&options.label)?.with_origin(origin).in_folder(&options.folder);
         let intake = if options.refuses_secrets { intake.refusing_secrets() } else { intake };
-        Ok(IntakeServer::new(intake, self.clock.clone(), options.notes_per_minute))
+        Ok(IntakeServer::observed(intake, self.clock.clone(), options.notes_per_minute, after_note))
+    }
+
+    /// Puts a note that a person typed into the inbox. Unless it names a project, it is for that of
+    /// the checkout around the working folder, if there is one and it is not the vault's.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it is empty, or with `intake.too-large`, `intake.secret` or `intake.inbox-full`.
+    pub fn note(&self, note: &SubmittedNote) -> Result<InboxPath> {
+        let (mut intake, here) = (self.intake(TYPED)?.refusing_secrets(), files::resolve(".")?);
+        if let (NoteProject::Certain(project), false) =
+            (NoteProject::of(None, &here), here.starts_with(self.path()))
+        {
+            intake = intake.with_origin(NoteProject::Guessed(project)).in_folder(&here);
+        }
+        intake.add(note, self.now()).map_err(|it| Error::new(it.code, it.message, it.hint))
+    }
+
+    fn intake(&self, label: &str) -> Result<Intake> {
+        let (root, link) = (self.root()?, Link::load(self.site()).ok().flatten());
+        Ok(Intake::new(root.reader(), root.inbox_writer(), label)
+            .for_person(link.map(|it| it.name)))
     }
 
     /// Opens a log to append to.

@@ -35,7 +35,8 @@ impl Vault {
     /// Fails with `request.key` if none is named and [`reviewer`](Self::reviewer) finds none.
     pub fn reviewer_or_default(&self, named: Option<String>) -> Result<String> {
         named.or_else(|| self.reviewer()).ok_or_else(|| {
-            Error::new("request.key", "it is not clear who is reviewing", "name the reviewer")
+            let hint = "only a reviewer can sign; if you are one, give your ID";
+            Error::new("request.key", "it is not clear who is reviewing", hint)
                 .with_step(Step::Retry(Setting::Reviewer))
         })
     }
@@ -48,7 +49,7 @@ impl Vault {
     /// Fails with `triage.busy` if this reviewer is already in one, and with `history.off` or a
     /// `request.` code if they could not sign at the end.
     pub fn triage(&self, signing: &Signing, share: Sensitivity) -> Result<Sitting> {
-        let sitting = Sitting::start(self.requester(), signing, share)?;
+        let sitting = Sitting::start(self.requester(), self.root()?, signing, share)?;
         Ok(sitting.after(self.ingest(Labels::default())?.all(&|_, _| ())?))
     }
 }

@@ -117,8 +117,13 @@ impl Vault {
     }
 
     /// The reviewer at the keyboard, if that is clear: the one that `ZIGGURAT_REVIEWER` names, the
-    /// policy's only one, or the only one with a key in `~/.ssh`.
+    /// policy's only one, or the only one with a key in `~/.ssh`. In a vault that syncs, being the
+    /// only one is not enough, as most who work on it are no reviewers.
     pub fn reviewer(&self) -> Option<String> {
+        #[cfg(feature = "review")]
+        if let Some(link) = self.link() {
+            return ziggurat_sync::reviewer_at(&self.site, &link, self.now());
+        }
         host::variable(REVIEWER_VARIABLE).or_else(|| {
             Some(local_keys::reviewer_here(&self.policy_file().ok()?, self.now())?.into())
         })
@@ -126,7 +131,12 @@ impl Vault {
 
     /// Writes steps as commands that find this vault from any folder.
     pub fn command_line(&self) -> CommandLine {
-        CommandLine::default().in_vault(self.path()).for_reviewer(self.reviewer().as_deref())
+        let (commands, reviewer) = (CommandLine::default().in_vault(self.path()), self.reviewer());
+        #[cfg(feature = "review")]
+        if reviewer.is_none() && self.link().is_some() {
+            return commands.for_non_reviewer();
+        }
+        commands.for_reviewer(reviewer.as_deref())
     }
 
     /// Like [`command_line`](Self::command_line), for commands that will be run in this process's

@@ -17,5 +17,10 @@ pub(super) fn unaccepted(site: &Site) -> Result<Vec<(Purpose, Endpoint)>, StateE
 
 pub(super) fn item((purpose, endpoint): &(Purpose, Endpoint)) -> Item {
     let detail = format!("{} would be sent {}", endpoint.url, purpose.what_is_sent());
-    Item { topic: Topic::Endpoint, path: layout::ADAPTERS.into(), detail: Some(detail) }
+    Item {
+        topic: Topic::Endpoint,
+        path: layout::ADAPTERS.into(),
+        detail: Some(detail),
+        step: Some(endpoint.step_to_accept(*purpose)),
+    }
 }

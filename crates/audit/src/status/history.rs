@@ -18,7 +18,7 @@ pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
     let (snapshot, mut items) = (&survey.snapshot, Vec::new());
     let (history, ledger) = (snapshot.history(), snapshot.ledger());
     let mut add = |topic, path: &dyn ToString, detail| {
-        items.push(Item { topic, path: path.to_string(), detail: Some(detail) });
+        items.push(Item { topic, path: path.to_string(), detail: Some(detail), step: None });
     };
     for (topic, findings) in [
         (Topic::Faults, late_withdrawals(history)),
@@ -38,15 +38,19 @@ pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
         let others = yet_to_sign(history.policy(), signed.iter().map(String::as_str), now);
         add(Topic::PolicyChange, &layout::TRUST, format!("{}; {others}", differences.join("; ")));
     }
-    let waiting = WaitingTexts::load(snapshot);
+    let (waiting, mut choices) = (WaitingTexts::load(snapshot), Vec::new());
     for text in waiting.signed(snapshot, now) {
         let detail = match text.is_authorized {
-            true => "it has enough signatures, made at the same time; one more moves it in".into(),
+            true => "it has enough signatures, made at the same time; one more moves it in, or a rejection withdraws it".into(),
             false => {
                 yet_to_sign(history.policy(), text.signers.iter().map(|it| &*it.reviewer_id), now)
             }
         };
-        add(Topic::Waiting, text.draft.text().page().path(), detail);
+        let (path, step) = (
+            text.draft.text().page().path().to_string(),
+            text.is_authorized.then_some(Step::Triage),
+        );
+        choices.push(Item { topic: Topic::Waiting, path, detail: Some(detail), step });
     }
     for gold in &survey.gold {
         let (path, own) = (gold.page().path(), gold.page().subject(gold.lineage()).version());
@@ -62,6 +66,7 @@ pub(super) fn items(survey: &Survey, now: Timestamp) -> Vec<Item> {
             add(Topic::OtherText, path, detail.unwrap_or_default());
         }
     }
+    items.append(&mut choices);
     items
 }
 

@@ -1,5 +1,6 @@
 mod endpoints;
 mod history;
+mod team;
 mod topic;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ use ziggurat_state::VerifiedTexts;
 use ziggurat_vault::layout;
 
 use crate::{Error, drift::Drift, history::newer_text_seen, imports};
+pub use team::{SyncStatus, Teammate};
 pub use topic::Topic;
 
 /// The state of a vault.
@@ -37,6 +39,8 @@ pub struct Status {
     pub attention: Vec<Attention>,
     /// The command that turns history on, if the vault has reviewers and no history.
     pub upgrade: Option<String>,
+    /// How this machine stands with its team, if it syncs.
+    pub sync: Option<SyncStatus>,
 }
 
 /// The things of one kind that need attention.
@@ -67,6 +71,8 @@ struct Item {
     topic: Topic,
     path: String,
     detail: Option<String>,
+    /// What to do about it, if not the topic's usual step.
+    step: Option<Step>,
 }
 
 impl Status {
@@ -81,7 +87,12 @@ impl Status {
         let mut items = history::items(survey, now);
         let mut add = |topic, path: &dyn ToString| {
             let path = path.to_string();
-            items.push(Item { topic, detail: history::detail(topic, &path, survey, now), path });
+            items.push(Item {
+                topic,
+                detail: history::detail(topic, &path, survey, now),
+                path,
+                step: None,
+            });
         };
 
         policy.keys().is_empty().then(|| add(Topic::NoReviewer, &layout::TRUST));
@@ -131,7 +142,7 @@ impl Status {
             Err(error) => {
                 let (path, detail) =
                     (".ziggurat/gold-index.json".into(), Some(index_fault(&error)));
-                items.push(Item { topic: Topic::Index, path, detail });
+                items.push(Item { topic: Topic::Index, path, detail, step: None });
                 0
             }
         };
@@ -139,18 +150,21 @@ impl Status {
         let unaccepted = endpoints::unaccepted(site).map_err(ziggurat_review::Error::from)?;
         items.extend(unaccepted.iter().map(endpoints::item));
 
+        let sync = team::status(survey, now, &mut items);
+        let is_reviewer = commands.can_take(&Step::Triage);
+        items.retain(|item| is_reviewer || !item.topic.is_only_for_reviewers());
+
         let mut by_topic: BTreeMap<_, Vec<Item>> = BTreeMap::new();
         items.into_iter().for_each(|item| by_topic.entry(item.topic).or_default().push(item));
         let mut attention = Vec::new();
         for (topic, items) in by_topic {
+            let own_step = items.iter().find_map(|it| it.step.clone());
             let (paths, details): (Vec<_>, _) =
                 items.into_iter().map(|it| (it.path, it.detail)).unzip();
-            let (description, step) =
-                topic::advice(topic, paths.first().map_or("", String::as_str));
-            let step = match unaccepted.first().filter(|_| topic == Topic::Endpoint) {
-                Some((purpose, endpoint)) => endpoint.step_to_accept(*purpose),
-                None => step,
-            };
+            let first = paths.first().cloned().unwrap_or_default();
+            let (description, usual) = topic::advice(topic, &first);
+            let step = Some(own_step.unwrap_or(usual)).filter(|it| commands.can_take(it));
+            let step = step.unwrap_or(Step::Explain { page: first });
             let (count, next) = (paths.len(), commands.render(&step));
             let mut item = Attention {
                 topic,
@@ -165,9 +179,10 @@ impl Status {
             history::offer_choice(&mut item, survey, commands);
             attention.push(item);
         }
-        let can_upgrade = !policy.has_history() && !policy.keys().is_empty();
+        let can_upgrade = !policy.has_history() && !policy.keys().is_empty() && is_reviewer;
         Ok(Status {
-            served,
+            served: if sync.as_ref().is_some_and(|it| it.withheld) { 0 } else { served },
+            sync,
             pages: survey.pages().count(),
             records: survey.catalog.records().len(),
             expiry: survey.expiry(now),

@@ -8,6 +8,8 @@ ziggurat_canon::words! {
     pub enum Topic {
         NoReviewer = "no-reviewer",
         Faults = "faults",
+        Sync = "sync",
+        PullRequest = "pull-request",
         PolicyFork = "policy-fork",
         WithdrawalGone = "withdrawal-gone",
         UndoneRevocation = "undone-revocation",
@@ -16,6 +18,7 @@ ziggurat_canon::words! {
         Model = "model",
         Contradictions = "contradictions",
         Changed = "changed",
+        Disputed = "disputed",
         NewerTextSeen = "newer-text-seen",
         Deleted = "deleted",
         Erasure = "unfinished-erasure",
@@ -34,7 +37,34 @@ ziggurat_canon::words! {
         Notes = "notes",
         InstructionFiles = "instruction-files",
         Proposals = "proposals",
+        Unsent = "unsent",
+        RefusedRef = "refused-ref",
         Revoked = "revoked",
+    }
+}
+
+impl Topic {
+    /// Whether it is a reviewer's work, and keeps no page from anyone meanwhile.
+    pub(super) fn is_only_for_reviewers(self) -> bool {
+        use Topic::*;
+        matches!(
+            self,
+            Disputed
+                | Deleted
+                | Erasure
+                | NearExpiry
+                | ReviewDue
+                | PolicyChange
+                | Waiting
+                | OtherText
+                | Inbox
+                | NewerImport
+                | OlderImport
+                | Notes
+                | InstructionFiles
+                | Proposals
+                | Revoked
+        )
     }
 }
 
@@ -46,6 +76,11 @@ pub(super) fn advice(topic: Topic, first: &str) -> (&'static str, Step) {
     match topic {
         Topic::NoReviewer => ("No reviewer is trusted", Step::AddReviewer),
         Topic::Faults => ("Files that do not parse or verify", Step::Check),
+        Topic::Sync => ("Problems with syncing", Step::Sync),
+        Topic::PullRequest => ("Signed changes that a protected main has not taken", Step::Sync),
+        Topic::Unsent => ("Changes that stay on this machine", Step::Sync),
+        Topic::RefusedRef => ("Refs on the remote that were not taken whole", Step::Sync),
+        Topic::Disputed => ("Pages that one reviewer accepted and another rejected", Step::Triage),
         Topic::Index => ("The index has to be built", Step::Build),
         Topic::Model => ("The model for search by meaning cannot be used", Step::AddModel),
         Topic::Contradictions => ("Contradictions that block a page", Step::Triage),
@@ -88,7 +123,9 @@ pub(super) fn advice(topic: Topic, first: &str) -> (&'static str, Step) {
             for_page(|page| Step::ForgetPage { page }),
         ),
         Topic::PolicyChange => ("Changes of policy that lack a co-signature", Step::SignPending),
-        Topic::Waiting => ("New texts that wait for a co-signature", Step::SignPending),
+        Topic::Waiting => {
+            ("New texts that wait for a co-signature, or for a choice", Step::SignPending)
+        }
         Topic::OtherText => (
             "Pages with another text that was admitted at the same time",
             for_page(|page| Step::SignPage { page }),

@@ -4,14 +4,16 @@ use camino::{Utf8Path, Utf8PathBuf};
 use ziggurat::{
     Finding, Step, files,
     guard::{FileStanding, FileVerdict, FileView, Guarded},
+    sync::Occasion,
 };
 
+use super::team::sync_soon;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
     github::{self, Format},
     render, steps,
-    terminal::{BAD, FAINT, GOOD, STRONG, Stream, Terminal, WARN},
+    terminal::{BAD, FAINT, GOOD, STRONG, Stream, WARN},
 };
 
 /// With more signed files than this, only their number is printed.
@@ -36,7 +38,7 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, args: &Args) -> Result {
     let (guarded, terminal) = (context.vault.guard(&args.folder)?, &context.terminal);
     if args.submit {
-        return submit(terminal, &guarded);
+        return submit(context, &guarded);
     }
     let (report, checkout) = (&guarded.report, github::checkout()?);
     let unsigned = report.unsigned().count();
@@ -123,15 +125,22 @@ fn advise(err: Stream, guarded: &Guarded, args: &Args) {
     }
 }
 
-fn submit(terminal: &Terminal, guarded: &Guarded) -> Result {
+fn submit(Context { vault, terminal }: &Context, guarded: &Guarded) -> Result {
     let result = guarded.submit()?;
+    (!result.submitted.is_empty()).then(|| sync_soon(vault, Occasion::Note));
     terminal.result(&result, |out| {
         result.submitted.iter().for_each(|path| out.labelled(GOOD, "submitted", path));
         result.withheld.iter().for_each(|finding| render::finding(out, finding));
         if guarded.report.pass {
             out.line("Every file is signed, so there is nothing to submit.");
         } else if !result.submitted.is_empty() {
-            out.line("Commit and push the vault's inbox. A reviewer signs these in triage.");
+            out.line(match vault.link() {
+                Some(link) if link.in_background => {
+                    "They are on their way. A reviewer signs these in triage."
+                }
+                Some(_) => "Your next sync sends them. A reviewer signs these in triage.",
+                None => "Commit and push the vault's inbox. A reviewer signs these in triage.",
+            });
         }
     });
     if let Some(step) = guarded.first_step().filter(|_| !result.submitted.is_empty()) {

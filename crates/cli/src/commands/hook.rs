@@ -1,16 +1,20 @@
 //! A client reads exit code 2 as "stop the prompt", and other failures as noise. So whatever goes
 //! wrong here becomes an answer, and the exit code is 0.
 
-use std::io::{self, IsTerminal, Read};
+use std::{
+    cell::LazyCell,
+    io::{self, IsTerminal, Read},
+};
 
 use ziggurat::{
     Error, Vault,
     connect::Client,
     guard::{self, GuardMode},
     hook::{Answer, EVENT_LIMIT, Event, Moment, answer_failure},
+    sync::{Occasion, Reminder},
 };
 
-use super::connect::client_parser;
+use super::{connect::client_parser, team::sync_soon};
 use crate::{
     failure::{Failure, Outcome, Result},
     options::{Global, one_of},
@@ -67,19 +71,36 @@ fn respond(global: &Global, args: &Args, event: &Event) -> Answer {
         let global = global.clone();
         move || global.find_vault(project.as_deref())
     };
+    // A conversation's start waits for a sync, and so comes first.
+    let is_start = event.moment() == Moment::Start;
+    let vault = LazyCell::new(open.clone());
+    is_start.then(|| vault.iter().for_each(|vault| sync_soon(vault, Occasion::Start)));
     let guarded = args.guard.map(|mode| guard::answer(event, mode, state, open.clone()));
     let guarded = guarded.unwrap_or_default();
-    if guarded.stop.is_some() || event.moment() == Moment::ToolCall {
+    if event.moment() == Moment::ToolCall {
         return guarded;
     }
-    let mut answer = recall(open, args, event);
-    answer.for_person.splice(..0, guarded.for_person);
+    let answer = match guarded.stop {
+        Some(_) => guarded,
+        None => {
+            let mut answer = recall(&vault, args, event);
+            answer.for_person.splice(..0, guarded.for_person);
+            let reminders = vault.iter().flat_map(|vault| vault.reminders(is_start));
+            let line = |it: Reminder| {
+                format!("Ziggurat: {}", steps::hint(&it.to_string(), it.step().as_ref()))
+            };
+            answer.for_person.extend(reminders.map(line));
+            answer
+        }
+    };
+    // Last, so that the sync does not take the processor from this answer.
+    (!is_start).then(|| vault.iter().for_each(|vault| sync_soon(vault, Occasion::Routine)));
     answer
 }
 
-fn recall(open: impl FnOnce() -> ziggurat::Result<Vault>, args: &Args, event: &Event) -> Answer {
+fn recall(vault: &ziggurat::Result<Vault>, args: &Args, event: &Event) -> Answer {
     let project = args.project.as_deref().filter(|name| !name.is_empty());
-    let answer = open().and_then(|vault| vault.recall_for_hook(event, project));
+    let answer = vault.clone().and_then(|vault| vault.recall_for_hook(event, project));
     answer.unwrap_or_else(|error| answer_failure(&error, args.client, &steps::command_line()))
 }
 

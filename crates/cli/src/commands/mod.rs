@@ -23,6 +23,7 @@ pub(crate) mod review;
 mod review_show;
 pub(crate) mod serve;
 mod signer;
+pub(crate) mod team;
 pub(crate) mod triage;
 pub(crate) mod trust;
 mod watch;

@@ -2,21 +2,24 @@ use std::{
     io,
     net::{SocketAddr, TcpListener},
     num::NonZeroU32,
+    time::Duration,
 };
 
 use camino::Utf8PathBuf;
 use clap::builder::RangedU64ValueParser;
 use parking_lot::Mutex;
 use ziggurat::{
-    Diagnostic, Limit, Step, files,
+    Diagnostic, Limit, Step, Vault, files,
     recall::projects_of,
     serve::{
         DEFAULT_CALLS_PER_SECOND, IntakeOptions, MIN_RESULT_BYTES, Options, ServedLog, ServerEvent,
         http, stdio,
     },
+    sync::{Background, Occasion},
     text,
 };
 
+use super::team::sync_starter;
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
@@ -27,6 +30,10 @@ use crate::{
 
 /// How many different warnings are printed. Each is printed only once.
 const MAX_WARNINGS: usize = 64;
+/// How often a server looks whether a sync is due.
+const LONGEST_PAUSE_SECONDS: u64 = 30;
+/// The tool that gives no page's text.
+const TITLES_ONLY: &str = "list_context";
 
 #[derive(clap::Args)]
 pub(crate) struct McpArgs {
@@ -81,7 +88,11 @@ pub(crate) fn mcp(context: &Context, args: McpArgs) -> Result {
         Some(_) if args.http.is_some() => Some(ServedLog::new(io::stdout(), "stdout".into())),
         Some(_) => return Err(Failure::usage("stdout carries the protocol: give --log a file")),
     };
-    let observer = Observer { terminal: Terminal::new(false), log, warned: Mutex::default() };
+    // Over HTTP it serves many people, and has its log for that.
+    let counted_in = args.http.is_none().then(|| context.vault.clone());
+    let observer =
+        Observer { terminal: Terminal::new(false), log, counted_in, warned: Mutex::default() };
+    keep_synced(&context.vault);
     let mut options = Options::default();
     (options.compact, options.project) = (args.compact, args.project);
     options.max_result_bytes = args.max_result_bytes;
@@ -123,7 +134,21 @@ pub(crate) fn intake(context: &Context, args: IntakeArgs) -> Result {
     let mut options = IntakeOptions::default();
     (options.label, options.notes_per_minute) = (args.label, args.rate_limit);
     options.project = args.project.filter(|name| !name.is_empty());
-    ended(stdio::serve(context.vault.intake_server(&options)?, DEFAULT_CALLS_PER_SECOND))
+    let sync = sync_starter(&context.vault);
+    let server = context.vault.observed_intake_server(&options, move || sync(Occasion::Note))?;
+    ended(stdio::serve(server, DEFAULT_CALLS_PER_SECOND))
+}
+
+/// Some clients have no hooks, and a replica has no client, so a server starts syncs too.
+fn keep_synced(vault: &Vault) {
+    let sync = sync_starter(vault);
+    let pause = Duration::from_secs(Background::interval().0.clamp(1, LONGEST_PAUSE_SECONDS));
+    std::thread::spawn(move || {
+        loop {
+            sync(Occasion::Routine);
+            std::thread::sleep(pause);
+        }
+    });
 }
 
 fn ended(served: io::Result<()>) -> Result {
@@ -141,11 +166,17 @@ fn address(typed: &str) -> std::result::Result<SocketAddr, &'static str> {
 struct Observer {
     terminal: Terminal,
     log: Option<ServedLog>,
+    counted_in: Option<Vault>,
     warned: Mutex<Vec<String>>,
 }
 
 impl Observer {
     fn on(&self, event: ServerEvent<'_>) {
+        if let (ServerEvent::Served { path, tool, .. }, Some(vault)) = (event, &self.counted_in)
+            && tool != TITLES_ONLY
+        {
+            vault.count_given(path);
+        }
         let logged = self.log.as_ref().map_or(Ok(()), |log| log.record(event));
         let warning = match (event, logged) {
             (_, Err(error)) => format!("the log was not written: {error}"),

@@ -18,7 +18,17 @@ pub(super) struct SignerArgs {
 
 impl SignerArgs {
     pub(super) fn signing(&self, vault: &Vault) -> Result<Signing> {
-        self.key.signing(vault.reviewer_or_default(self.reviewer.clone())?)
+        // Whoever names a key file means to sign, even on a machine that has never signed.
+        let sole = || {
+            Some(vault.policy().ok()?.sole_reviewer()?.to_owned()).filter(|_| self.key.is_given())
+        };
+        let named = self.reviewer.clone().or_else(|| vault.reviewer()).or_else(sole);
+        self.key.signing(vault.reviewer_or_default(named)?)
+    }
+
+    /// Whether the person has said that they are a reviewer.
+    pub(super) fn is_given(&self) -> bool {
+        self.reviewer.is_some() || self.key.is_given()
     }
 }
 

@@ -94,7 +94,7 @@ impl ReceiptWatch {
         if pins != self.pins {
             (self.pins, self.current) = (pins, None);
         }
-        for _ in 0..=MAX_REREADS {
+        for reread in 0..=MAX_REREADS {
             let load = |path: &str, _| file::read(loader, path, &self.assumed);
             if self.receipts.refresh(site.vault(), depth, load)? {
                 self.current = None;
@@ -107,6 +107,11 @@ impl ReceiptWatch {
             let history = History::weigh(self.inputs(site))?;
             if history.policy().fingerprint() != self.assumed.fingerprint() {
                 self.assume(site, history.policy().clone())?;
+                continue;
+            }
+            // A listing is not atomic: during a sync it can show a receipt, and miss the one before.
+            let has_gap = !history.gaps().is_empty();
+            if has_gap && reread == 0 && !self.receipts.is_listing_current(site.vault()) {
                 continue;
             }
             let pin_holds = self.follow_pin(site, &history);

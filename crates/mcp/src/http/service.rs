@@ -168,7 +168,8 @@ impl Shared {
             }
             Route::Mcp => self.mcp.handle(request).await,
             Route::Health if is_get => {
-                let (status, body) = match self.check().await {
+                let (health, sync_age) = self.check().await;
+                let (status, mut body) = match health {
                     Ok(Health { expired, expiring_soon, .. }) => (
                         StatusCode::OK,
                         json!({
@@ -180,10 +181,12 @@ impl Shared {
                         json!({"status": "refusing", "code": code}),
                     ),
                 };
+                sync_age.into_iter().for_each(|seconds| body["sync_age_seconds"] = seconds.into());
                 typed(status, "application/json", body.to_string())
             }
             Route::Metrics if is_get => {
-                let text = self.server.metrics().render(self.check().await.ok());
+                let (health, sync_age) = self.check().await;
+                let text = self.server.metrics().render(health.ok(), sync_age);
                 typed(StatusCode::OK, prometheus_text::CONTENT_TYPE, text)
             }
             Route::Health | Route::Metrics => {
@@ -193,10 +196,11 @@ impl Shared {
         }
     }
 
-    async fn check(&self) -> Result<Health, &'static str> {
+    /// The health, with the seconds since the last sync.
+    async fn check(&self) -> (Result<Health, &'static str>, Option<u64>) {
         let server = self.server.clone();
-        let checked = tokio::task::spawn_blocking(move || server.health()).await;
-        checked.map_err(|_| "interrupted")?.map_err(|refusal| refusal.code)
+        let check = move || (server.health().map_err(|refusal| refusal.code), server.sync_age());
+        tokio::task::spawn_blocking(check).await.unwrap_or((Err("interrupted"), None))
     }
 }
 

@@ -1,14 +1,15 @@
 use crate::tool::ToolRefusal;
+use camino::{Utf8Path, Utf8PathBuf};
 use uuid::Uuid;
-use ziggurat_canon::{InboxPath, Limit, PagePath, Timestamp, slug, yaml::quote};
+use ziggurat_canon::{InboxPath, Limit, PagePath, Timestamp, slug, text, yaml::quote};
 use ziggurat_checkout::{project_checkout, project_of};
-use ziggurat_cmdline::{CommandLine, Step};
 use ziggurat_vault::{Cause, FileError, InboxWriter, VaultReader, layout};
 
 pub(crate) const MAX_TITLE_CHARS: usize = 200;
 pub(crate) const MAX_PROJECT_CHARS: usize = 100;
 /// With its frontmatter, a note stays within the 32 KiB that a model can be asked to refine.
 pub(crate) const TEXT_LIMIT: Limit = Limit::new(28 * 1024, "a note");
+const SHORT_TITLE_CHARS: usize = 70;
 const MAX_WAITING_NOTES: usize = 1_000;
 
 /// Something that an agent suggests remembering. All of it is the agent's own claim.
@@ -44,6 +45,10 @@ pub struct Intake {
     vault: VaultReader,
     inbox: InboxWriter,
     label: String,
+    /// The person that the notes are from. `label` then names their client.
+    person: Option<String>,
+    /// The folder that the notes are written in.
+    folder: Option<Utf8PathBuf>,
     refuses_secrets: bool,
     origin: NoteProject,
 }
@@ -52,6 +57,17 @@ impl SubmittedNote {
     /// A note that names no page and no project.
     pub fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
         Self { title: title.into(), text: text.into(), about: None, project: None }
+    }
+
+    /// A note whose title is its first sentence, cut at a word if that is long.
+    pub fn titled_by_its_text(text: String) -> Self {
+        let line =
+            text.lines().map(|it| it.trim_start_matches('#').trim()).find(|it| !it.is_empty());
+        let sentence =
+            line.and_then(|it| it.split(". ").next()).unwrap_or_default().trim_end_matches('.');
+        let start = text::first_chars(sentence, SHORT_TITLE_CHARS);
+        let words = start.rsplit_once(' ').filter(|_| start.len() < sentence.len());
+        Self::new(words.map_or(start, |(words, _)| words).to_owned(), text)
     }
 
     fn require_valid(&self) -> Result<(), ToolRefusal> {
@@ -99,20 +115,18 @@ impl SubmittedNote {
         about.into_iter().chain(self.project.as_deref().map(|name| ("project", name)))
     }
 
-    fn to_markdown(&self, author: &str, now: Timestamp) -> String {
-        let (title, author, text) = (quote(self.title.trim()), quote(author), &self.text);
+    fn to_markdown(&self, author_lines: &str, now: Timestamp) -> String {
+        let (title, text) = (quote(self.title.trim()), &self.text);
         let claims: String =
             self.claims().map(|(key, it)| format!("{key}: {}\n", quote(it))).collect();
         let end = if text.ends_with('\n') { "" } else { "\n" };
-        format!(
-            "---\ntitle: {title}\nunverified_author: {author}\nsubmitted_at: {now}\n{claims}---\n{text}{end}"
-        )
+        format!("---\ntitle: {title}\n{author_lines}submitted_at: {now}\n{claims}---\n{text}{end}")
     }
 }
 
 impl NoteProject {
     /// The project that is `named`, or else that of the folder which the agent works in.
-    pub fn of(named: Option<&str>, folder: &camino::Utf8Path) -> Self {
+    pub fn of(named: Option<&str>, folder: &Utf8Path) -> Self {
         match (named, project_of(folder)) {
             (Some(named), _) => Self::Certain(named.into()),
             (_, Some(found)) if project_checkout(folder).is_some() => Self::Certain(found),
@@ -128,6 +142,8 @@ impl Intake {
             vault,
             inbox,
             label: label.into(),
+            person: None,
+            folder: None,
             refuses_secrets: false,
             origin: NoteProject::Unknown,
         }
@@ -144,6 +160,31 @@ impl Intake {
         Self { origin, ..self }
     }
 
+    /// The same intake, whose notes name this person as their author, and the label as their client.
+    pub fn for_person(self, person: Option<String>) -> Self {
+        Self { person, ..self }
+    }
+
+    /// The same intake, whose notes name the commit that this folder's project is at.
+    pub fn in_folder(self, folder: &Utf8Path) -> Self {
+        Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Who wrote a note, and with what, as lines of its header.
+    fn author_lines(&self) -> String {
+        let commit =
+            self.folder.as_deref().and_then(project_checkout).and_then(|it| it.head_commit());
+        let claims = [
+            ("unverified_author", self.person.as_ref().or(Some(&self.label))),
+            ("client", self.person.as_ref().and(Some(&self.label))),
+            ("commit", commit.as_ref()),
+        ];
+        claims
+            .iter()
+            .filter_map(|(key, value)| Some(format!("{key}: {}\n", quote((*value)?))))
+            .collect()
+    }
+
     /// Adds a note with only a title and a text, and returns its file.
     ///
     /// # Errors
@@ -158,20 +199,19 @@ impl Intake {
         self.add(&SubmittedNote::new(title, text), now)
     }
 
-    /// Creates one file in `inbox/agent/`.
-    pub(crate) fn add(
-        &self,
-        note: &SubmittedNote,
-        now: Timestamp,
-    ) -> Result<InboxPath, ToolRefusal> {
+    /// Creates one file in `inbox/agent/`, and returns it.
+    ///
+    /// # Errors
+    ///
+    /// Refuses a note that is empty, too large or holds a secret, or if the inbox is full.
+    pub fn add(&self, note: &SubmittedNote, now: Timestamp) -> Result<InboxPath, ToolRefusal> {
         note.require_valid()?;
         if self.refuses_secrets {
             note.require_no_secret()?;
         }
         if self.vault.reopen()?.list(layout::AGENT_INBOX)?.len() >= MAX_WAITING_NOTES {
             let message = format!("{MAX_WAITING_NOTES} notes already wait in the inbox");
-            let hint =
-                CommandLine::default().hint("ask a person to review them", Some(&Step::Triage));
+            let hint = "ask a reviewer to go through them";
             return Err(ToolRefusal::new("intake.inbox-full", message, hint));
         }
         let project = match &self.origin {
@@ -183,7 +223,7 @@ impl Intake {
         let (name, unique) = (slug(&note.title), Uuid::new_v4().to_string());
         let path = format!("{}/{name}-{unique:.8}.md", layout::AGENT_INBOX);
         let path: InboxPath = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
-        self.inbox.create(&path, note.to_markdown(&self.label, now).as_bytes())?;
+        self.inbox.create(&path, note.to_markdown(&self.author_lines(), now).as_bytes())?;
         Ok(path)
     }
 }

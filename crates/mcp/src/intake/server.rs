@@ -42,6 +42,7 @@ struct Shared {
     intake: Intake,
     clock: Clock,
     rate: RateLimit,
+    after_note: Box<dyn Fn() + Send + Sync>,
 }
 
 #[derive(Deserialize)]
@@ -56,8 +57,18 @@ struct Arguments {
 impl IntakeServer {
     /// A server that takes at most `notes_per_minute`.
     pub fn new(intake: Intake, clock: Clock, notes_per_minute: NonZeroU32) -> Self {
+        Self::observed(intake, clock, notes_per_minute, || ())
+    }
+
+    /// Like [`new`](Self::new), and calls `after_note` each time that a note is in the inbox.
+    pub fn observed(
+        intake: Intake,
+        clock: Clock,
+        notes_per_minute: NonZeroU32,
+        after_note: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
         let rate = RateLimit::new(notes_per_minute, Duration::from_secs(60));
-        Self(Arc::new(Shared { intake, clock, rate }))
+        Self(Arc::new(Shared { intake, clock, rate, after_note: Box::new(after_note) }))
     }
 }
 
@@ -74,6 +85,7 @@ impl Shared {
             ToolRefusal::new("intake.rate-limit", "too many notes in the last minute", hint)
         })?;
         self.intake.add(&note, self.clock.now())?;
+        (self.after_note)();
         let message = "The note awaits review. It is not memory until a person signs it.";
         Ok(json!({"status": "awaiting-review", "message": message}).to_string())
     }

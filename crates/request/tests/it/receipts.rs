@@ -32,11 +32,7 @@ fn each_decision_is_one_entry_and_a_revoked_file_is_not_also_admitted() {
     decisions.admitted_files = vec![file("Good."), file("Bad."), file("Good.")];
     decisions.revoked_files.insert(file("Bad."), "Wrong.".into());
     decisions.revoked_sources.insert(Sha256::of("Poison."), "Wrong.".into());
-    decisions.rejected.push((
-        "bronze/article/a.md".parse().unwrap(),
-        Sha256::of("No."),
-        "No.".into(),
-    ));
+    decisions.rejected.push((Sha256::of("No."), "No.".into()));
     assert!(!decisions.is_empty());
     let receipt = desk.receipt(&desk.request(&decisions).unwrap());
     assert_eq!(kinds(&receipt), ["revoke-source", "admit-file", "revoke-file", "reject"]);

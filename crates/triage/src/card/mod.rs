@@ -46,6 +46,10 @@ pub struct Card {
     pub target: Option<MergeTarget>,
     /// Whether it belongs to an import, or to the renewals, which can be accepted together.
     pub is_in_batch: bool,
+    /// Whether its source holds a secret or personal data, and a redacted copy can take its place.
+    pub can_redact: bool,
+    /// Whether it is a contradiction that can be sent to the team as it is.
+    pub can_confirm: bool,
     /// The hash of the text that the page would replace.
     pub replaces: Option<Sha256>,
 }
@@ -66,6 +70,7 @@ impl Triage<'_> {
             let find = || self.target_for(entry, page, card.claims.about.as_ref());
             card.target = card.replaces.is_none().then(find).flatten();
         }
+        self.describe_sharing(&mut card);
         if self.answers.get(entry).is_some_and(|answer| answer.is_outdated) {
             card.remarks.insert(0, "Asked again: something has changed since you answered.".into());
         }
@@ -87,6 +92,8 @@ impl Triage<'_> {
             problem: None,
             target: None,
             is_in_batch: self.is_in_batch(entry),
+            can_redact: false,
+            can_confirm: false,
             replaces: None,
         };
         let evidence = self.describe_origin(entry, &mut card);
@@ -169,6 +176,7 @@ impl Triage<'_> {
         let old_sources = old_page.iter().flat_map(|it| &it.fields().sources);
         let old_records = old_sources.filter_map(|it| self.survey.catalog.cited(it));
         related.extend(old_records.map(|record| record.sha256()));
+        related.extend(card.claims.redacted_from.iter().flat_map(|_| self.originals_of(entry)));
         card.warnings.extend(self.advisor.body_warnings(page.parsed(), &related));
 
         if card.kind != AgendaKind::WaitingText {

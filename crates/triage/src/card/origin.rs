@@ -3,6 +3,7 @@
 use ziggurat_canon::{PagePath, Sha256};
 use ziggurat_gold::PageFields;
 use ziggurat_inspect::{Warning, name_warnings};
+use ziggurat_request::disputed_pages;
 use ziggurat_review::{Note, PageFile, ProposalView};
 use ziggurat_state::VerifiedTexts;
 
@@ -19,7 +20,10 @@ impl Triage<'_> {
                 card.claims = note.as_ref().map(|note| note.claims.clone()).unwrap_or_default();
                 card.since = Some(record.captured_at());
                 card.author = match (&card.claims.author, record.is_agent_note()) {
-                    (Some(author), _) => format!("agent “{author}”"),
+                    (Some(author), _) => match &card.claims.client {
+                        Some(client) => format!("“{author}” by {client}"),
+                        None => format!("agent “{author}”"),
+                    },
                     (None, true) => "an agent".into(),
                     (None, false) if card.is_in_batch => "an import".into(),
                     (None, false) => "the inbox".into(),
@@ -40,6 +44,9 @@ impl Triage<'_> {
                 card.since = text.fields().reviewed_at.as_ref().and_then(|at| at.parse().ok());
                 card.author = self.signers_of(text.path(), text.parsed().page().digest());
                 card.warnings.extend(self.misdating(text.fields()));
+                card.remarks.extend(self.is_authorized(text).then(|| {
+                    "This and the page's text were signed without knowing of each other. Accepting takes this one, and rejecting keeps the page's.".into()
+                }));
                 Vec::new()
             }
             Origin::Saved(text) => {
@@ -83,6 +90,12 @@ impl Triage<'_> {
                     caution("Its text or evidence changed after it was signed, or its signature no longer counts. Anyone who can write to the vault could have done that.")
                 }));
                 card.warnings.extend(self.misdating(page.fields()));
+                let disputes =
+                    (card.kind == AgendaKind::DisputedPage).then(|| disputed_pages(self.survey));
+                for (_, by) in disputes.iter().flatten().filter(|(gold, _)| gold.page() == *page) {
+                    let by = &by.reviewer_id;
+                    card.warnings.push(caution(format!("{by} rejected the note that this page was made from. It is served until you revoke it; accepting keeps it.")));
+                }
                 Vec::new()
             }
         }

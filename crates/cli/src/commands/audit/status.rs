@@ -1,15 +1,22 @@
-use ziggurat::connect::User;
+use ziggurat::{
+    Timestamp,
+    audit::SyncStatus,
+    connect::User,
+    sync::{Occasion, Period},
+};
 
 use crate::{
+    commands::team::sync_soon,
     context::Context,
     failure::{Outcome, Result},
     render,
-    terminal::{COMMAND, FAINT},
+    terminal::{COMMAND, FAINT, Stream},
 };
 
 const EXAMPLES: usize = 3;
 
 pub(crate) fn status(context: &Context) -> Result {
+    sync_soon(&context.vault, Occasion::Start);
     let status = context.vault.status()?;
     let clients = User::current().map(|user| context.vault.connections(&user)).unwrap_or_default();
     let mut result = serde_json::json!(status);
@@ -18,6 +25,7 @@ pub(crate) fn status(context: &Context) -> Result {
         let (pages, records) =
             (render::count(status.pages, "page"), render::count(status.records, "record"));
         out.line(format_args!("Serving {} of {pages}, with {records} of evidence.", status.served));
+        status.sync.iter().for_each(|sync| print_sync(out, sync, context.vault.now()));
         for item in &status.attention {
             render::heading(out, format_args!("{}: {}", item.description, item.count));
             for (path, detail) in item.paths.iter().zip(&item.details).take(EXAMPLES) {
@@ -34,7 +42,8 @@ pub(crate) fn status(context: &Context) -> Result {
         }
         let are_clients_well = !super::clients::print(out, &clients);
         if are_clients_well && status.attention.is_empty() && status.upgrade.is_none() {
-            out.line("Nothing needs attention.");
+            let when = if status.sync.is_some() { ", as of that sync" } else { "" };
+            out.line(format_args!("Nothing needs attention{when}."));
         }
         if let Some(upgrade) = &status.upgrade {
             out.line("");
@@ -44,4 +53,25 @@ pub(crate) fn status(context: &Context) -> Result {
         }
     });
     Ok(Outcome::Success)
+}
+
+fn print_sync(out: Stream, sync: &SyncStatus, now: Timestamp) {
+    let ago = |then| format!("{} ago", Period::since(then, now));
+    out.line(format_args!("Synced {}, with {}.", ago(sync.last_synced), sync.remote));
+    match sync.own_notes_waiting {
+        0 => {}
+        1 => out.line("1 note of yours waits for a reviewer."),
+        notes => out.line(format_args!("{notes} notes of yours wait for a reviewer.")),
+    }
+    if sync.machines.len() > 1 {
+        render::heading(
+            out,
+            format_args!("Machines that have joined, by their own word: {}", sync.machines.len()),
+        );
+        let rows = sync
+            .machines
+            .iter()
+            .map(|it| [it.name.clone(), it.version.clone(), ago(it.last_synced)]);
+        render::table(out, ["name", "version", "last synced"], rows);
+    }
 }

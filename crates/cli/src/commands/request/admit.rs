@@ -3,6 +3,7 @@ use ziggurat::{
     Step,
     request::{Candidate, PendingChange, Selection},
     review::lines_with_masks,
+    sync::Usage,
 };
 
 use super::{args::Args, show};
@@ -46,7 +47,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     let routine: Vec<&Candidate> =
         admission.candidates.iter().filter(|it| is_routine(it)).collect();
     let renews = !routine.is_empty() && {
-        show::renewals(terminal.err, &routine);
+        show::renewals(terminal.err, &routine, &context.vault.usage(Usage::LONGEST));
         !asks || terminal.confirm(&format!("Renew {}?", render::count(routine.len(), "page")))
     };
     let (total, mut number, mut has_quit) = (admission.candidates.len() - routine.len(), 0, false);

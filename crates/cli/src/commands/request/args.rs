@@ -77,6 +77,10 @@ impl Args {
 }
 
 impl KeyArgs {
+    pub(crate) fn is_given(&self) -> bool {
+        self.key.is_some() || self.key_file.is_some()
+    }
+
     pub(crate) fn signing(&self, reviewer: String) -> Result<Signing> {
         let mut signing = Signing::by(reviewer);
         (signing.key, signing.key_file) = (self.key.clone(), self.key_file.clone());

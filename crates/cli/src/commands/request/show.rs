@@ -4,6 +4,7 @@ use serde_json::Value;
 use ziggurat::{
     request::{Candidate, ChangeEffect, PendingChange, SigningRequest},
     review::DiffLine,
+    sync::Usage,
     text::hidden,
 };
 
@@ -59,16 +60,17 @@ pub(super) fn ask_to_admit(
 }
 
 /// Lists pages whose signed text is unchanged, instead of printing them.
-pub(super) fn renewals(to: Stream, pages: &[&Candidate]) {
+pub(super) fn renewals(to: Stream, pages: &[&Candidate], usage: &Usage) {
     render::heading(to, format_args!("Unchanged since they were signed: {}", pages.len()));
     let rows = pages.iter().map(|it| {
         let last = it
             .signers
             .first()
             .map(|last| format!("{} by {}", last.decided_at.date(), last.reviewer_id));
-        [it.text().page().fields().title.clone(), it.path().to_string(), last.unwrap_or_default()]
+        let (title, used) = (it.text().page().fields().title.clone(), usage.of_page(it.path()));
+        [title, it.path().to_string(), last.unwrap_or_default(), used.to_string()]
     });
-    render::table(to, ["TITLE", "PAGE", "LAST SIGNED"], rows);
+    render::table(to, ["TITLE", "PAGE", "LAST SIGNED", "IN 90 DAYS"], rows);
 }
 
 /// Shows a change of policy, and what it does to the pages.

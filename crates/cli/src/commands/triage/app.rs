@@ -3,11 +3,15 @@
 use std::io;
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
-use ziggurat::triage::{MergeTarget, Plan, Triage};
+use ziggurat::{
+    Sha256,
+    triage::{MergeTarget, Plan, Sitting, Triage},
+};
 
 use super::{draw, text_pane::TextPane, tty::Tty};
 
 pub(super) struct App<'a> {
+    pub(super) sitting: &'a Sitting,
     pub(super) triage: Triage<'a>,
     pub(super) vault_name: &'a str,
     pub(super) mode: Mode,
@@ -16,6 +20,8 @@ pub(super) struct App<'a> {
     pub(super) text: TextPane,
     /// False while the window is too small to show a card, when no key may answer one.
     pub(super) fits: bool,
+    /// Whether a contradiction was confirmed, and so must be sent.
+    pub(super) has_confirmed: bool,
 }
 
 pub(super) enum Mode {
@@ -25,6 +31,8 @@ pub(super) enum Mode {
     Projects(String),
     /// Asking whether the typed projects are for this many other notes of the import too.
     ProjectsOfImport(Vec<String>, usize),
+    /// Typing why the card is rejected.
+    Reason(String),
     Finder(Finder),
     /// The last screen, with how many of its lines are scrolled away.
     Summary(Box<Plan>, usize),
@@ -48,17 +56,26 @@ pub(super) enum Purpose {
 pub(super) enum Exit {
     Confirmed(Box<Plan>),
     Stopped,
+    /// The vault has a new note with this hash, so the triage must be opened again.
+    Redacted(Sha256),
 }
 
 impl<'a> App<'a> {
-    pub(super) fn new(triage: Triage<'a>, vault_name: &'a str, notice: Option<String>) -> Self {
+    pub(super) fn new(
+        sitting: &'a Sitting,
+        triage: Triage<'a>,
+        vault_name: &'a str,
+        notice: Option<String>,
+    ) -> Self {
         Self {
+            sitting,
             triage,
             vault_name,
             mode: Mode::Queue,
             notice,
             text: TextPane::default(),
             fits: false,
+            has_confirmed: false,
         }
     }
 

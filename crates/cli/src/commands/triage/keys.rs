@@ -26,6 +26,10 @@ impl<'a> App<'a> {
             (Mode::Queue, Char('q')) if self.triage.entries().is_empty() => {
                 return Ok(Some(Exit::Confirmed(Box::default())));
             }
+            (Mode::Queue, Char('d')) => match self.sitting.redact(&mut self.triage) {
+                Ok(copy) => return Ok(Some(Exit::Redacted(copy))),
+                Err(error) => self.report(Err(error)),
+            },
             (Mode::Queue, _) => self.press_in_queue(key, tty)?,
             (Mode::Summary(plan, _), Char('y' | 'Y')) => {
                 return Ok(Some(Exit::Confirmed(plan.clone())));
@@ -38,6 +42,12 @@ impl<'a> App<'a> {
             (Mode::Summary(..), Char('n')) | (Mode::Help, _) | (_, Esc) => self.mode = Mode::Queue,
             (Mode::Summary(_, top), _) => {
                 *top = top.saturating_add_signed(scrolled(key, self.text.height))
+            }
+            (Mode::Reason(typed), Enter) => {
+                let reason = std::mem::take(typed);
+                self.mode = Mode::Queue;
+                let done = self.reject(&reason);
+                self.report(done);
             }
             (Mode::Projects(typed), Enter) => {
                 let names = typed.split(',').map(str::trim).filter(|name| !name.is_empty());
@@ -73,7 +83,9 @@ impl<'a> App<'a> {
 
     /// Edits the line that is being typed, if there is one.
     pub(super) fn type_in(&mut self, key: KeyCode) {
-        let (Mode::Projects(typed) | Mode::Finder(Finder { query: typed, .. })) = &mut self.mode
+        let (Mode::Projects(typed)
+        | Mode::Reason(typed)
+        | Mode::Finder(Finder { query: typed, .. })) = &mut self.mode
         else {
             return;
         };
@@ -91,7 +103,16 @@ impl<'a> App<'a> {
         let (triage, mut done) = (&mut self.triage, Ok(()));
         match key {
             Char(letter @ ('y' | 'Y')) => done = self.accept(letter == 'Y'),
-            Char('n') => done = self.reject(),
+            Char('n') => done = self.reject(""),
+            Char('N') if triage.shown().is_some() => self.mode = Mode::Reason(String::new()),
+            Char('c') => {
+                done = triage.confirm_contradiction();
+                self.has_confirmed |= done.is_ok();
+                self.notice = Some(
+                    "When you leave, its page goes offline for everyone until it is settled."
+                        .into(),
+                );
+            }
             Char('E') => done = triage.erase(),
             Char('s') => done = triage.skip(),
             Char('u') => done = triage.undo(),
@@ -163,9 +184,9 @@ impl<'a> App<'a> {
         self.report(done);
     }
 
-    fn reject(&mut self) -> Result<(), TriageError> {
+    fn reject(&mut self, reason: &str) -> Result<(), TriageError> {
         let is_sensitive = self.triage.has_sensitive_note(self.triage.cursor());
-        let notice = match self.triage.reject()? {
+        let notice = match self.triage.reject_because(reason)? {
             false => "Nobody has signed the page's own text. Read it; accepting keeps it.",
             true if is_sensitive => {
                 "Rejected, but its secret or personal data stays in the vault. The last screen offers to erase it."

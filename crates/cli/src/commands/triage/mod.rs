@@ -11,6 +11,7 @@ use serde_json::json;
 use ziggurat::{
     Sensitivity, Step,
     erase::Holder,
+    sync::Orders,
     triage::{Finished, Plan, Sitting},
 };
 
@@ -21,6 +22,7 @@ use self::{
 use super::{
     request::show,
     signer::{self, SignerArgs},
+    team::sync::sync_or_warn,
     trust::offer_upgrade,
 };
 use crate::{
@@ -62,14 +64,21 @@ fn triage(global: &Global, terminal: &Terminal, args: &Args) -> Result {
     let context = Context::open(global, terminal)?;
     let mut tty = Tty::open().ok_or_else(no_terminal)?;
     let (vault, share) = (&context.vault, args.share.parse().unwrap_or(Sensitivity::Internal));
+    let mut orders = Orders::default();
+    orders.as_reviewer = args.signer.is_given();
+    let is_behind = !sync_or_warn(vault, terminal, &orders, "you may not see all that waits");
     let signing = args.signer.signing(vault)?;
     let sitting = match vault.triage(&signing, share) {
         Ok(sitting) => sitting,
         Err(error) => return offer_upgrade(&context, &signing, error),
     };
     let name = vault.path().file_name().unwrap_or("vault");
-    let finished = run_screen(&mut tty, &sitting, name);
+    let mut has_confirmed = false;
+    let finished = run_screen(&mut tty, &sitting, name, is_behind, &mut has_confirmed);
     drop(tty);
+    if has_confirmed {
+        sync_or_warn(vault, terminal, &orders, "what you confirmed has not reached the team");
+    }
     for (file, error) in sitting.uncaptured() {
         terminal.warn(format_args!("{file} stays in the inbox: {error}"));
     }
@@ -82,15 +91,38 @@ fn triage(global: &Global, terminal: &Terminal, args: &Args) -> Result {
 }
 
 /// Gives nothing if the reviewer stops. If the vault has changed under an answer, it starts over.
-fn run_screen(tty: &mut Tty, sitting: &Sitting, name: &str) -> Result<Option<(Plan, Finished)>> {
+fn run_screen(
+    tty: &mut Tty,
+    sitting: &Sitting,
+    name: &str,
+    is_behind: bool,
+    has_confirmed: &mut bool,
+) -> Result<Option<(Plan, Finished)>> {
     let mut notice = (!sitting.uncaptured().is_empty()).then(|| {
         let files = render::count(sitting.uncaptured().len(), "inbox file");
         format!("{files} could not be captured. You will see why when you finish.")
     });
+    notice =
+        notice.or(is_behind.then(|| "The sync failed, so more may wait than you see here.".into()));
+    let mut copy = None;
     loop {
         let survey = sitting.survey()?;
-        let mut app = App::new(sitting.open(&survey)?, name, notice);
-        let Exit::Confirmed(plan) = app.run(tty).map_err(terminal_failed)? else { return Ok(None) };
+        let mut app = App::new(sitting, sitting.open(&survey)?, name, notice);
+        copy.take().into_iter().for_each(|note| app.triage.go_to_note(note));
+        let exit = app.run(tty);
+        *has_confirmed |= app.has_confirmed;
+        let plan = match exit.map_err(terminal_failed)? {
+            Exit::Confirmed(plan) => plan,
+            Exit::Stopped => return Ok(None),
+            Exit::Redacted(note) => {
+                copy = Some(note);
+                notice = Some(
+                    "This is the redacted copy. The original is rejected, and is not published."
+                        .into(),
+                );
+                continue;
+            }
+        };
         match sitting.finish(&plan)? {
             Some(finished) => return Ok(Some((*plan, finished))),
             None => {

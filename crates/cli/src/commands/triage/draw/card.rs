@@ -142,7 +142,8 @@ fn describe(card: &Card, copies: usize, now: Timestamp, width: usize) -> Vec<Lin
         ..=0 => "today".to_owned(),
         days => format!("{} ago", count(days as usize, "day")),
     });
-    let project = card.claims.project.as_ref().map(|project| format!("in {project}"));
+    let commit = card.claims.commit.as_ref().map(|it| format!(" at {it:.7}")).unwrap_or_default();
+    let project = card.claims.project.as_ref().map(|project| format!("in {project}{commit}"));
     let origin: Vec<_> =
         [format!("From {}", card.author)].into_iter().chain(project).chain(age).collect();
     let mut lines = vec![Line::from(clip(&origin.join(" · "), width).dim())];
@@ -176,7 +177,7 @@ fn effect(card: &Card) -> Option<String> {
         (AgendaKind::Contradiction, _) => "Offline until you decide:",
         (AgendaKind::Renewal, _) => "Renews",
         (AgendaKind::CoSignature | AgendaKind::WaitingText, _) => "Co-signs",
-        (AgendaKind::ServedPage, _) => "Served as",
+        (AgendaKind::ServedPage | AgendaKind::DisputedPage, _) => "Served as",
         (AgendaKind::NewPage | AgendaKind::ChangedPage | AgendaKind::MisdatedPage, _) => "Signs",
         (AgendaKind::DeletedPage, _) => "Was",
         (AgendaKind::InstructionFile, _) => "Allows",

@@ -19,9 +19,10 @@ use crate::render::count;
 
 const WIDTH: u16 = 78;
 const FINDER_HEIGHT: u16 = 16;
-const HELP: [(&str, &str); 18] = [
+const HELP: [(&str, &str); 19] = [
     ("y  Y", "Read on to the end, then accept. With a warning it takes Y."),
-    ("n", "Reject a note, revoke a page, or keep a contradicted page"),
+    ("n  N", "Reject, revoke, or keep a contradicted page; with a reason"),
+    ("d  c", "Redact a note's source; send a contradiction to the team"),
     ("E", "Reject a note and erase it, for a secret or personal data"),
     ("s  u", "Skip for now; undo the last answer or edit"),
     ("a", "Accept the rest of an import or of the renewals, unopened"),
@@ -48,9 +49,23 @@ pub(super) fn help(frame: &mut Frame<'_>, area: Rect) {
 }
 
 pub(super) fn projects(frame: &mut Frame<'_>, area: Rect, typed: &str) {
-    let inner = open(frame, area, "Projects", 4);
-    let advice = Line::from("Separate names with commas. Leave it empty for all projects.".dim());
-    let lines = vec![input(frame, inner, typed), advice];
+    let advice = "Separate names with commas. Leave it empty for all projects.";
+    question(frame, area, "Projects", advice, typed);
+}
+
+pub(super) fn reason(frame: &mut Frame<'_>, area: Rect, typed: &str) {
+    question(
+        frame,
+        area,
+        "Why not?",
+        "The author is told this, and the whole team can read it.",
+        typed,
+    );
+}
+
+fn question(frame: &mut Frame<'_>, area: Rect, title: &str, advice: &'static str, typed: &str) {
+    let inner = open(frame, area, title, 4);
+    let lines = vec![input(frame, inner, typed), Line::from(advice.dim())];
     frame.render_widget(Paragraph::new(lines), inner);
 }
 
@@ -96,10 +111,11 @@ fn open(frame: &mut Frame<'_>, area: Rect, title: &str, height: u16) -> Rect {
 
 /// The line that is being typed, with the cursor put at its end.
 fn input(frame: &mut Frame<'_>, area: Rect, typed: &str) -> Line<'static> {
-    let line = Line::from(vec![
-        "> ".bold().magenta(),
-        clip(typed, usize::from(area.width).saturating_sub(3)).into(),
-    ]);
+    // What is too long loses its start, so that the person sees what they type.
+    let room = usize::from(area.width).saturating_sub(3);
+    let mut ends = typed.char_indices().map(|(at, _)| &typed[at..]);
+    let end = ends.find(|end| clip(end, room) == clip(end, usize::MAX)).unwrap_or_default();
+    let line = Line::from(vec!["> ".bold().magenta(), clip(end, room).into()]);
     frame.set_cursor_position((area.x + line.width() as u16, area.y));
     line
 }

@@ -70,6 +70,7 @@ fn keys(app: &App<'_>) -> Keys {
         }
         (Mode::Help, _) => vec![("any key", "go back")],
         (Mode::Projects(_), _) => vec![("Enter", "set"), ("Esc", "cancel")],
+        (Mode::Reason(_), _) => vec![("Enter", "reject"), ("Esc", "cancel")],
         (Mode::ProjectsOfImport(..), _) => {
             vec![("y", "all of them"), ("n", "only this note"), ("Esc", "cancel")]
         }
@@ -104,7 +105,9 @@ fn card_keys(card: &Card, is_reading_on: bool) -> Keys {
     let offered = [
         (leads_with_merge, ("m", "merge")),
         (card.problem.is_none(), accept),
+        (card.can_redact, ("d", "redact")),
         (true, ("n", reject)),
+        (card.can_confirm, ("c", "confirm")),
         (
             is_sensitive && matches!(card.kind, AgendaKind::Note | AgendaKind::InstructionFile),
             ("E", "erase"),
@@ -121,6 +124,7 @@ fn card_keys(card: &Card, is_reading_on: bool) -> Keys {
         (has_page, ("e", "edit")),
         (into_page, ("r", "replace")),
         (into_page && !leads_with_merge, ("m", "merge")),
+        (card.kind.is_new_text(), ("N", "say why not")),
         (warns(WarningKind::Secret), ("v", "unmask")),
         (true, ("↑↓", "move")),
         (true, ("/", "find")),

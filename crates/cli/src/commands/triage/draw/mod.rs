@@ -56,6 +56,7 @@ pub(super) fn screen(frame: &mut Frame<'_>, app: &mut App<'_>) {
     match &app.mode {
         Mode::Help => dialogs::help(frame, area),
         Mode::Projects(typed) => dialogs::projects(frame, middle, typed),
+        Mode::Reason(typed) => dialogs::reason(frame, middle, typed),
         Mode::ProjectsOfImport(_, others) => dialogs::projects_of_import(frame, middle, *others),
         Mode::Finder(finder) => dialogs::finder(frame, middle, finder),
         Mode::Queue | Mode::Summary(..) => {}
