@@ -10,7 +10,7 @@ use ziggurat_canon::{Timestamp, Version};
 
 use crate::{Period, Site, StateError, home, json_file};
 
-const FOLDER: &str = "sync";
+pub(crate) const FOLDER: &str = "sync";
 const LINK: &str = "link.json";
 
 /// What was saved when a person joined, and when a sync last succeeded.
@@ -129,6 +129,9 @@ impl Link {
 }
 
 impl SyncFolder {
+    /// Its folder for copies of the local files that a sync has replaced.
+    pub const SET_ASIDE: &str = "set-aside";
+
     /// The folder of this vault, which may not exist yet.
     ///
     /// # Errors

@@ -9,8 +9,8 @@ use ziggurat_atomic::Staged;
 use ziggurat_canon::{PagePath, Sha256, frontmatter, text};
 
 use crate::{
-    Erased, RequestFolder, Site, StateError, dismissals::folders_of_vault, home, requests, texts,
-    triage,
+    Erased, RequestFolder, Site, StateError, SyncFolder, dismissals::folders_of_vault, home, link,
+    requests, texts, triage,
 };
 
 /// Lists the hashes of the erased records and page paths that were purged here, so that each is
@@ -59,10 +59,9 @@ impl Site {
                     .iter()
                     .try_for_each(|it| marks.purge_requests(it, erased))?;
                 for folder in &vault_folders {
-                    folder
-                        .open_dir(triage::FOLDER)
-                        .iter()
-                        .try_for_each(|it| marks.purge_work(it))?;
+                    let set_aside = format!("{}/{}", link::FOLDER, SyncFolder::SET_ASIDE);
+                    let work = [triage::FOLDER, &set_aside].map(|name| folder.open_dir(name));
+                    work.iter().flatten().try_for_each(|it| marks.purge_work(it))?;
                     texts::remove_where(folder, is_gone)?;
                 }
                 self.cache("").iter().try_for_each(empty_cache)?;

@@ -33,6 +33,8 @@ mod signing;
 #[cfg(unix)]
 mod stopping;
 #[cfg(unix)]
+mod syncing;
+#[cfg(unix)]
 mod triaging;
 mod trusting;
 

@@ -15,6 +15,7 @@ mod standing;
 use ziggurat_canon::{Limit, VaultPath};
 use ziggurat_git::{Oid, Refs, Repository};
 use ziggurat_loader::Loader;
+use ziggurat_state::SyncFolder;
 use ziggurat_vault::{MirrorWriter, host};
 
 use self::{
@@ -31,7 +32,6 @@ use crate::{Error, Unsent, UnsentKind, notes, syncer::Run, waiting};
 
 pub(crate) const REPOSITORY: &str = "main.git";
 pub(crate) const BASE: &str = "base";
-const SET_ASIDE: &str = "set-aside";
 /// Enough for a dozen machines that push at the same moment.
 const MAX_ROUNDS: usize = 40;
 const DOWNLOAD: Limit = Limit::new(4 << 30, "its main branch");
@@ -139,7 +139,12 @@ impl Run<'_> {
                 continue;
             }
             if let Some((old, hash)) = sets_aside.then(|| sides.here(to)).flatten().zip(*seen) {
-                let copy = self.folder.path().join(SET_ASIDE).join(hash.short()).join(to.name());
+                let copy = self
+                    .folder
+                    .path()
+                    .join(SyncFolder::SET_ASIDE)
+                    .join(hash.short())
+                    .join(to.name());
                 host::write_private(&copy, &old)
                     .map_err(|it| ziggurat_vault::FileError::new(&copy, it))?;
                 self.synced.set_aside.push(copy);

@@ -85,7 +85,10 @@ impl Planner<'_> {
         } else if on_main.page.is_some()
             && self.is_safe(here, Source::Vault(VaultPath::clone(path)))?
         {
-            self.take(path, Some(&here.bytes), is_edited);
+            // A text that was withdrawn before it could be sent exists nowhere else.
+            let is_only_copy =
+                !self.sides.is_untouched(path, &here.bytes) && !self.still_waits(here);
+            self.take(path, Some(&here.bytes), is_only_copy);
         }
         Ok(())
     }

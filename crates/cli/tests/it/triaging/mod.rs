@@ -7,7 +7,7 @@ mod erasing;
 mod modes;
 mod projects;
 #[path = "../../../../triage/tests/it/team.rs"]
-mod team;
+pub(crate) mod team;
 mod two_clones;
 
 use team::{Team, open, type_in};
