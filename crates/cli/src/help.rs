@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 /// The daily commands come first.
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Every day", &["status", "note", "notes", "triage", "sync", "query", "import", "guard"]),
+    ("Every day", &["status", "triage", "note", "notes", "sync", "query", "import", "guard"]),
     ("Set up", &["join", "init", "connect", "trust", "model", "completions", "man"]),
     ("Review step by step", &["ingest", "refine", "review", "page", "request", "erase", "build"]),
     ("Audit", &["usage", "explain", "trace", "check", "eval"]),

@@ -26,6 +26,7 @@ mod files;
 mod line;
 mod policy;
 mod preconditions;
+mod rejection;
 mod requester;
 mod revocation;
 mod shell;

@@ -17,10 +17,7 @@ impl<'a> Queue<'a> {
         reason: &str,
         now: Timestamp,
     ) -> Result<Vec<String>, Error> {
-        let (items, site) = (self.items(ids)?, self.survey.snapshot.site());
-        if items.iter().any(QueueItem::is_contradiction) {
-            return Err(Error::Contradiction);
-        }
+        let (items, site) = (self.refusable(ids)?, self.survey.snapshot.site());
         items.iter().try_for_each(|item| Dismissals::add(site, &item.id(), reason, now))?;
         Ok(items.iter().map(QueueItem::id).collect())
     }
@@ -34,6 +31,20 @@ impl<'a> Queue<'a> {
         let ids = Vec::from_iter(self.items(ids)?.iter().map(QueueItem::id));
         ids.iter().try_for_each(|id| Dismissals::undo(self.survey.snapshot.site(), id))?;
         Ok(ids)
+    }
+
+    /// The items with these paths or IDs, to dismiss or to reject.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an ID names no single item, or names a contradiction, which only a page settles.
+    pub fn refusable(&self, ids: &[impl AsRef<str>]) -> Result<Vec<QueueItem<'a>>, Error> {
+        let items = self.items(ids)?;
+        if items.iter().any(QueueItem::is_contradiction) {
+            Err(Error::Contradiction)
+        } else {
+            Ok(items)
+        }
     }
 
     fn items(&self, ids: &[impl AsRef<str>]) -> Result<Vec<QueueItem<'a>>, Error> {

@@ -22,7 +22,7 @@ impl QueueItem<'_> {
     }
 
     /// What a signed rejection names: the hash of a record's body, or of a proposal's file.
-    pub(crate) fn sha256(&self) -> Sha256 {
+    pub fn sha256(&self) -> Sha256 {
         match self {
             Self::Proposal(proposal) => proposal.summary.content_sha256,
             Self::Note(record) => record.sha256(),

@@ -18,7 +18,7 @@ pub enum Error {
     #[error(transparent)]
     Review(#[from] ziggurat_review::Error),
     #[error("the build failed: {message}")]
-    Build { message: String, advice: Advice },
+    Build { message: String, advice: Box<Advice> },
     #[error("this vault has no remote on this machine")]
     NotLinked,
     #[error("another sync of this vault is still running")]
@@ -93,7 +93,7 @@ impl Diagnostic for Error {
             }
             Self::Vault(fault) => fault.advice(),
             Self::Review(error) => error.advice(),
-            Self::Build { advice, .. } => advice.clone(),
+            Self::Build { advice, .. } => Advice::clone(advice),
             Self::NotLinked => {
                 Advice::new("sync.no-remote", "give it the address of a private Git repository")
                     .then(Step::SetRemote)

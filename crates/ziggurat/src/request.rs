@@ -60,6 +60,21 @@ impl Vault {
         Ok(self.requester().revocation(signing, pages, records, reason)?)
     }
 
+    /// Prepares the line that rejects the records and proposals with these paths or IDs, and gives
+    /// their files. Each author is told the reason.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an ID names no single item or names a contradiction, or if no key fits.
+    pub fn request_rejection(
+        &self,
+        signing: &Signing,
+        ids: &[String],
+        reason: &str,
+    ) -> Result<(Vec<String>, SigningRequest)> {
+        Ok(self.requester().rejection(signing, ids, reason)?)
+    }
+
     /// Gathers the unsigned files that a client started in each folder would load. A path that is
     /// a file stands for that file alone, and is the only way to sign a revoked text again.
     ///

@@ -144,7 +144,9 @@ impl Vault {
     pub fn sync(&self, orders: &Orders, attendance: Attendance) -> Result<Synced> {
         let build = || {
             self.build_indexes().map(|built| built.survey).map_err(|error| SyncError::Build {
-                advice: Advice::new(error.code(), error.hint()).then(error.next_step().cloned()),
+                advice: Box::new(
+                    Advice::new(error.code(), error.hint()).then(error.next_step().cloned()),
+                ),
                 message: error.to_string(),
             })
         };

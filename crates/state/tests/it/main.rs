@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
 mod locks;
+mod periods;
 mod seen;
 
 use ziggurat_testkit::seeded;

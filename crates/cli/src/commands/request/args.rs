@@ -29,10 +29,14 @@ pub(crate) struct Args {
     #[arg(conflicts_with_all = ["pages", "from", "pending", "expiring", "source", "v1", "check"])]
     pub(super) files: Vec<Utf8PathBuf>,
     /// Revoke the pages, sources or files instead
-    #[arg(long, requires = "reason", conflicts_with_all = ["from", "pending", "expiring"])]
+    #[arg(long, group = "refusal", requires = "reason", conflicts_with_all = ["from", "pending", "expiring"])]
     pub(super) revoke: bool,
-    /// Why they are revoked
-    #[arg(long, requires = "revoke", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    /// Reject these notes or proposals, for every reviewer
+    #[arg(long, value_name = "ID", num_args = 1.., groups = ["what", "refusal"], requires = "reason")]
+    #[arg(conflicts_with_all = ["pages", "from", "pending", "expiring", "files", "source", "v1", "check"])]
+    pub(super) reject: Vec<String>,
+    /// Why they are revoked or rejected
+    #[arg(long, requires = "refusal", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(super) reason: Option<String>,
     /// Revoke this record, and with it every page that cites it; may be repeated
     #[arg(long, value_name = "PATH", requires = "revoke", group = "what")]

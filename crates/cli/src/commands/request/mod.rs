@@ -18,6 +18,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Result {
         (Some(file), _) => check::run(context, args, file),
         (_, Some(page)) => admit::print_v1(context, args, page),
         _ if !args.files.is_empty() => files::run(context, args),
+        _ if !args.reject.is_empty() => revoke::reject(context, args),
         _ if args.revoke => revoke::run(context, args),
         _ => admit::run(context, args),
     }

@@ -23,3 +23,10 @@ pub(super) fn run(context: &Context, args: &Args) -> Result {
     let details = json!({"falling": falling, "warnings": warnings});
     show::line(terminal, "To sign the revocation, run:", &pending.save()?, details)
 }
+
+pub(super) fn reject(Context { vault, terminal }: &Context, args: &Args) -> Result {
+    let reason = args.reason.as_deref().unwrap_or_default();
+    let (files, request) = vault.request_rejection(&args.signing()?, &args.reject, reason)?;
+    files.iter().for_each(|file| terminal.err.labelled(BAD, "rejects", file));
+    show::line(terminal, "To sign the rejection, run:", &request, json!({"rejected": files}))
+}

@@ -1,11 +1,13 @@
-//! G3: No shipped code writes a file under `knowledge/` or `authorizations/`, or changes one in `config/`.
+//! G3: No shipped code authors a file under `knowledge/` or `authorizations/`, or a change in `config/`.
+//!
+//! Sync copies other people's files there, and is tested in `syncing`.
 
 use proptest::prelude::*;
 use ziggurat_testkit::draft;
 
 use crate::cases;
 
-const COMMANDS: [&str; 23] = [
+const COMMANDS: [&str; 26] = [
     "init",
     "ingest --all",
     "import ../notes",
@@ -27,6 +29,9 @@ const COMMANDS: [&str; 23] = [
     "build",
     "query water",
     "status",
+    "note Water is metered.",
+    "notes",
+    "usage",
     "check",
     "connect cursor",
 ];

@@ -178,3 +178,28 @@ fn triage_says_that_the_source_is_published_and_a_redacted_copy_keeps_its_secret
     let note = &author.ziggurat.json(&["notes"])["notes"][0];
     assert_eq!([&note["status"], &note["page"]], ["accepted", &author.page("Queue")]);
 }
+
+#[test]
+fn a_script_can_reject_a_note_and_its_author_hears_why() {
+    let host = Host::new();
+    let (author, chair) = (host.join("author"), &host.chair);
+    author.suggest("Slugs", "Use SALT on slugs.");
+    sync_each([&author, chair]);
+    let id = chair.ziggurat.json(&["ingest", "--all"])[0]["sha256"].as_str().unwrap().to_owned();
+    let reject = [
+        "request",
+        "--reviewer",
+        "chair",
+        "--key-file",
+        "../key.pem",
+        "--reject",
+        &id[..6],
+        "--reason",
+        "It ruins the soil.",
+    ];
+    chair.run_printed("chair", &chair.ziggurat.json(&reject));
+    author.sync();
+    let note = &author.ziggurat.json(&["notes"])["notes"][0];
+    assert_eq!([&note["id"], &note["reason"]], [&id, "It ruins the soil."]);
+    assert!(!host.reachable().contains("SALT"));
+}
