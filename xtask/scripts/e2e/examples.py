@@ -30,17 +30,16 @@ def adapted(name: str, changes: Mapping[str, object]) -> str:
 
 def path_with_binary(home: Path) -> str:
     if not (link := home / "bin/ziggurat").exists():
-        link.parent.mkdir()
+        link.parent.mkdir(exist_ok=True)
         link.symlink_to(tool("binary"))
     return f"{link.parent}{os.pathsep}{os.environ['PATH']}"
 
 
 class Replica(Vault):
-    """A clone, with the environment of replica.env and the command line of the systemd unit."""
+    """A machine that has joined, with the environment of replica.env and the command line of the systemd unit."""
 
     def __init__(self, home: Path, origin: Path, pin: str, token: str) -> None:
         super().__init__(home)
-        run("git", "clone", origin, self.root)
         (home / "token").write_text(f"{token}\n")
         places = {
             "/srv/ziggurat/vault": self.root,
@@ -51,6 +50,7 @@ class Replica(Vault):
         }
         settings = re.findall(r"(?m)^(\w+)=(.*)$", adapted("replica/replica.env", places))
         self.env = {**dict(settings), "PATH": path_with_binary(home)}
+        self.run("join", origin, "--no-connect", "--manual", "--receive-only")
         folder = shlex.quote(str(home))
         folders = {"${CREDENTIALS_DIRECTORY}": folder, "/var/log/ziggurat": folder}
         unit = adapted("replica/ziggurat.service", {**folders, "\\\n": " "})
@@ -58,7 +58,9 @@ class Replica(Vault):
         self.arguments = shlex.split(Template(command).substitute(self.env))[1:]
 
     def pull(self) -> CompletedProcess[str]:
-        return attempt(CONFIG / "replica/ziggurat-pull", env=self.env)
+        unit = adapted("replica/ziggurat-sync.service", {"/usr/local/bin/": ""})
+        (command,) = re.findall(r"(?m)^ExecStart=(.*)$", unit)
+        return attempt("sh", "-c", command, env=self.env)
 
     def served(self) -> int:
         return len((self.home / "served.jsonl").read_bytes().splitlines())

@@ -1,6 +1,7 @@
 """A team: one Git repository, a reviewer, a teammate's agent, and two replicas behind nginx."""
 
 import asyncio
+import json
 import secrets
 import subprocess
 import threading
@@ -84,6 +85,21 @@ def check_failover(proxy: Endpoint, victim: subprocess.Popen[bytes], both: list[
     say(f"one replica was killed amid {sum(it.result() for it in clients)} requests; none failed")
 
 
+def check_age(replica: Replica, endpoint: Endpoint) -> None:
+    def health() -> tuple[int, dict[str, object]]:
+        answer = endpoint.ask("/healthz")
+        return answer.status, json.loads(answer.body)
+
+    assert isinstance(health()[1]["sync_age_seconds"], int)
+    assert b"ziggurat_sync_age_seconds " in endpoint.ask("/metrics").body
+    replica.run("sync", "--withhold-after", "1s")
+    wait_for("pages to be withheld", lambda: health()[0] == 503)
+    assert health()[1]["code"] == "sync.stale" and health()[1]["sync_age_seconds"]
+    replica.run("sync", "--withhold-after", "14d")
+    assert health()[0] == 200
+    say("a replica pushes nothing, reports the age of its sync, and refuses once that is too old")
+
+
 def main(home: Path) -> None:
     origin, reviewer = home / "origin.git", Vault.garden(home / "reviewer")
     run("git", "init", "--bare", "--initial-branch=main", origin)
@@ -126,6 +142,9 @@ def main(home: Path) -> None:
                 assert "error" in replica.call("read_context", citation_id=citation), step
             git(reviewer, "push", "--force", "origin", "HEAD~:main")
         say("a pushed revocation reaches both, and outlasts a force-push that drops it")
+
+        assert run("git", "for-each-ref", "refs/ziggurat", cwd=origin) == ""
+        check_age(replicas[0], first)
 
         with nginx(home / "nginx", first, second) as proxy:
             assert proxy.ask("/healthz").status == 200

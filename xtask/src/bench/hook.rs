@@ -32,7 +32,7 @@ pub(super) fn time(workload: &Workload) -> Result<f64> {
 pub(super) fn memory(workload: &Workload) -> Result<f64> {
     measure::median_of(3, |run| {
         let project = workload.vault.outside("project");
-        let (mut hook, mut peak) = (start(workload, &project, &workload.queries[run].1)?, 0.0);
+        let (mut hook, mut peak) = (start(workload, &project, &workload.queries[run].1, &[])?, 0.0);
         while hook.try_wait()?.is_none() {
             peak = measure::peak_memory(hook.id()).unwrap_or(peak);
             thread::sleep(Duration::from_millis(1));
@@ -65,18 +65,30 @@ pub(super) fn guard(binary: &Path, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+/// The time until the hook has closed its streams, and its answer, for the query with this number.
+pub(super) fn answer(
+    workload: &Workload,
+    project: &Path,
+    run: usize,
+    variables: &[(&str, &str)],
+) -> Result<(f64, String)> {
+    let prompt = &workload.queries[run].1;
+    let (time, output) = measure::timed(|| {
+        anyhow::Ok(start(workload, project, prompt, variables)?.wait_with_output()?)
+    });
+    let answer = String::from_utf8(output?.stdout)?;
+    ensure!(
+        !answer.contains("\"decision\"") && !answer.contains("\"systemMessage\""),
+        "the hook complained: {answer}"
+    );
+    Ok((time, answer))
+}
+
 fn time_in(workload: &Workload, project: &Path) -> Result<f64> {
     settle();
     let mut answered = 0;
     let time = measure::median_of(PROMPTS, |run| {
-        let prompt = &workload.queries[run].1;
-        let (time, output) =
-            measure::timed(|| anyhow::Ok(start(workload, project, prompt)?.wait_with_output()?));
-        let answer = String::from_utf8(output?.stdout)?;
-        ensure!(
-            !answer.contains("\"decision\"") && !answer.contains("\"systemMessage\""),
-            "the hook complained: {answer}"
-        );
+        let (time, answer) = answer(workload, project, run, &[])?;
         answered += usize::from(answer.contains("knowledge/page-"));
         Ok(time)
     })?;
@@ -86,7 +98,12 @@ fn time_in(workload: &Workload, project: &Path) -> Result<f64> {
 }
 
 /// Each prompt begins a conversation of its own, since none is given a passage twice.
-fn start(workload: &Workload, project: &Path, prompt: &str) -> Result<Child> {
+fn start(
+    workload: &Workload,
+    project: &Path,
+    prompt: &str,
+    variables: &[(&str, &str)],
+) -> Result<Child> {
     static CONVERSATIONS: AtomicUsize = AtomicUsize::new(0);
     fs::create_dir_all(project)?;
     let event = json!({
@@ -94,7 +111,12 @@ fn start(workload: &Workload, project: &Path, prompt: &str) -> Result<Child> {
         "session_id": format!("conversation-{}", CONVERSATIONS.fetch_add(1, Relaxed)),
     });
     let mut command = workload.program.command(&["hook", "claude-code", "--guard"]);
-    let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut hook = command
+        .envs(variables.iter().copied())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
     hook.stdin.take().context("the hook has no input")?.write_all(event.to_string().as_bytes())?;
     Ok(hook)
 }

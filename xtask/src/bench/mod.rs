@@ -13,6 +13,7 @@ mod peer;
 mod plot;
 mod quality;
 mod report;
+mod sync;
 mod triage;
 mod workload;
 
@@ -26,7 +27,7 @@ use crate::workspace;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(subcommand)]
-    quality: Option<Quality>,
+    part: Option<Part>,
     /// Compare with this qmd launcher in the same run
     #[arg(long, value_name = "PATH")]
     qmd: Option<PathBuf>,
@@ -44,9 +45,11 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Quality {
+enum Part {
     /// Score ranking and recall on collections of signed pages
     Quality(quality::Args),
+    /// Measure only the rows for sync, which --growth includes
+    Sync,
 }
 
 /// The vault of 1,000 pages, with the figures that other rows are compared with.
@@ -62,16 +65,19 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .binary
         .as_deref()
         .map_or_else(|| workspace::binary("release"), |path| Ok(std::path::absolute(path)?))?;
-    if let Some(Quality::Quality(quality)) = &args.quality {
-        return quality::run(&binary, quality, &args.model);
-    }
     let mut report = Report::default();
+    match &args.part {
+        Some(Part::Quality(quality)) => return quality::run(&binary, quality, &args.model),
+        Some(Part::Sync) => return sync::run(&binary, &mut report).and_then(|()| report.finish()),
+        None => {}
+    }
     let standard = standard(&binary, args, &mut report)?;
     if args.growth {
         let sizes = growth::run(&binary, &standard, &mut report)?;
         aged::run(&binary, &mut report)?;
         hook::guard(&binary, &mut report)?;
         triage::run(&binary, &mut report)?;
+        sync::run(&binary, &mut report)?;
         args.plot.iter().try_for_each(|file| std::fs::write(file, plot::svg(&sizes)))?;
     }
     report.finish()

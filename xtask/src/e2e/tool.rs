@@ -34,6 +34,7 @@ pub(super) enum Tool {
     Nginx,
     Wrk,
     Tmux,
+    Sshd,
     /// Brings up loopback in a new network namespace.
     Ip,
     /// `softhsm2-util`.
@@ -73,6 +74,7 @@ impl Tool {
             Self::Wrk => install::debian("wrk", &["wrk"]),
             Self::Ip => install::debian("iproute2", &["ip"]),
             Self::Tmux => install::debian("tmux", &["tmux"]),
+            Self::Sshd => install::debian("openssh-server", &["sshd"]),
             Self::SoftHsm => install::debian("softhsm2", &["softhsm2-util"]),
             Self::FirstRelease => release(FIRST_RELEASE, 255),
             Self::Released => release(LAST_RELEASE, 254),

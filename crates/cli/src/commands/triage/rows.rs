@@ -131,7 +131,8 @@ pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
 
 /// A text on one row, with `…` if it does not fit.
 pub(super) fn clip(text: &str, width: usize) -> String {
-    let text = hidden::reveal_line(ziggurat::text::first_chars(text, 4 * width + 1));
+    let enough = width.saturating_mul(4).saturating_add(1);
+    let text = hidden::reveal_line(ziggurat::text::first_chars(text, enough));
     if text.width() <= width {
         return text;
     }
