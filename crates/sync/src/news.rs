@@ -219,10 +219,10 @@ impl fmt::Display for Reminder {
             Self::Decided(OwnNote { title, page: Some(page), .. }) => {
                 write!(f, "your note \"{}\" was accepted, as {page}", quoted(title))
             }
-            Self::Decided(OwnNote { title, reason, .. }) => {
+            Self::Decided(OwnNote { title, status, reason, .. }) => {
                 write!(
                     f,
-                    "your note \"{}\" was rejected: {}",
+                    "your note \"{}\" was {status}: {}",
                     quoted(title),
                     quoted(reason.as_deref().unwrap_or_default())
                 )

@@ -31,7 +31,7 @@ pub struct OwnNote {
     pub title: String,
     /// Where it stands.
     pub status: NoteStatus,
-    /// Why it was rejected.
+    /// Why it was rejected, or why it has no page any more.
     pub reason: Option<String>,
     /// The page that it became, or went into.
     pub page: Option<PagePath>,
@@ -164,6 +164,9 @@ fn fate(
         // Where two reviewers disagreed, the last word is whether its page still stands.
         Some(page) if reason.is_some() && ledger.is_page_revoked(page) => {
             (NoteStatus::Rejected, reason, None)
+        }
+        Some(page) if ledger.is_page_revoked(page) => {
+            (NoteStatus::Accepted, Some("its page was revoked later".into()), None)
         }
         Some(page) if lacks_co_signature(page) => (NoteStatus::Waiting, None, None),
         Some(page) => (NoteStatus::Accepted, None, Some(page.clone())),

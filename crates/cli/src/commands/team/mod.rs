@@ -84,8 +84,8 @@ fn attendance(terminal: &Terminal) -> Attendance {
 fn say_what_is_shared(vault: &Vault, terminal: &Terminal) {
     let Some(link) = vault.link().filter(|it| it.sends) else { return };
     terminal.note(format_args!(
-        "your notes go to the reviewers under the name {}. Whoever can read the repository can read \
-         a waiting note, and its host may keep it afterwards",
+        "your notes go to the reviewers under the name {} (`ziggurat sync --name` changes it). Whoever \
+         can read the repository can read a waiting note, and its host may keep it afterwards",
         link.name
     ));
     if link.shares_counts {

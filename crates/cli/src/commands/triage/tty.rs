@@ -23,9 +23,10 @@ use ratatui::{
 };
 
 /// Waits for a line from us. If we die without sending one, even by `kill -9`, it restores the
-/// terminal and makes the caller's `eval` fail.
+/// terminal, says so, and makes the caller's `eval` fail.
 const RESCUE: &str = r#"trap '' INT QUIT TERM
-read -r _ || { printf '\033[?2004l\033[?1049l\033[?25h' >/dev/tty; stty "$1" </dev/tty; echo false; }"#;
+read -r _ || { printf '\033[?2004l\033[?1049l\033[?25h' >/dev/tty; stty "$1" </dev/tty
+echo 'error: triage ended abruptly; your answers are kept, so start again' >/dev/tty; echo false; }"#;
 
 pub(super) struct Tty {
     device: File,

@@ -65,6 +65,20 @@ fn at_a_start_the_reviewer_hears_what_waits_and_the_author_what_was_decided_and_
 }
 
 #[test]
+fn a_note_whose_page_was_revoked_says_so() {
+    let host = Host::with(|_| {});
+    let author = host.join("gardener");
+    author.suggest("Hoses", "The hoses hang on the wall.");
+    sync_each([&author, &host.chair]);
+    host.chair.accept("chair", "Hoses");
+    host.chair.revoke("chair", &host.chair.page("Hoses"));
+    author.sync();
+    let note = &author.ziggurat.json(&["notes"])["notes"][0];
+    assert_eq!([&note["status"], &note["reason"]], ["accepted", "its page was revoked later"]);
+    assert!(note["page"].is_null());
+}
+
+#[test]
 fn a_person_who_is_no_reviewer_is_never_advised_to_review() {
     let host = Host::with(|vault| {
         for (name, age) in [("expired", 100), ("expiring", 85)] {
