@@ -6,13 +6,13 @@ from pathlib import Path
 
 from .agents import AGENTS, Agent, isolate
 from .git_host import PASSWORD, USER, GitHost, git_host
-from .host import CHECKOUT, run, say, scratch, wait_for
+from .host import CHECKOUT, run, say, scratch, tool, wait_for
 from .laptop import Laptop
 from .scripted_model import Call
 from .team import make_key
 from .terminal import Terminal, terminal
 
-NEEDS = ("clients", "node", "ip", "tmux", "sshd")
+NEEDS = ("clients", "node", "ip", "tmux", "sshd", "released")
 
 EXAMPLE_URL = "git@example.com:team/memory.git"
 QUESTION = "What is the staging kafka broker named?"
@@ -72,12 +72,24 @@ def review(founder: Laptop) -> None:
 
 
 def revoke(founder: Laptop) -> None:
+    """With a rejection in the same receipt, which must not hide it from the last release."""
+    founder.do("ziggurat note The pager is named cassowary.")
     with terminal(founder) as window:
         window.start_triage()
+        window.press("n", until="That was the last one")
         window.press("/")
         window.press("Enter", until="aardvark")
         window.press("n")
         sign(window)
+
+
+def by_hand(repository: Path, home: Path) -> str:
+    """What a teammate finds who has not upgraded, and still clones the vault with Git."""
+    run("git", "clone", "--quiet", repository, home / "vault")
+    env = {"HOME": str(home), "ZIGGURAT_ROOT": str(home / "vault")}
+    env |= {"ZIGGURAT_STATE_DIR": str(home / "state")}
+    run(tool("released"), "build", env=env)
+    return run(tool("released"), "query", "kafka broker", env=env)
 
 
 def told(agent: Agent) -> tuple[str, str]:
@@ -146,11 +158,13 @@ def main(home: Path, host: GitHost) -> None:
     settle(*laptops)
     founder.do("ziggurat sync")
     assert founder.result("ziggurat usage")["pages"][0]["people"] >= 2
+    assert "aardvark" in by_hand(repository, home / "before")
     revoke(founder)
+    assert "aardvark" not in by_hand(repository, home / "after")
     for agent, laptop in zip(agents, laptops, strict=True):
         hear(agent, laptop)
         assert "aardvark" not in agent.ask(QUESTION).received, agent.name
-    say("a revocation reached every laptop, with no command")
+    say("a revocation reached every laptop, with no command, and the last release applied it")
 
     settle(*laptops)
     host.answers.clear()
