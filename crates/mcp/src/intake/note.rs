@@ -60,19 +60,21 @@ impl SubmittedNote {
     }
 
     /// A note whose title is its first sentence, cut at a word if that is long.
-    pub fn titled_by_its_text(text: String) -> Self {
+    pub fn titled_by_its_text(text: &str) -> Self {
+        let text = text::with_lf_only(text);
         let line =
             text.lines().map(|it| it.trim_start_matches('#').trim()).find(|it| !it.is_empty());
         let sentence =
             line.and_then(|it| it.split(". ").next()).unwrap_or_default().trim_end_matches('.');
         let start = text::first_chars(sentence, SHORT_TITLE_CHARS);
         let words = start.rsplit_once(' ').filter(|_| start.len() < sentence.len());
-        Self::new(words.map_or(start, |(words, _)| words).to_owned(), text)
+        Self::new(words.map_or(start, |(words, _)| words), &*text)
     }
 
     fn require_valid(&self) -> Result<(), ToolRefusal> {
         if self.title.trim().is_empty() || self.text.trim().is_empty() {
-            return Err(ToolRefusal::arguments("`title` and `text` must not be empty"));
+            let message = "`title` and `text` must not be empty";
+            return Err(ToolRefusal::new("arguments.invalid", message, "say what to remember"));
         }
         if self.title.chars().count() > MAX_TITLE_CHARS || !TEXT_LIMIT.allows(self.text.len()) {
             let message = format!(
@@ -225,5 +227,14 @@ impl Intake {
         let path: InboxPath = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
         self.inbox.create(&path, note.to_markdown(&self.author_lines(), now).as_bytes())?;
         Ok(path)
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_title_is_the_first_line_whatever_ends_it() {
+    for end in ["\n", "\r\n", "\r"] {
+        let note = SubmittedNote::titled_by_its_text(&format!("# Hoses{end}{end}On the wall."));
+        assert_eq!((&*note.title, &*note.text), ("Hoses", "# Hoses\n\nOn the wall."));
     }
 }

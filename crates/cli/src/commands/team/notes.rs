@@ -35,7 +35,7 @@ pub(crate) fn note(Context { vault, terminal }: &Context, args: &Args) -> Result
         [only] if only == "-" => read_input()?,
         words => words.join(" "),
     };
-    let mut note = SubmittedNote::titled_by_its_text(text);
+    let mut note = SubmittedNote::titled_by_its_text(&text);
     note.title = args.title.clone().unwrap_or(note.title);
     note.about = args.about.as_ref().map(|typed| vault.parse_path(typed)).transpose()?;
     note.project = args.project.clone().filter(|name| !name.is_empty());
