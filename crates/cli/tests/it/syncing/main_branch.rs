@@ -59,7 +59,7 @@ fn a_teammates_edit_is_kept_until_they_restore_and_then_a_copy_is() {
     assert!(machine.served().contains("Use the can."));
     assert!(machine.vault.read(restored["set_aside"][0].as_str().unwrap()).contains("my own time"));
 
-    machine.vault.tamper("config/trust.yaml", "days: 90", "days: 900");
+    machine.vault.tamper("config/trust.yaml", "days\": 90", "days\": 900");
     assert_eq!(machine.ziggurat.error_code(&["sync"]), "trust.pin-mismatch");
     machine.ziggurat.json(&["sync", "--restore", "config"]);
     assert_eq!(machine.ziggurat.query("beds"), [page]);
