@@ -11,7 +11,12 @@ use ziggurat_review::{Claims, redacted_copy_in};
 use ziggurat_state::{Link, Site, SyncFolder};
 use ziggurat_vault::{VaultReader, layout};
 
-use crate::{Error, item::Item, kind::limit_of, waiting};
+use crate::{
+    Error,
+    item::{Item, is_named},
+    kind::limit_of,
+    waiting,
+};
 
 /// Outlasts each note's file, which goes once the note is decided.
 const WRITTEN: &str = "notes.json";
@@ -72,21 +77,15 @@ pub fn own_notes(survey: &Survey, now: Timestamp) -> Result<Vec<OwnNote>, Error>
         present.insert(item.id, item);
     }
 
+    // Deleting a note's file takes it back.
+    let ledger = survey.snapshot.ledger();
+    written.notes.retain(|id, _| present.contains_key(id) || is_named(id, ledger));
+
     let reasons = reasons(survey);
     let mut notes = Vec::from_iter(written.notes.into_iter().map(|(id, (title, submitted_at))| {
         let (status, reason, page) = fate(id, survey, &reasons, now);
         OwnNote { id, title, status, reason, page, submitted_at }
     }));
-    // Deleting a note's file takes it back.
-    let is_decided = |id| crate::item::is_named(id, survey.snapshot.ledger());
-    let taken_back = Vec::from_iter(
-        notes
-            .iter()
-            .map(|it| &it.id)
-            .filter(|id| !present.contains_key(id) && !is_decided(id))
-            .copied(),
-    );
-    notes.retain(|note| !taken_back.contains(&note.id));
     notes.sort_by_key(|note| std::cmp::Reverse(note.submitted_at));
     Ok(notes)
 }
