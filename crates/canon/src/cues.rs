@@ -4,7 +4,7 @@ use std::{fmt::Write, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ParseError, Sha256, yaml::quote};
+use crate::{ParseError, Sha256, text, yaml::quote};
 
 /// The fields that a page of version 3 adds. A note carries the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,10 +137,8 @@ impl CodeQuote {
     /// The lines with these numbers, if the file's text has them and they are within the limits.
     pub fn cut(path: &str, text: &str, lines: RangeInclusive<usize>) -> Option<Self> {
         let (line_start, line_end) = lines.into_inner();
-        let count = line_end.checked_sub(line_start).filter(|it| *it < Self::MOST_LINES)? + 1;
-        let cut = Vec::from_iter(text.lines().skip(line_start.checked_sub(1)?).take(count));
-        let quote = Self { path: path.into(), line_start, line_end, quote: cut.join("\n") };
-        (cut.len() == count && quote.is_within_limits()).then_some(quote)
+        let quote = text::line_range(&text::with_crlf_as_lf(text), line_start, line_end)?;
+        Some(Self { path: path.into(), line_start, line_end, quote }).filter(Self::is_within_limits)
     }
 
     /// The numbers of the lines at which a file's text has the quote now. Indentation, other spaces
