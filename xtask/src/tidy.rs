@@ -11,10 +11,38 @@ use crate::workspace;
 
 /// A crate may depend only on those before it.
 const ORDER: &[&str] = &[
-    "atomic", "canon", "receipt", "gold", "cmdline", "inspect", "loopback", "search", "vault",
-    "checkout", "git", "model", "state", "bronze", "silver", "loader", "import", "index",
-    "clients", "recall", "guard", "refine", "review", "sync", "request", "triage", "audit", "mcp",
-    "ziggurat", "cli",
+    "atomic",
+    "canon",
+    "receipt",
+    "gold",
+    "cmdline",
+    "inspect",
+    "loopback",
+    "search",
+    "vault",
+    "checkout",
+    "git",
+    "model",
+    "state",
+    "bronze",
+    "silver",
+    "loader",
+    "import",
+    "index",
+    "clients",
+    "recall",
+    "guard",
+    "refine",
+    "review",
+    "sync",
+    "request",
+    "triage",
+    "audit",
+    "mcp",
+    "memory-tool",
+    "ziggurat",
+    "cli",
+    "python",
 ];
 
 /// Dependencies that give a power, and the only crates that may have each.
@@ -27,6 +55,7 @@ const POWERS: &[(&str, &[&str])] = &[
     ("ziggurat-loopback", &["index", "refine"]),
     ("ziggurat-git", &["sync"]),
     ("tokio", &["mcp"]),
+    ("pyo3", &["python"]),
     (
         "cap-std",
         &["atomic", "search", "vault", "git", "state", "bronze", "index", "clients", "guard"],
@@ -149,7 +178,7 @@ fn dependency_fault(name: &str, dependency: &str) -> Option<String> {
     let ours = ours(dependency);
     let forbidden = match name {
         "testkit" => ours.is_some(),
-        "cli" if ours.is_some_and(|ours| ours != "ziggurat") => true,
+        "cli" | "python" if ours.is_some_and(|ours| ours != "ziggurat") => true,
         _ if rank(name).is_none() => {
             return Some(format!("{name} has no place in the order of crates"));
         }

@@ -1,6 +1,7 @@
 //! Where things are, and how to build and run them.
 
 use std::{
+    ffi::OsStr,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -14,7 +15,12 @@ pub(crate) fn root() -> &'static Path {
 }
 
 pub(crate) fn cargo() -> Command {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    beside_cargo(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// A program that is or runs Cargo, in the checkout.
+pub(crate) fn beside_cargo(program: impl AsRef<OsStr>) -> Command {
+    let mut cargo = Command::new(program);
     // `cargo run` sets these for xtask, and build scripts that watch them would run again.
     for (name, _) in std::env::vars()
         .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))

@@ -15,3 +15,13 @@ pub enum ServerEvent<'a> {
     /// Search by meaning is configured, but was not used.
     Notice { text: &'a str },
 }
+
+impl ServerEvent<'_> {
+    /// The page whose text was sent, if this was more than its title.
+    pub fn page_with_text(&self) -> Option<&VaultPath> {
+        match self {
+            Self::Served { path, tool, .. } if *tool != crate::tools::list::NAME => Some(path),
+            _ => None,
+        }
+    }
+}

@@ -10,7 +10,7 @@
 //!
 //! let tools = McpServer::tools();
 //! let names: Vec<_> = tools.iter().map(|tool| tool.name.as_ref()).collect();
-//! assert_eq!(names, ["search_context", "read_context", "list_context"]);
+//! assert_eq!(names, ["search_context", "read_context", "list_context", "recall_context"]);
 //! ```
 
 mod event;
@@ -23,6 +23,7 @@ mod served_log;
 mod server;
 pub mod stdio;
 pub mod tool;
+mod toolbox;
 mod tools;
 
 pub use rate::{DEFAULT_CALLS_PER_SECOND, RateLimit};
@@ -30,5 +31,6 @@ pub use served_log::ServedLog;
 pub use {
     event::ServerEvent,
     options::{MIN_RESULT_BYTES, Options},
-    server::McpServer,
+    server::{McpServer, refusal_for_agent},
+    toolbox::{ToolDefinition, Toolbox},
 };

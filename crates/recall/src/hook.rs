@@ -1,10 +1,6 @@
 //! Recall as a client's hook: what a conversation has been given, from one event to the next.
 
-use std::{
-    collections::BTreeSet,
-    ops::ControlFlow,
-    time::{Duration, Instant},
-};
+use std::collections::BTreeSet;
 
 use ziggurat_canon::{PagePath, Sha256, Timestamp, json, project::Scope};
 use ziggurat_checkout::{Workplace, projects_of};
@@ -17,14 +13,11 @@ use ziggurat_index::{Error as IndexError, GoldReader};
 use ziggurat_state::{Counts, Site};
 
 use crate::{
-    Conversation, Extent, Given, Notice, Recall, Request, Why, files,
+    Conversation, Given, Notice, Recall, Request, Why, catch_up, files,
     notice::STALE,
     occasion::{self, ASK_FOR_A_NOTE},
     saved::Saved,
 };
-
-/// How long the start of a conversation may be spent embedding. The next start goes on from there.
-const EMBEDDING_TIME: Duration = Duration::from_secs(2);
 
 /// How many of the pages that are out a conversation's file names.
 const MOST_PAGES_NOTED: usize = 32;
@@ -161,7 +154,7 @@ impl RecallHook<'_> {
             return Ok(answer);
         }
         if moment == Moment::Start {
-            self.catch_up();
+            catch_up(self.reader, self.site, self.build, self.now);
         }
         let folder = event.folder().unwrap_or(".".into());
         let workplace = Workplace::around(&folder);
@@ -197,8 +190,7 @@ impl RecallHook<'_> {
             let recall = self.gather(&request, &mut conversation, &mut saved.unconfirmed, event)?;
             answer.for_agent += &recall.text;
             saved.given.add(&recall.pages, why, self.now);
-            let texts = recall.pages.iter().filter(|it| it.given != Extent::Title);
-            Counts::add(self.site, texts.map(|it| it.path.as_str()), self.now);
+            Counts::add(self.site, recall.pages_with_text(), self.now);
             // The person has heard the same when their own conversation started.
             let notices = recall.notices.iter().filter(|_| event.subagent().is_none());
             answer.for_person.extend(notices.map(|it| line(&it.describe(&(self.commands)()))));
@@ -232,25 +224,6 @@ impl RecallHook<'_> {
             pages => format!("{pages} signed pages are left out until they verify again. See why"),
         };
         (told.len() > known).then(|| line(&(self.commands)().hint(&news, Some(&Step::Status))))
-    }
-
-    /// Builds if the index is behind. If that fails, recall says that it is still behind.
-    fn catch_up(&self) {
-        let is_behind = match self.reader.freshness(None, self.now) {
-            Ok(freshness) => freshness.behind_receipts || freshness.pages_changed,
-            Err(IndexError::Missing(_) | IndexError::Corrupt(_)) => true,
-            // With no pin, a build would accept a policy that anyone could have changed.
-            Err(IndexError::PolicyChanged(_)) => self.site.is_pinned(),
-            Err(_) => return,
-        };
-        if is_behind && !(self.build)() {
-            return;
-        }
-        let started = Instant::now();
-        self.reader.embed(self.now, &|_, _| match started.elapsed() < EMBEDDING_TIME {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
-        });
     }
 }
 

@@ -12,6 +12,7 @@
 //! assert!(recall.pages.is_empty() && recall.text.contains("unavailable"));
 //! ```
 
+mod catch_up;
 mod client_tags;
 mod conversation;
 mod files;
@@ -26,6 +27,7 @@ mod recall;
 mod saved;
 mod stale;
 
+pub use catch_up::catch_up;
 pub use conversation::Conversation;
 pub use given::{Given, GivenText, Why};
 pub use hook::{RecallHook, answer_failure, last_conversation};

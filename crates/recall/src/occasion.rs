@@ -44,9 +44,12 @@ pub(crate) fn error_of(event: &Event) -> Option<String> {
 
 /// The prompt before this one, if this one is too short to stand alone.
 pub(crate) fn context_of(event: &Event) -> Option<String> {
-    let words = event.prompt().split_whitespace().take(FOLLOW_UP_WORDS + 1).count();
-    let is_short = event.moment() == Moment::Prompt && (1..=FOLLOW_UP_WORDS).contains(&words);
-    is_short.then(|| event.previous_prompt())?
+    (event.moment() == Moment::Prompt && is_short(event.prompt()))
+        .then(|| event.previous_prompt())?
+}
+
+pub(crate) fn is_short(prompt: &str) -> bool {
+    (1..=FOLLOW_UP_WORDS).contains(&prompt.split_whitespace().take(FOLLOW_UP_WORDS + 1).count())
 }
 
 /// Whether a person says "remember", or plainly corrects the agent. It knows only English.

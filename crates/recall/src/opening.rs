@@ -46,8 +46,7 @@ fn add_title(selection: &mut Selection<'_>, name: &str, page: &GoldText) {
         Some(&one_line(&format!("{name}: {}", page.title()))),
     );
     if fits {
-        let path = page.gold().page().path().clone();
-        recall.pages.push(GivenPage { path, given: Extent::Title });
+        recall.pages.push(GivenPage::of(page, Extent::Title));
     } else {
         recall.omitted += 1;
     }

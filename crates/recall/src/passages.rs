@@ -7,7 +7,7 @@ use ziggurat_gold::GoldText;
 use ziggurat_index::{Error, Search};
 use ziggurat_search::Excerpter;
 
-use crate::{Conversation, Extent, frame::Size, recall::Selection};
+use crate::{Conversation, Extent, frame::Size, occasion, recall::Selection};
 
 pub(crate) const MAX_PASSAGES: usize = 3;
 /// About how long a heading is, with its tag.
@@ -32,6 +32,7 @@ pub(crate) fn add(
 ) -> Result<(), Error> {
     let room = selection.frame.room_under("").map_or(0, |room| room.chars);
     let share = (room / MAX_PASSAGES).saturating_sub(HEADING_CHARS);
+    let previous = previous.filter(|_| occasion::is_short(prompt));
     let together = previous.map(|previous| format!("{} {prompt}", previous.trim_end()));
     let (mut matches, mut seen) = (Vec::new(), HashSet::new());
     for text in [prompt].into_iter().chain(together.as_deref()) {

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use ziggurat_canon::{PagePath, Timestamp, project::Scope};
+use ziggurat_canon::{PagePath, Sha256, Timestamp, project::Scope};
 use ziggurat_checkout::Workplace;
 use ziggurat_gold::GoldText;
 use ziggurat_index::{Error, GoldReader, review_date};
@@ -9,7 +9,7 @@ use ziggurat_index::{Error, GoldReader, review_date};
 use crate::{
     Conversation, Notice, files,
     frame::{Frame, Size},
-    opening, passages, stale_sentence,
+    occasion, opening, passages, stale_sentence,
 };
 
 const OPENING_BUDGET: usize = 6_000;
@@ -25,7 +25,7 @@ const FILES_BUDGET: usize = 24_000;
 pub struct Request<'a> {
     /// The prompt to find passages for. It may be of any length.
     pub prompt: Option<&'a str>,
-    /// The prompt before it, if it is a short follow-up that may lean on that.
+    /// The prompt before it, which counts only if this one is short.
     pub previous_prompt: Option<&'a str>,
     /// With no prompt: the files that the agent has just read or edited, from the project's top.
     pub files: &'a [String],
@@ -68,6 +68,16 @@ pub struct GivenPage {
     pub path: PagePath,
     /// How much of it is given.
     pub given: Extent,
+    /// The hash of the page that was verified.
+    #[serde(skip)]
+    pub content_sha256: Sha256,
+}
+
+impl GivenPage {
+    pub(crate) fn of(text: &GoldText, given: Extent) -> Self {
+        let page = text.gold().page();
+        Self { path: page.path().clone(), given, content_sha256: page.digest() }
+    }
 }
 
 ziggurat_canon::words! {
@@ -151,6 +161,36 @@ impl Recall {
         Ok(recall)
     }
 
+    /// The opening and then the passages for the request's prompt, for a caller that puts memory
+    /// into each call to its model anew, and so keeps no [`Conversation`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`gather`](Self::gather).
+    pub fn for_model_call(
+        reader: &GoldReader,
+        request: &Request<'_>,
+        now: Timestamp,
+    ) -> Result<Self, Error> {
+        let (mut conversation, opening) =
+            (Conversation::default(), Request { prompt: None, ..request.clone() });
+        let mut all = Self::gather(reader, &opening, &mut conversation, now)?;
+        let Some(prompt) = request.prompt else { return Ok(all) };
+        let Self { text, pages, omitted, notices, .. } =
+            Self::gather(reader, request, &mut conversation, now)?;
+        all.text += &text;
+        all.text.extend(occasion::is_teaching(prompt).then_some(occasion::ASK_FOR_A_NOTE));
+        all.pages.extend(pages);
+        all.omitted += omitted;
+        all.notices.extend(notices);
+        Ok(all)
+    }
+
+    /// The pages of which it gives more than the title. These count as used.
+    pub fn pages_with_text(&self) -> impl Iterator<Item = &str> {
+        self.pages.iter().filter(|it| it.given != Extent::Title).map(|it| it.path.as_str())
+    }
+
     /// Only a notice, as when the vault cannot be served.
     pub fn of_notice(notice: Notice) -> Self {
         let text = notice.for_agent().map(|sentence| sentence + "\n").unwrap_or_default();
@@ -166,7 +206,7 @@ impl Selection<'_> {
         let fits = self.frame.add(Some(&self.heading(page, given)), Some(text));
         if fits {
             self.conversation.record(page, range);
-            self.recall.pages.push(GivenPage { path: page.gold().page().path().clone(), given });
+            self.recall.pages.push(GivenPage::of(page, given));
         }
         fits
     }

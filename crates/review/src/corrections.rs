@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use ziggurat_bronze::Record;
-use ziggurat_canon::PagePath;
+use ziggurat_canon::{PagePath, Sha256};
 
 use crate::{
-    Drafter, Error, Note, PageDraft, PageFile,
+    Claims, Drafter, Error, Note, PageDraft, PageFile,
     past::{Loss, page_at},
 };
 
@@ -39,6 +39,15 @@ impl PageFile {
     /// Fails if the result is not a valid page.
     pub fn corrected_by(&self, note: &Self) -> Result<Self, Error> {
         self.replaced_by(&note.with(note.body(), |fields| fields.projects.clear())?)
+    }
+
+    /// A sentence that says so, if a note was made by editing another text than this page has now.
+    pub fn changed_under(&self, note: &Claims) -> Option<String> {
+        let has_changed = note.based_on.is_some_and(|hash| hash != Sha256::of(self.body()));
+        has_changed.then(|| {
+            let path = self.path();
+            format!("It edits an earlier text of {path}, so it may undo a later change.")
+        })
     }
 
     /// A sentence that says so, if much of this page would be lost by giving it the other's text.
@@ -78,7 +87,8 @@ impl Drafter<'_> {
         let mut claims = claims.unwrap_or_default();
         claims.sort_by_key(|((_, note), record)| written_at(record, note));
         let is_one_page = claims.windows(2).all(|pair| pair[0].0.0 == pair[1].0.0);
-        let Some((((page, _), newest), older)) = claims.split_last().filter(|_| is_one_page) else {
+        let Some((((page, note), newest), older)) = claims.split_last().filter(|_| is_one_page)
+        else {
             let mut draft = self.from_records(records)?;
             let unmet = records.iter().filter_map(|record| self.note_of(record)?.claims.about);
             draft.warnings.extend(unmet.map(|page| format!(
@@ -94,6 +104,7 @@ impl Drafter<'_> {
 
         let mut warnings =
             vec![format!("Its note says that it corrects {page}, so it replaces that page.")];
+        warnings.extend(old.changed_under(&note.claims));
         warnings.extend(
             old.loss_by(&new).map(|loss| format!("{loss} Add to the draft what still holds.")),
         );

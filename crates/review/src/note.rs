@@ -47,6 +47,8 @@ pub struct Claims {
     pub redacted_from: Option<Sha256>,
     /// The page that it corrects or adds to.
     pub about: Option<PagePath>,
+    /// The hash of that page's body, if the note was made by editing it.
+    pub based_on: Option<Sha256>,
     /// The project that it was written in.
     pub project: Option<String>,
     /// When it was written.
@@ -63,6 +65,7 @@ struct Written {
     commit: Option<String>,
     redacted_from: Option<String>,
     about: Option<String>,
+    based_on: Option<String>,
     project: Option<String>,
     submitted_at: Option<String>,
 }
@@ -112,6 +115,7 @@ impl Claims {
             commit,
             redacted_from,
             about,
+            based_on,
             project,
             submitted_at,
         } = written.unwrap_or_default();
@@ -126,6 +130,7 @@ impl Claims {
             redacted_from: redacted_from.and_then(|hash| hash.parse().ok()),
             author: unverified_author.and_then(|name| cut(name, MAX_AUTHOR_CHARS)),
             about: about.and_then(|path| path.trim().parse().ok()),
+            based_on: based_on.and_then(|hash| hash.parse().ok()),
             project: project.and_then(|name| cut(name, MAX_PROJECT_CHARS)),
             submitted_at: submitted_at.and_then(|time| time.parse().ok()),
             cues: cues_of(body).unwrap_or_default(),

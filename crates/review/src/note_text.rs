@@ -9,11 +9,12 @@ use ziggurat_canon::{Limit, Sha256, frontmatter, slug, text, yaml};
 const MAX_TITLE_CHARS: usize = 200;
 
 /// What the intake server writes above an agent's note. A reviewer sees these beside the text.
-const SUBMISSION_KEYS: [&str; 10] = [
+const SUBMISSION_KEYS: [&str; 11] = [
     "unverified_author",
     "client",
     "submitted_at",
     "about",
+    "based_on",
     "project",
     "commit",
     "redacted_from",

@@ -29,6 +29,7 @@ impl RedactedCopy {
         let kept = [
             ("unverified_author", claims.author.clone()),
             ("about", claims.about.as_ref().map(ToString::to_string)),
+            ("based_on", claims.based_on.map(|hash| hash.to_string())),
             ("project", page.fields().projects.first().cloned()),
         ];
         let line = |(key, value): (_, Option<String>)| {

@@ -24,8 +24,11 @@
 //! | `clients` | Connecting agent clients, and answering their hooks |
 //! | `guard` | Checking that instruction files and skills are signed |
 //! | `mcp` | The two MCP servers |
+//! | `agent` | Recall, tools and Anthropic's memory tool, for an agent in your own process |
 //! | `watch` | Building whenever the vault changes |
 
+#[cfg(feature = "agent")]
+pub mod agent;
 #[cfg(feature = "review")]
 pub mod audit;
 mod build;

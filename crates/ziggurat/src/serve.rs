@@ -13,11 +13,14 @@
 use std::num::NonZeroU32;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_mcp::intake::{Intake, NoteProject};
 pub use ziggurat_mcp::intake::{IntakeServer, SubmittedNote};
 pub use ziggurat_mcp::{
     DEFAULT_CALLS_PER_SECOND, MIN_RESULT_BYTES, McpServer, Options, ServedLog, ServerEvent, http,
     stdio,
+};
+use ziggurat_mcp::{
+    intake::{Intake, NoteProject},
+    tool::ToolRefusal,
 };
 use ziggurat_state::Link;
 use ziggurat_vault::OutputKind;
@@ -80,10 +83,14 @@ impl Vault {
         options: &IntakeOptions,
         after_note: impl Fn() + Send + Sync + 'static,
     ) -> Result<IntakeServer> {
+        let intake = self.agents_intake(options)?;
+        Ok(IntakeServer::observed(intake, self.clock.clone(), options.notes_per_minute, after_note))
+    }
+
+    pub(crate) fn agents_intake(&self, options: &IntakeOptions) -> Result<Intake> {
         let origin = NoteProject::of(options.project.as_deref(), &options.folder);
         let intake = self.intake(&options.label)?.with_origin(origin).in_folder(&options.folder);
-        let intake = if options.refuses_secrets { intake.refusing_secrets() } else { intake };
-        Ok(IntakeServer::observed(intake, self.clock.clone(), options.notes_per_minute, after_note))
+        Ok(if options.refuses_secrets { intake.refusing_secrets() } else { intake })
     }
 
     /// Puts a note that a person typed into the inbox. Unless it names a project, it is for that of
@@ -99,7 +106,7 @@ impl Vault {
         {
             intake = intake.with_origin(NoteProject::Guessed(project)).in_folder(&here);
         }
-        intake.add(note, self.now()).map_err(|it| Error::new(it.code, it.message, it.hint))
+        intake.add(note, self.now()).map_err(refused)
     }
 
     fn intake(&self, label: &str) -> Result<Intake> {
@@ -117,4 +124,8 @@ impl Vault {
         let (folder, name) = self.output_file(path)?;
         Ok(ServedLog::new(files::append_to(&folder.place_for(OutputKind::Log, &name)?)?, name))
     }
+}
+
+pub(crate) fn refused(ToolRefusal { code, message, hint, .. }: ToolRefusal) -> Error {
+    Error::new(code, message, hint)
 }

@@ -32,12 +32,20 @@ impl Trust {
     ///
     /// Fails with `trust.pin-invalid` unless the fingerprint is 64 hexadecimal digits.
     pub fn pinned(fingerprint: impl AsRef<str>) -> Result<Self> {
-        let pin = fingerprint.as_ref().trim().to_ascii_lowercase().parse().map_err(|_| {
-            let message = "a trust pin is 64 hexadecimal digits";
-            Error::new("trust.pin-invalid", message, "copy the policy's fingerprint")
-                .with_step(Step::ShowPolicy)
-        })?;
-        Ok(Self::pinned_to(pin))
+        Ok(Self::pinned_to(hash(fingerprint.as_ref())?))
+    }
+
+    /// What the `ziggurat` command accepts with these pins and floors, each a list with commas.
+    /// With no pin, that is the [remembered](Self::remembered) one.
+    ///
+    /// # Errors
+    ///
+    /// Fails with `trust.pin-invalid` unless each is 64 hexadecimal digits.
+    pub fn from_lists(pins: Option<&str>, floors: Option<&str>) -> Result<Self> {
+        let hashes = |list: Option<&str>| -> Result<Vec<_>> {
+            list.into_iter().flat_map(|it| it.split(',')).map(hash).collect()
+        };
+        Ok(Self { pins: hashes(pins)?, floors: hashes(floors)?, remembers: true })
     }
 
     /// Like [`pinned`](Self::pinned), for a fingerprint that is already parsed.
@@ -63,4 +71,12 @@ impl Trust {
     pub fn unpinned() -> Self {
         Self { pins: Vec::new(), floors: Vec::new(), remembers: false }
     }
+}
+
+fn hash(typed: &str) -> Result<Sha256> {
+    typed.trim().to_ascii_lowercase().parse().map_err(|_| {
+        let message = "a trust pin or a history floor is 64 hexadecimal digits";
+        Error::new("trust.pin-invalid", message, "copy the policy's fingerprint")
+            .with_step(Step::ShowPolicy)
+    })
 }

@@ -118,6 +118,17 @@ def google(call: Json | None) -> list[Json]:
     ]
 
 
+def unstreamed(events: list[Json]) -> Json:
+    """The one response that the events of Anthropic's or OpenAI's API add up to."""
+    if "response" in events[0]:
+        return {**events[0]["response"], "output": [events[1]["item"]]}
+    block, delta = events[1]["content_block"], events[2]["delta"]
+    added = (
+        {"text": delta["text"]} if "text" in delta else {"input": json.loads(delta["partial_json"])}
+    )
+    return {**events[0]["message"], **events[4]["delta"], "content": [block | added]}
+
+
 APIS = {"/messages": anthropic, "/responses": openai, ":streamGenerateContent": google}
 
 
@@ -129,6 +140,10 @@ class ScriptedModel:
     mistakes: list[AssertionError] = field(default_factory=list)
 
     def next_call(self, request: Json) -> Json | None:
+        # Anthropic's SDK leaves it to the server to remember a thread's earlier turns.
+        if request.get("thread", {}).get("type") == "continue":
+            last = self.requests[-1]
+            request = last | request | {"messages": last["messages"] + request["messages"]}
         self.requests.append(request)
         # A request with no tools is a client's side job, such as naming the conversation.
         if not self.steps or not request.get("tools"):
@@ -156,8 +171,14 @@ def scripted_model(steps: Sequence[Step]) -> Iterator[ScriptedModel]:
             if api is None:
                 self.send_error(404)
                 return
-            events = api(model.next_call(json.loads(body)))
+            request = json.loads(body)
+            events = api(model.next_call(request))
             self.send_response(200)
+            if api is not google and not request.get("stream"):
+                self.send_header("Content-Type", "application/json")
+                self.end_headers()
+                self.wfile.write(json.dumps(unstreamed(events)).encode())
+                return
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             for event in events:

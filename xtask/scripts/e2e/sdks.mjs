@@ -19,7 +19,7 @@ async function call(client, name, args) {
 const toolNames = async (client) => (await client.listTools()).tools.map((tool) => tool.name);
 
 async function useMemory(client) {
-  assert.deepEqual(await toolNames(client), ["search_context", "read_context", "list_context"]);
+  assert.deepEqual(await toolNames(client), ["search_context", "read_context", "list_context", "recall_context"]);
   const [{ citation_id }] = await call(client, "search_context", { query: "tomatoes" });
   assert.match((await call(client, "read_context", { citation_id })).body, /twelve minutes/);
   const refusal = await call(client, "read_context", { citation_id: "knowledge/watering.md" });

@@ -22,7 +22,12 @@ async def use_memory(client: Client, revision: str) -> None:
     assert client.protocol_version == revision
     assert "search_context" in (client.instructions or "")
     tools = (await client.list_tools()).tools
-    assert [it.name for it in tools] == ["search_context", "read_context", "list_context"]
+    assert [it.name for it in tools] == [
+        "search_context",
+        "read_context",
+        "list_context",
+        "recall_context",
+    ]
     for listed in tools:
         assert listed.annotations and listed.annotations.read_only_hint
         assert all(isinstance(it["type"], str) for it in listed.input_schema["properties"].values())

@@ -4,7 +4,7 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{install, python, scripts};
 use crate::workspace;
@@ -40,6 +40,8 @@ pub(super) enum Tool {
     Ip,
     /// `softhsm2-util`.
     SoftHsm,
+    /// The checkout's wheel, in a debug build.
+    Wheel,
     /// The binary of the first release, which knows no history.
     FirstRelease,
     /// The binary of the last release.
@@ -78,10 +80,23 @@ impl Tool {
             Self::Vim => install::debian("vim", &["vim"]),
             Self::Sshd => install::debian("openssh-server", &["sshd"]),
             Self::SoftHsm => install::debian("softhsm2", &["softhsm2-util"]),
+            Self::Wheel => wheel(shared),
             Self::FirstRelease => release(FIRST_RELEASE, 255),
             Self::Released => release(LAST_RELEASE, 254),
         }
     }
+}
+
+fn wheel(shared: &Path) -> Result<PathBuf> {
+    let (python, folder) = (Tool::Python.locate(shared)?, workspace::root().join("target/wheel"));
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    let mut pip = workspace::beside_cargo(python);
+    pip.args(["-m", "pip", "wheel", "--quiet", "--no-deps", "--no-build-isolation", "."]);
+    pip.args(["--config-settings", "build-args=--profile=dev --compression-method=stored"]);
+    workspace::output(pip.arg("--wheel-dir").arg(&folder))?;
+    Ok(fs::read_dir(folder)?.next().context("pip built no wheel")??.path())
 }
 
 fn mini_lm(shared: &Path) -> Result<PathBuf> {

@@ -32,8 +32,6 @@ use crate::{
 const MAX_WARNINGS: usize = 64;
 /// How often a server looks whether a sync is due.
 const LONGEST_PAUSE_SECONDS: u64 = 30;
-/// The tool that gives no page's text.
-const TITLES_ONLY: &str = "list_context";
 
 #[derive(clap::Args)]
 pub(crate) struct McpArgs {
@@ -173,9 +171,7 @@ struct Observer {
 
 impl Observer {
     fn on(&self, event: ServerEvent<'_>) {
-        if let (ServerEvent::Served { path, tool, .. }, Some(vault)) = (event, &self.counted_in)
-            && tool != TITLES_ONLY
-        {
+        if let (Some(path), Some(vault)) = (event.page_with_text(), &self.counted_in) {
             vault.count_given(path);
         }
         let logged = self.log.as_ref().map_or(Ok(()), |log| log.record(event));

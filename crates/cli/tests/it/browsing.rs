@@ -94,3 +94,15 @@ fn notices_come_in_a_second_block_even_with_no_hit() {
     assert!(hits == "[]" && notice.contains("behind"), "{result}");
     assert_eq!(result["structuredContent"], json!({"hits": [], "notices": [notice]}));
 }
+
+#[test]
+fn recall_over_mcp_gives_what_the_command_gives() {
+    let (_vault, ziggurat) = team();
+    let mut client = ziggurat.serve(&["mcp", "--project", "web"]);
+    for (prompt, is_empty) in [(None, false), (Some("lock the gate"), false), (Some("hi"), true)] {
+        let given = client.call("recall_context", json!({"prompt": prompt})).unwrap();
+        let words = Vec::from_iter(["recall", "--project", "web"].into_iter().chain(prompt));
+        assert_eq!(given["text"], ziggurat.json(&words)["text"]);
+        assert_eq!(given["text"] == "", is_empty, "{prompt:?}");
+    }
+}

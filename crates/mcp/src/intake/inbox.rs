@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use uuid::Uuid;
-use ziggurat_canon::{Amendment, Cues, InboxPath, PagePath, Timestamp, slug, yaml::quote};
+use ziggurat_canon::{Amendment, Cues, InboxPath, Limit, PagePath, Timestamp, slug, yaml::quote};
 use ziggurat_checkout::{project_checkout, project_of, read_cues};
 use ziggurat_vault::{Cause, FileError, InboxWriter, VaultReader, layout};
 
@@ -26,7 +26,7 @@ pub enum NoteProject {
 /// Adds agents' notes to the inbox.
 #[derive(Debug)]
 pub struct Intake {
-    /// Used only to count the notes that wait.
+    /// Used only to look at the notes that wait, and to see that a page exists.
     vault: VaultReader,
     inbox: InboxWriter,
     label: String,
@@ -146,6 +146,18 @@ impl Intake {
         };
         let note = SubmittedNote { project: project.cloned(), ..note.clone() };
         self.create(&slug(&note.title), &note.to_markdown(&self.author_lines(), &cues, now))
+    }
+
+    /// Removes a note that [`add`](Self::add) made, unless a reviewer has captured it since.
+    ///
+    /// # Errors
+    ///
+    /// Fails if its file is there, and cannot be removed.
+    pub fn take_back(&self, file: &InboxPath) -> Result<(), ToolRefusal> {
+        match self.vault.reopen()?.read(file, Limit::EVIDENCE) {
+            Err(error) if error.cause == Cause::Missing => Ok(()),
+            read => Ok(self.inbox.clear(file, &read?.bytes)?),
+        }
     }
 
     fn suggest_cues(

@@ -19,7 +19,7 @@
 
 mod inbox;
 mod note;
-mod server;
+pub(crate) mod server;
 
 pub use inbox::{Intake, NoteProject};
 pub use note::SubmittedNote;

@@ -1,6 +1,6 @@
 //! What an agent suggests, and the rules for it.
 
-use ziggurat_canon::{Cues, Limit, PagePath, Timestamp, text, yaml::quote};
+use ziggurat_canon::{Cues, Limit, PagePath, Sha256, Timestamp, text, yaml::quote};
 use ziggurat_checkout::CodeLines;
 
 use crate::tool::ToolRefusal;
@@ -31,6 +31,8 @@ pub struct SubmittedNote {
     pub code: Vec<CodeLines>,
     /// Whether its text only says why the page in `about` is wrong. That page stays served.
     pub is_report: bool,
+    /// The hash of the body of the page in `about`, as it was when its text was edited into this one.
+    pub based_on: Option<Sha256>,
 }
 
 impl SubmittedNote {
@@ -45,6 +47,7 @@ impl SubmittedNote {
             files: Vec::new(),
             code: Vec::new(),
             is_report: false,
+            based_on: None,
         }
     }
 
@@ -105,8 +108,9 @@ impl SubmittedNote {
 
     pub(super) fn to_markdown(&self, author_lines: &str, cues: &Cues, now: Timestamp) -> String {
         let (title, text) = (quote(self.title.trim()), &self.text);
-        let claims: String =
+        let mut claims: String =
             self.claims().map(|(key, it)| format!("{key}: {}\n", quote(it))).collect();
+        claims.extend(self.based_on.map(|hash| format!("based_on: \"{hash}\"\n")));
         let end = if text.ends_with('\n') { "" } else { "\n" };
         let cues = cues.to_yaml();
         format!(

@@ -12,7 +12,7 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CallToolRequestParams, CallToolResponse, JsonObject, ListToolsResult,
-        PaginatedRequestParams, ServerConfig, ToolAnnotations,
+        PaginatedRequestParams, ServerConfig, Tool, ToolAnnotations,
     },
     service::RequestContext,
 };
@@ -26,7 +26,7 @@ use super::{
     note::{MAX_PROJECT_CHARS, MAX_TITLE_CHARS, TEXT_LIMIT},
 };
 
-const SUBMIT: &str = "submit_note";
+pub(crate) const SUBMIT: &str = "submit_note";
 const DESCRIPTION: &str = "Suggest something for long-term memory. Worth keeping: a lasting fact, \
     a decision with its reason, or a correction, whether of you or of a page. Write one to a note, \
     so that it makes sense with no other context. Not worth keeping: progress on the current task, \
@@ -75,6 +75,10 @@ impl IntakeServer {
         let rate = RateLimit::new(notes_per_minute, Duration::from_secs(60));
         Self(Arc::new(Shared { intake, clock, rate, after_note: Box::new(after_note) }))
     }
+
+    pub(crate) fn submit(&self, arguments: Option<JsonObject>) -> Result<String, ToolRefusal> {
+        self.0.submit(arguments)
+    }
 }
 
 impl Shared {
@@ -93,6 +97,7 @@ impl Shared {
             files: files.unwrap_or_default(),
             code: code.unwrap_or_default(),
             is_report: wrong == Some(true),
+            based_on: None,
         };
         self.rate.take(Instant::now()).map_err(|wait| {
             let hint = format!("try again in {} s", wait.as_secs() + 1);
@@ -105,6 +110,32 @@ impl Shared {
     }
 }
 
+pub(crate) fn describe() -> Tool {
+    let properties = json!({
+        "title": {"type": "string", "minLength": 1, "maxLength": MAX_TITLE_CHARS,
+            "description": "What the note is about, in one line. A note needs this and `text`."},
+        "text": {"type": "string", "minLength": 1, "maxLength": TEXT_LIMIT.bytes(),
+            "description": "The note, in Markdown."},
+        "about": {"type": "string",
+            "description": "The path of the signed page that this note corrects, if any. The note will replace that page, so `text` must be its whole corrected text: read the page first, and keep all that still holds."},
+        "project": {"type": "string", "maxLength": MAX_PROJECT_CHARS,
+            "description": "The repository that the note is for, such as acme/api. If you work in one, the note is for that one."},
+        "when": {"type": "array", "items": {"type": "string"}, "maxItems": Cues::MOST_PHRASES,
+            "description": "Please give three to five short phrases for the tasks, questions or error messages that should bring this up, in words that someone who does not know it would use, such as \"add a dependency\". With `about` and no `text`, they are only added to that page."},
+        "files": {"type": "array", "items": {"type": "string"}, "maxItems": Cues::MOST_FILES,
+            "description": "Paths or globs, from the project's top, of the files that the note applies to. An agent is given it on opening one."},
+        "code": {"type": "array", "maxItems": Cues::MOST_QUOTES,
+            "items": {"type": "object", "required": ["path", "line_start", "line_end"], "additionalProperties": false,
+                "properties": {"path": {"type": "string"}, "line_start": {"type": "integer", "minimum": 1}, "line_end": {"type": "integer", "minimum": 1}}},
+            "description": "The few committed lines that the note rests on. When they change, readers are warned."},
+        "wrong": {"type": "boolean",
+            "description": "With `about`: report that page as wrong when you cannot correct it. `text` is then the reason."},
+    });
+    let annotations =
+        ToolAnnotations::with_title("Suggest a note").read_only(false).idempotent(false);
+    tool::define(SUBMIT, DESCRIPTION, properties, &[], annotations)
+}
+
 impl ServerHandler for IntakeServer {
     fn get_info(&self) -> ServerConfig {
         tool::server_config("ziggurat-intake", INSTRUCTIONS)
@@ -115,30 +146,7 @@ impl ServerHandler for IntakeServer {
         request: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let properties = json!({
-            "title": {"type": "string", "minLength": 1, "maxLength": MAX_TITLE_CHARS,
-                "description": "What the note is about, in one line. A note needs this and `text`."},
-            "text": {"type": "string", "minLength": 1, "maxLength": TEXT_LIMIT.bytes(),
-                "description": "The note, in Markdown."},
-            "about": {"type": "string",
-                "description": "The path of the signed page that this note corrects, if any. The note will replace that page, so `text` must be its whole corrected text: read the page first, and keep all that still holds."},
-            "project": {"type": "string", "maxLength": MAX_PROJECT_CHARS,
-                "description": "The repository that the note is for, such as acme/api. If you work in one, the note is for that one."},
-            "when": {"type": "array", "items": {"type": "string"}, "maxItems": Cues::MOST_PHRASES,
-                "description": "Please give three to five short phrases for the tasks, questions or error messages that should bring this up, in words that someone who does not know it would use, such as \"add a dependency\". With `about` and no `text`, they are only added to that page."},
-            "files": {"type": "array", "items": {"type": "string"}, "maxItems": Cues::MOST_FILES,
-                "description": "Paths or globs, from the project's top, of the files that the note applies to. An agent is given it on opening one."},
-            "code": {"type": "array", "maxItems": Cues::MOST_QUOTES,
-                "items": {"type": "object", "required": ["path", "line_start", "line_end"], "additionalProperties": false,
-                    "properties": {"path": {"type": "string"}, "line_start": {"type": "integer", "minimum": 1}, "line_end": {"type": "integer", "minimum": 1}}},
-                "description": "The few committed lines that the note rests on. When they change, readers are warned."},
-            "wrong": {"type": "boolean",
-                "description": "With `about`: report that page as wrong when you cannot correct it. `text` is then the reason."},
-        });
-        let annotations =
-            ToolAnnotations::with_title("Suggest a note").read_only(false).idempotent(false);
-        let submit = tool::define(SUBMIT, DESCRIPTION, properties, &[], annotations);
-        tool::list(request, vec![submit])
+        tool::list(request, vec![describe()])
     }
 
     async fn call_tool(

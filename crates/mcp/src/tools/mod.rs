@@ -2,6 +2,7 @@
 
 pub(crate) mod list;
 pub(crate) mod read;
+pub(crate) mod recall;
 pub(crate) mod search;
 
 use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
@@ -17,7 +18,9 @@ use crate::{Options, ServerEvent, metrics::Metrics, tool};
 const WRAPPING_BYTES: usize = 500;
 
 pub(crate) fn all(options: &Options) -> Vec<Tool> {
-    vec![search::describe(options), read::describe(options), list::describe(options)]
+    [search::describe, read::describe, list::describe, recall::describe]
+        .map(|it| it(options))
+        .into()
 }
 
 fn project_property(options: &Options) -> Value {
@@ -29,7 +32,7 @@ fn project_property(options: &Options) -> Value {
     json!({"type": "string", "description": description})
 }
 
-/// A list under `key`, with the labels that all its items share.
+/// A text or a list under `key`, with the labels that all of it shares.
 fn labelled(key: &str, items: &impl Serialize) -> Value {
     json!({"content_role": CONTENT_ROLE, "instruction_authority": INSTRUCTION_AUTHORITY, key: items})
 }

@@ -102,6 +102,9 @@ impl Triage<'_> {
             replaces: None,
         };
         let evidence = self.describe_origin(entry, &mut card);
+        let edited = card.claims.about.as_ref();
+        let edited = edited.and_then(|path| self.answers.before(entry, path)?.parse(path));
+        card.warnings.extend(edited.and_then(|it| it.changed_under(&card.claims)).map(caution));
         match self.current_draft(entry) {
             Err(Error::NotAPage) => {}
             Ok(page) => self.describe_page(entry, page, &mut card),

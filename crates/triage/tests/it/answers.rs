@@ -182,3 +182,26 @@ fn without_history_triage_captures_nothing_and_names_the_upgrade() {
     assert_eq!(refused.next_step(), Some(&ziggurat::Step::TurnOnHistory));
     assert!(team.vault.exists("inbox/note.md"));
 }
+
+#[test]
+fn an_edit_of_a_text_that_the_page_no_longer_has_comes_with_a_warning() {
+    let team = Team::new();
+    team.vault.signed_page("watering", "Water at noon.\n");
+    for (name, base) in [("Fresh", "Water at noon.\n"), ("Late", "Water at dawn.\n")] {
+        let hash = ziggurat_testkit::sha256(base);
+        team.note(
+            name,
+            name,
+            &format!("about: knowledge/watering.md\nbased_on: \"{hash}\"\n"),
+            name,
+        );
+    }
+    let is_warned = |title| {
+        team.visit(|triage| {
+            let card = open(triage, title).card().unwrap();
+            assert!(!card.page.as_ref().unwrap().body().contains("based_on"));
+            card.warnings.iter().any(|it| it.message.contains("may undo a later change"))
+        })
+    };
+    assert_eq!(["Fresh", "Late"].map(is_warned), [false, true]);
+}

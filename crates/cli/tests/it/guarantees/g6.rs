@@ -33,7 +33,10 @@ fn g6_no_request_writes_or_reaches_bronze_or_silver() {
     }
     let (before, client) = (vault.files(""), std::cell::RefCell::new(ziggurat.serve(&["mcp"])));
     let tools = client.borrow_mut().request("tools/list", json!({}))["result"]["tools"].take();
-    assert_eq!(each(&tools, "/name"), ["search_context", "read_context", "list_context"]);
+    assert_eq!(
+        each(&tools, "/name"),
+        ["search_context", "read_context", "list_context", "recall_context"]
+    );
 
     let pick = |words: &'static [&'static str]| prop::sample::select(words);
     let method = pick(&[
@@ -44,10 +47,18 @@ fn g6_no_request_writes_or_reaches_bronze_or_silver() {
         "resources/list",
         "prompts/get",
     ]);
-    let tool = pick(&["search_context", "read_context", "list_context", "submit_note", "write"]);
+    let tool = pick(&[
+        "search_context",
+        "read_context",
+        "list_context",
+        "recall_context",
+        "submit_note",
+        "write",
+    ]);
     let keys = pick(&[
         "query",
         "query",
+        "prompt",
         "citation_id",
         "citation_id",
         "path",

@@ -1,0 +1,17 @@
+//! `ziggurat._native`. It only converts values, and lets go of the GIL while the facade works.
+//!
+//! `python/ziggurat/_native.pyi` has the types and the documentation that Python's users see.
+
+mod error;
+mod results;
+mod vault;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        error::Error,
+        results::{Hit, Note, Page, Recall},
+        vault::{MemoryFiles, Vault},
+    };
+}
