@@ -82,12 +82,12 @@ fn take(saved: &mut Value, key: &str, name: &str) -> Option<Value> {
 
 fn server_has_additions(client: Client, name: &str, entry: &Value) -> bool {
     let is_added = |(key, value): (&String, &Value)| match (key.as_str(), value) {
-        ("command" | "args" | "type", _) => false,
+        (key, _) if entries::LAUNCH_KEYS.contains(&key) => false,
         // Claude Code adds an empty `env`, and older settings name the two folders in it.
         ("env", Value::Object(variables)) => {
             variables.keys().any(|it| it != STATE_VARIABLE && it != CACHE_VARIABLE)
         }
-        _ => true,
+        _ => (client.facts().server_keys)().get(key) != Some(value),
     };
     let launch = entries::launch_of(entry);
     let usual = launch.map(|launch| match name {
@@ -103,7 +103,7 @@ fn hook_has_additions(client: Client, hook: &OurHook<'_>) -> bool {
     let mut events = client.facts().hooks.iter().flat_map(|it| it.events);
     let usual_matcher = events.find(|it| it.name == hook.event).and_then(|it| it.matcher);
     let mut keys = [hook.entry, hook.handler].into_iter().filter_map(Value::as_object).flatten();
-    keys.any(|(key, _)| !["type", "command", "hooks", "matcher"].contains(&key.as_str()))
+    keys.any(|(key, _)| !["type", "command", "hooks", "matcher", "shell"].contains(&key.as_str()))
         || hook.entry["matcher"].as_str() != usual_matcher
         || hook.handler["command"].as_str().is_some_and(|it| !own_words(it).is_empty())
 }

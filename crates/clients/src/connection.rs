@@ -115,7 +115,7 @@ impl Connection {
                 ("the program that it starts is gone".into(), install)
             }
             Self { hooks_off: Some(reason), .. } => {
-                (reason.to_string(), install.filter(|_| matches!(reason, HooksOff::Missing(_))))
+                (reason.to_string(), install.filter(|_| matches!(reason, HooksOff::Missing(_) | HooksOff::Plugin)))
             }
             _ => return None,
         })

@@ -15,7 +15,7 @@ const DAY_SECONDS: u64 = 24 * 60 * 60;
 /// A private folder with one file for each conversation.
 #[derive(Debug)]
 pub struct ConversationStore {
-    folder: Dir,
+    pub(crate) folder: Dir,
     file_name: fn(&Event, &str) -> String,
 }
 
@@ -80,21 +80,31 @@ impl ConversationStore {
         parse: impl Fn(&[u8]) -> io::Result<T>,
         started_here: impl Fn(&[u8]) -> bool,
     ) -> io::Result<Vec<T>> {
-        let mut parents = Vec::new();
-        for id in event.parents(now) {
-            parents.extend(
-                self.read_file(&(self.file_name)(event, &id))?
-                    .as_deref()
-                    .map(&parse)
-                    .transpose()?,
-            );
-        }
-        if parents.is_empty() && event.continues_another() {
+        let mut parents = self.named(event, event.parents(now).iter().map(|it| &**it), &parse)?;
+        let is_cleared = event.text("/source") == Some("clear");
+        let is_known =
+            !parents.is_empty() || is_cleared && event.earlier_in_process().next().is_some();
+        if !is_known && event.continues_another() {
             let all = self.folder.entries().into_iter().flatten().flatten();
             let saved = all.flat_map(|it| self.folder.read(it.file_name()));
             parents.extend(saved.filter(|it| started_here(it)).flat_map(|it| parse(&it)));
         }
         Ok(parents)
+    }
+
+    /// What was saved for these conversations of the event's client.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a file is there, and cannot be read or parsed.
+    pub fn named<'a, T>(
+        &self,
+        event: &Event,
+        ids: impl Iterator<Item = &'a str>,
+        parse: impl Fn(&[u8]) -> io::Result<T>,
+    ) -> io::Result<Vec<T>> {
+        let saved = ids.filter_map(|id| self.read_file(&(self.file_name)(event, id)).transpose());
+        saved.map(|bytes| parse(&bytes?)).collect()
     }
 
     /// Removes the files that were last saved over `days` ago. Those in `shared`, which are written

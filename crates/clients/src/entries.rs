@@ -15,6 +15,9 @@ use crate::{
 /// The keys that make a server's entry a remote one, which Ziggurat never installs.
 const ADDRESS_KEYS: [&str; 2] = ["url", "httpUrl"];
 
+/// The keys of a server's entry that an install always sets.
+pub(crate) const LAUNCH_KEYS: [&str; 3] = ["command", "args", "type"];
+
 /// Adds or updates the servers in `wanted`. The keys and arguments that the person gave one of
 /// them, such as a timeout, stay.
 pub(crate) fn set_servers(
@@ -28,9 +31,16 @@ pub(crate) fn set_servers(
         if is_remote(old) {
             return Err(format!("it has a remote server named `{name}`; give that another name"));
         }
-        entry["args"] = keeping_own_arguments(arguments(&entry), &arguments(old)).into();
+        let kept = keeping_own_arguments(arguments(&entry), &arguments(old));
+        match entry["command"].as_array_mut() {
+            Some(words) => _ = words.splice(1.., kept.into_iter().map(Into::into)),
+            None => entry["args"] = kept.into(),
+        }
         match (old, entry) {
-            (Value::Object(old), Value::Object(new)) => old.extend(new),
+            (Value::Object(old), Value::Object(mut new)) => {
+                new.retain(|key, _| LAUNCH_KEYS.contains(&&**key) || !old.contains_key(key));
+                old.extend(new);
+            }
             (old, new) => *old = new,
         }
     }
@@ -46,7 +56,16 @@ fn is_remote(server: &Value) -> bool {
 }
 
 pub(crate) fn arguments(server: &Value) -> Vec<String> {
-    serde_json::from_value(server["args"].clone()).unwrap_or_default()
+    words_of(server).into_iter().flatten().skip(1).collect()
+}
+
+/// The program and its arguments, whether they are in one list or under two keys.
+fn words_of(server: &Value) -> Option<Vec<String>> {
+    let words = match &server["command"] {
+        Value::Array(words) => Vec::from_iter(words),
+        program => [program].into_iter().chain(server["args"].as_array()?).collect(),
+    };
+    words.into_iter().map(|it| Some(it.as_str()?.into())).collect()
 }
 
 pub(crate) fn remove_servers(settings: &mut Value, key: &str) {
@@ -57,9 +76,7 @@ pub(crate) fn remove_servers(settings: &mut Value, key: &str) {
 
 /// How a server is started.
 pub(crate) fn launch_of(entry: &Value) -> Option<Launch> {
-    let words = [&entry["command"]].into_iter().chain(entry["args"].as_array()?);
-    let words: Option<Vec<String>> = words.map(|it| Some(it.as_str()?.into())).collect();
-    let mut launch = Launch::parse(&words?)?;
+    let mut launch = Launch::parse(&words_of(entry)?)?;
     // Settings of the last release name the two folders in variables.
     for (folder, variable) in
         [(&mut launch.state_folder, STATE_VARIABLE), (&mut launch.cache_folder, CACHE_VARIABLE)]

@@ -91,6 +91,10 @@ impl Diagnostic for Error {
             Self::File(error) => {
                 Advice::new(error.code(), format!("no file was changed; {}", error.advice().hint))
             }
+            Self::NoHooks(Client::Vscode) => Advice::new(
+                "client.no-hooks",
+                "connect it without hooks, and connect copilot with them: VS Code runs those too",
+            ),
             Self::NoHooks(_) => Advice::new(
                 "client.no-hooks",
                 "connect it without hooks; its agent can still search",

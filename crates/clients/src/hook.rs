@@ -1,13 +1,25 @@
 //! A client's events, and the answers that it accepts.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::{Value, json};
+use serde_json::Value;
 use ziggurat_canon::{Limit, text};
 
-use crate::{Client, Error, table::Dialect, without_lone_surrogates};
+use crate::{
+    Client, Error,
+    table::{Quirk, Resume},
+    tool_call::use_common_names,
+    without_lone_surrogates,
+};
+pub use crate::{
+    answer::Answer,
+    tool_call::{FOLDER_ARGUMENTS, PATH_ARGUMENTS},
+    turn::Turn,
+};
 
 /// The largest event. It leaves room for a long pasted prompt.
 pub const EVENT_LIMIT: Limit = Limit::new(16 << 20, "a client's event");
+
+const EARLIER_IN_PROCESS: &str = "earlier_in_process";
 
 /// When a client runs a hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,12 +39,14 @@ pub enum Moment {
     Subagent,
     /// The conversation is about to be compacted, and no [`Start`](Self::Start) will follow.
     Compaction,
+    /// The agent has answered, and waits for the next prompt.
+    End,
 }
 
 impl Moment {
     /// Whether the guard checks files then. At the other moments it is too late to stop anything.
     pub fn is_guarded(self) -> bool {
-        !matches!(self, Self::ToolResult | Self::ToolFailure | Self::Subagent)
+        !matches!(self, Self::ToolResult | Self::ToolFailure | Self::Subagent | Self::End)
     }
 }
 
@@ -43,6 +57,8 @@ pub enum EarlierText {
     None,
     /// The model still has it.
     Kept,
+    /// The model still has all but what it was given at a start.
+    KeptButOpening,
     /// The conversation goes on without it, though perhaps with a summary.
     Dropped,
 }
@@ -53,17 +69,6 @@ pub struct Event {
     client: Client,
     moment: Moment,
     fields: Value,
-}
-
-/// What a hook tells a client. The default says nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Answer {
-    /// Text to add to the model's context.
-    pub for_agent: String,
-    /// Lines to show to the person.
-    pub for_person: Vec<String>,
-    /// Stops the prompt or the tool call, for this reason. Other moments cannot be stopped.
-    pub stop: Option<String>,
 }
 
 impl Event {
@@ -80,14 +85,21 @@ impl Event {
         }
         let input = text::decode(input).map_err(|_| Error::MalformedEvent)?;
         let fields = serde_json::from_str(&without_lone_surrogates(&input));
-        let fields: Value = fields.ok().filter(Value::is_object).ok_or(Error::MalformedEvent)?;
+        let mut fields: Value =
+            fields.ok().filter(Value::is_object).ok_or(Error::MalformedEvent)?;
         let sent_by = |client: Client| {
             let mut events = client.facts().hooks.as_ref()?.events.iter();
             Some((client, events.find(|event| fields["hook_event_name"] == event.name)?.moment))
         };
         let borrower = (client == Client::ClaudeCode).then_some(Client::Cursor);
         let known = sent_by(client).or_else(|| sent_by(borrower?));
-        let (client, moment) = known.ok_or(Error::UnknownEvent(client))?;
+        let (client, mut moment) = known.ok_or(Error::UnknownEvent(client))?;
+        use_common_names(&mut fields);
+        // Copilot CLI gives each subagent a session, and sends its task as a prompt.
+        if let Some(parent) = fields.get("parent_agent_id").filter(|it| it.is_string()).cloned() {
+            fields["session_id"] = parent;
+            moment = if moment == Moment::Prompt { Moment::Subagent } else { moment };
+        }
         Ok(Self { client, moment, fields })
     }
 
@@ -116,6 +128,16 @@ impl Event {
         self.prompt().trim_start().starts_with("<task-notification>")
     }
 
+    /// Whether the client only asks if it may go on with the files that it has loaded, as after a
+    /// round of tool calls. Nobody reads any other answer.
+    pub fn is_only_for_guard(&self) -> bool {
+        self.fields["only_for_guard"] == true
+            || self.client.has(Quirk::PromptsAfterTools)
+                && self.moment == Moment::Prompt
+                && self.fields["prompt"] == ""
+                && self.fields.get("submitted_prompt").is_none()
+    }
+
     /// The folder that the agent works in.
     pub fn folder(&self) -> Option<Utf8PathBuf> {
         self.text("/cwd")
@@ -123,9 +145,10 @@ impl Event {
             .map(|it| Utf8Path::new(it).into())
     }
 
-    /// The person's prompt.
+    /// The person's prompt, or a subagent's task.
     pub fn prompt(&self) -> &str {
-        let prompt = self.text("/prompt").unwrap_or_default();
+        // Qwen Code's `prompt` also holds the files that it mentions.
+        let prompt = self.text("/submitted_prompt").or(self.text("/prompt")).unwrap_or_default();
         // With no interactive screen, Gemini CLI puts the opening text before the first prompt.
         let opening = prompt.strip_prefix("<hook_context>");
         opening.and_then(|it| it.split_once("</hook_context>")).map_or(prompt, |(_, rest)| rest)
@@ -133,12 +156,13 @@ impl Event {
 
     /// What has become of the text that hooks added to this conversation before.
     pub fn earlier_text(&self) -> EarlierText {
-        let hooks = self.client.facts().hooks.as_ref();
         match (self.moment, self.text("/source")) {
-            (Moment::Start, Some("resume")) if hooks.is_some_and(|it| it.resume_keeps_text) => {
-                EarlierText::Kept
-            }
-            (Moment::Start, Some("resume" | "fork" | "compact")) | (Moment::Compaction, _) => {
+            (Moment::Start, Some("resume")) => match self.resume() {
+                Resume::KeepsAll => EarlierText::Kept,
+                Resume::LosesOpening => EarlierText::KeptButOpening,
+                Resume::LosesAll => EarlierText::Dropped,
+            },
+            (Moment::Start, Some("fork" | "compact")) | (Moment::Compaction, _) => {
                 EarlierText::Dropped
             }
             (Moment::Start, _) => EarlierText::None,
@@ -146,10 +170,31 @@ impl Event {
         }
     }
 
+    /// Whether what a hook adds now stays in the conversation, also when that is resumed.
+    pub fn keeps_added_text(&self) -> bool {
+        match self.moment {
+            Moment::ToolResult | Moment::ToolFailure => false,
+            Moment::Start => self.resume() != Resume::LosesOpening,
+            _ => true,
+        }
+    }
+
     /// Whether the client has just started with the text of an earlier conversation. A fork has
     /// an ID of its own, and its transcript says where it came from.
     pub fn continues_another(&self) -> bool {
-        self.moment == Moment::Start && matches!(self.text("/source"), Some("resume" | "fork"))
+        let source = self.text("/source").filter(|_| self.moment == Moment::Start);
+        matches!(source, Some("resume" | "fork"))
+            || source == Some("clear") && self.client.has(Quirk::LoadsFilesOnce)
+    }
+
+    /// The conversations whose files the client still holds, as they ran in the same process.
+    pub fn earlier_in_process(&self) -> impl Iterator<Item = &str> {
+        let named = self.fields[EARLIER_IN_PROCESS].as_array().into_iter().flatten();
+        named.filter_map(Value::as_str).filter(|id| Some(*id) != self.conversation())
+    }
+
+    pub(crate) fn set_earlier_in_process(&mut self, id: String) {
+        self.fields[EARLIER_IN_PROCESS] = vec![id].into();
     }
 
     /// The whole event, for fields such as `tool_input`.
@@ -157,46 +202,11 @@ impl Event {
         &self.fields
     }
 
-    fn text(&self, pointer: &str) -> Option<&str> {
-        self.fields.pointer(pointer)?.as_str().filter(|text| !text.is_empty())
+    fn resume(&self) -> Resume {
+        self.client.facts().hooks.as_ref().map_or(Resume::LosesAll, |hooks| hooks.resume)
     }
-}
 
-impl Answer {
-    /// The JSON for the hook's standard output.
-    pub fn to_json(&self, client: Client, moment: Moment) -> Value {
-        let (mut json, Some(hooks)) = (json!({}), &client.facts().hooks) else { return json!({}) };
-        let event = hooks.events.iter().find(|event| event.moment == moment).map(|it| it.name);
-        let has_text = !self.for_agent.is_empty() && client.room_for_text(moment) > 0;
-        let stop =
-            self.stop.as_ref().filter(|_| matches!(moment, Moment::Prompt | Moment::ToolCall));
-        let message = Some(self.for_person.join("\n")).filter(|lines| !lines.is_empty());
-
-        if hooks.dialect == Dialect::Cursor {
-            match (moment, stop) {
-                (Moment::Prompt, _) => json["continue"] = stop.is_none().into(),
-                (_, Some(reason)) => {
-                    json = json!({"permission": hooks.stop_word, "agent_message": reason});
-                }
-                // It blocks the call on a reply that has no permission.
-                (Moment::ToolCall | Moment::Subagent, None) => json["permission"] = "allow".into(),
-                _ if has_text => json["additional_context"] = self.for_agent.as_str().into(),
-                _ => {}
-            }
-            if let Some(message) = message.as_ref().or(stop) {
-                json["user_message"] = message.as_str().into();
-            }
-            return json;
-        }
-        if let Some(reason) = stop {
-            json = json!({"decision": hooks.stop_word, "reason": reason});
-        } else if has_text {
-            json["hookSpecificOutput"] =
-                json!({"hookEventName": event, "additionalContext": self.for_agent});
-        }
-        if let Some(message) = message {
-            json["systemMessage"] = message.into();
-        }
-        json
+    pub(crate) fn text(&self, pointer: &str) -> Option<&str> {
+        self.fields.pointer(pointer)?.as_str().filter(|text| !text.is_empty())
     }
 }

@@ -4,10 +4,11 @@ use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 use ziggurat_canon::Sha256;
 
-use crate::{Client, Parts, User, entries::OurHook};
+use crate::{Client, Parts, User, disk, entries::OurHook};
 
-/// With one of these in the `env` of its settings, Claude Code runs no hook.
+/// With one of these in the `env` of its settings, a client runs no hook.
 const CLAUDE_MODES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+const QWEN_MODES: [&str; 2] = ["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"];
 /// The timeout that Codex hashes for a hook that has none.
 const CODEX_TIMEOUT_SECONDS: u64 = 600;
 
@@ -22,6 +23,8 @@ pub enum HooksOff {
     Untrusted,
     #[error("its settings have no hook for {0}")]
     Missing(&'static str),
+    #[error("the plugin that runs its hooks is missing, or is another version's")]
+    Plugin,
 }
 
 /// The user's own settings for one client.
@@ -45,14 +48,24 @@ impl User {
             parts.need(client, event.moment) && hooks.iter().all(|it| it.event != event.name)
         });
         let (file, setting) = match client {
-            Client::ClaudeCode => (hooks_file.clone(), claude_switch(settings.in_hooks_file)),
+            Client::ClaudeCode => {
+                (hooks_file.clone(), switch_or_mode(settings.in_hooks_file, CLAUDE_MODES))
+            }
             Client::Gemini => (hooks_file.clone(), gemini_switch(settings.in_hooks_file, hooks)),
             Client::Codex => (self.servers_file(client), codex_switch(settings.in_servers_file)),
+            Client::Qwen => {
+                (hooks_file.clone(), switch_or_mode(settings.in_hooks_file, QWEN_MODES))
+            }
+            Client::Copilot => (hooks_file.clone(), all_hooks_switch(settings.in_hooks_file)),
             _ => (hooks_file.clone(), None),
+        };
+        let is_outdated = |(file, text): &(Utf8PathBuf, &str)| {
+            disk::read(file).ok().flatten().as_deref() != Some(text.as_bytes())
         };
         let is_untrusted = |hook| !self.codex_trusts(settings.in_servers_file, &hooks_file, hook);
         (setting.map(|setting| HooksOff::Setting { file, setting }))
             .or(missing.map(|event| HooksOff::Missing(event.name)))
+            .or(self.plugin(client).filter(is_outdated).map(|_| HooksOff::Plugin))
             .or((client == Client::Codex && hooks.iter().any(is_untrusted))
                 .then_some(HooksOff::Untrusted))
     }
@@ -70,15 +83,18 @@ impl User {
     }
 }
 
-fn claude_switch(settings: &Value) -> Option<String> {
+fn all_hooks_switch(settings: &Value) -> Option<String> {
+    (settings["disableAllHooks"] == true).then(|| "disableAllHooks".into())
+}
+
+fn switch_or_mode(settings: &Value, modes: [&str; 2]) -> Option<String> {
     let is_on = |name: &&str| {
         let value = &settings["env"][name];
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_ascii_lowercase);
         matches!(text.trim(), "1" | "true" | "yes" | "on")
     };
-    (settings["disableAllHooks"] == true)
-        .then(|| "disableAllHooks".into())
-        .or_else(|| CLAUDE_MODES.into_iter().find(is_on).map(|name| format!("env.{name}")))
+    all_hooks_switch(settings)
+        .or_else(|| modes.into_iter().find(is_on).map(|name| format!("env.{name}")))
 }
 
 fn gemini_switch(settings: &Value, hooks: &[OurHook<'_>]) -> Option<String> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    Additions, Client, Error, Setup, User, additions,
+    Additions, Client, Error, Parts, Setup, User, additions, disk,
     document::Document,
     entries, own_memory,
     settings_file::{Companion, SettingsFile},
@@ -44,7 +44,7 @@ impl User {
     /// Fails if a file cannot be parsed or written. None is then changed, unless the error is
     /// [`Error::HalfDone`].
     pub fn install(&self, setup: &Setup) -> Result<Vec<SettingsChange>, Error> {
-        self.change(setup.client, setup.parts.has_hooks(), |job, file| job.install(setup, file))
+        self.change(setup.client, Some(setup.parts), |job, file| job.install(setup, file))
     }
 
     /// Takes Ziggurat's entries out of a client's files, and returns those that changed. A file
@@ -54,23 +54,38 @@ impl User {
     ///
     /// As for [`install`](Self::install).
     pub fn uninstall(&self, client: Client) -> Result<Vec<SettingsChange>, Error> {
-        self.change(client, true, |job, file| job.uninstall(file))
+        self.change(client, None, |job, file| job.uninstall(file))
     }
 
+    /// With no `parts`, it takes Ziggurat out.
     fn change(
         &self,
         client: Client,
-        with_hooks: bool,
+        parts: Option<Parts>,
         plan: impl Fn(&mut Job, &SettingsFile) -> Result<Option<SettingsChange>, Error>,
     ) -> Result<Vec<SettingsChange>, Error> {
-        let servers = self.servers_file(client);
-        let hooks = self.hooks_file(client).filter(|hooks| with_hooks && *hooks != servers);
-        let files = [servers].into_iter().chain(hooks).map(|path| SettingsFile::read(&path));
-        let files: Vec<_> = files.collect::<Result<_, _>>()?;
+        let (with_hooks, mut paths) = (parts.is_none_or(Parts::has_hooks), Vec::new());
+        let hooks = self.hooks_file(client).filter(|_| with_hooks);
+        let with_memory = parts.is_none_or(|parts| parts.guard.is_some());
+        let memory = self.memory_settings_file(client).filter(|_| with_memory);
+        for path in [self.servers_file(client)].into_iter().chain(hooks).chain(memory) {
+            paths.extend((!paths.contains(&path)).then_some(path));
+        }
+        let files: Vec<_> =
+            paths.iter().map(|it| SettingsFile::read(it)).collect::<Result<_, _>>()?;
         let was_guarded = files.iter().any(|it| entries::guard_mode(it.settings()).is_some());
         let mut job = Job { user: self, client, was_guarded, steps: Transaction::default() };
-        let changes = files.iter().filter_map(|file| plan(&mut job, file).transpose());
-        let changes = changes.collect::<Result<_, _>>()?;
+        // A plugin that finds no file of hooks stops every prompt, so it goes first and comes last.
+        let mut changes = Vec::new();
+        if parts.is_none() {
+            changes.extend(job.set_plugin(false, &files[0])?);
+        }
+        for file in &files {
+            changes.extend(plan(&mut job, file)?);
+        }
+        if parts.is_some() && with_hooks {
+            changes.extend(job.set_plugin(true, &files[0])?);
+        }
         job.steps.commit(&files)?;
         Ok(changes)
     }
@@ -102,6 +117,20 @@ impl Job<'_> {
         }
         self.save(&saved, file, &still_saved)?;
         Ok(change)
+    }
+
+    fn set_plugin(
+        &mut self,
+        is_wanted: bool,
+        beside: &SettingsFile,
+    ) -> Result<Option<SettingsChange>, Error> {
+        let Some((file, text)) = self.user.plugin(self.client) else { return Ok(None) };
+        let text = is_wanted.then_some(text);
+        if disk::read(&file)?.as_deref() == text.map(str::as_bytes) {
+            return Ok(None);
+        }
+        self.steps.set(&file, beside, text.map(|it| Rc::new(it.into())));
+        Ok(Some(SettingsChange { file, backup: None, additions: None }))
     }
 
     fn merge(

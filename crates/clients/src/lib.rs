@@ -15,6 +15,7 @@
 //! ```
 
 mod additions;
+mod answer;
 mod connection;
 mod connector;
 mod conversations;
@@ -36,6 +37,7 @@ mod table;
 mod tool_call;
 mod transaction;
 mod transcript;
+mod turn;
 mod user;
 mod vaults;
 

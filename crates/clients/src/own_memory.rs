@@ -8,11 +8,7 @@ use crate::{Client, User, settings_file::SettingsFile};
 impl Client {
     /// The settings that turn this client's memory on or off, each as a path of keys.
     fn memory_switches(self) -> &'static [&'static [&'static str]] {
-        match self {
-            Self::ClaudeCode => &[&["autoMemoryEnabled"]],
-            Self::Codex => &[&["memories", "use_memories"], &["memories", "generate_memories"]],
-            _ => &[],
-        }
+        self.facts().memory.as_ref().map_or(&[], |memory| memory.switches)
     }
 
     /// The settings that turn its own memory off, if it has any.
@@ -28,11 +24,7 @@ impl Client {
 impl User {
     /// The file that holds [`Client::settings_without_memory`].
     pub fn memory_settings_file(&self, client: Client) -> Option<Utf8PathBuf> {
-        if client == Client::Codex {
-            Some(self.servers_file(client))
-        } else {
-            self.hooks_file(client)
-        }
+        Some(self.locate(client.facts().memory.as_ref()?.file))
     }
 
     /// Whether the user's settings turn a client's own memory off.
@@ -51,7 +43,7 @@ impl User {
         let folder = self.hooks_file(client)?.parent()?.to_owned();
         let folder = match client {
             Client::ClaudeCode | Client::Gemini => folder,
-            Client::Codex => folder.join("memories"),
+            Client::Codex | Client::Qwen => folder.join("memories"),
             _ => return None,
         };
         folder.is_dir().then_some(folder)

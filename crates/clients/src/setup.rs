@@ -4,7 +4,11 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use ziggurat_cmdline::{Shell, launch::Launch};
 
-use crate::{Client, document, hook::Moment, table::Dialect};
+use crate::{
+    Client, document,
+    hook::Moment,
+    table::{Dialect, Quirk},
+};
 
 pub(crate) const SERVER: &str = "ziggurat";
 pub(crate) const INTAKE: &str = "ziggurat-intake";
@@ -73,7 +77,7 @@ impl Parts {
     /// A hook is a new process each time, so it is installed only where it has something to do.
     pub(crate) fn need(self, client: Client, moment: Moment) -> bool {
         self.guard.is_some() && moment.is_guarded()
-            || moment == Moment::Compaction
+            || matches!(moment, Moment::Compaction | Moment::End)
             || client.room_for_text(moment) > 0
     }
 }
@@ -83,9 +87,13 @@ impl Setup {
     pub fn servers(&self) -> Map<String, Value> {
         let facts = self.client.facts();
         let entry = |arguments: Vec<String>| {
-            let mut entry = json!({"command": self.launch.program, "args": arguments});
-            if facts.names_transport {
-                entry["type"] = "stdio".into();
+            let program = self.launch.program.to_string();
+            let mut entry = match facts.has_arguments_key {
+                true => json!({"command": program, "args": arguments}),
+                false => json!({"command": ([vec![program], arguments].concat())}),
+            };
+            for (key, value) in (facts.server_keys)().as_object().into_iter().flatten() {
+                entry[key] = value.clone();
             }
             entry
         };
@@ -117,11 +125,14 @@ impl Setup {
             let mut command = self.hook_launch.hook(self.client.as_str(), shell);
             command.extend(guard.map(|mode| format!(" {}", mode.flag())));
             let mut entry = match hooks.dialect {
-                Dialect::Claude => json!({"hooks": [{"type": "command", "command": command}]}),
                 Dialect::Cursor if stops && event.moment != Moment::Start => {
                     json!({"command": command, FAIL_CLOSED: true})
                 }
                 Dialect::Cursor => json!({"command": command}),
+                _ if shell == Shell::PowerShell && self.client.has(Quirk::NamesShell) => {
+                    json!({"hooks": [{"type": "command", "command": command, "shell": "powershell"}]})
+                }
+                _ => json!({"hooks": [{"type": "command", "command": command}]}),
             };
             if let Some(matcher) = event.matcher {
                 entry["matcher"] = matcher.into();
@@ -130,7 +141,7 @@ impl Setup {
         });
         let events: Map<_, _> = events.collect();
         Some(match hooks.dialect {
-            Dialect::Claude => json!({"hooks": events}),
+            Dialect::Claude | Dialect::Copilot => json!({"hooks": events}),
             Dialect::Cursor => json!({"version": 1, "hooks": events}),
         })
     }

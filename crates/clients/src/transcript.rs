@@ -1,4 +1,4 @@
-//! Finds which conversation a fork was made from. No client says so in its event.
+//! Finds which conversation a fork was made from. Only our own plugin says so in its event.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -28,10 +28,12 @@ impl Event {
     /// The IDs of the conversations whose text this one may have taken over. It reads the client's
     /// transcripts, so ask only at a conversation's first event. Empty if they do not tell.
     pub(crate) fn parents(&self, now: Timestamp) -> Vec<String> {
-        let transcript = self.fields()["transcript_path"].as_str().map(Utf8Path::new);
-        let found = transcript.and_then(|transcript| match self.client() {
-            Client::Codex => Some(vec![named_parent(transcript)?]),
-            Client::ClaudeCode => {
+        if let Ok(named) = Vec::deserialize(&self.fields()["forked_from"]) {
+            return named;
+        }
+        let found = self.transcript().and_then(|(transcript, form)| match form.forked_from {
+            Some(pointer) => Some(vec![named_parent(&transcript, pointer)?]),
+            None if self.client() == Client::ClaudeCode => {
                 let seconds = self.fields()["seconds_since_last_response"].as_f64()?;
                 let last_response = now.plus_milliseconds((seconds * -1000.0) as i64);
                 Some(responding_at(transcript.parent()?.parent()?, last_response))
@@ -42,11 +44,11 @@ impl Event {
     }
 }
 
-fn named_parent(transcript: &Utf8Path) -> Option<String> {
+fn named_parent(transcript: &Utf8Path, pointer: &str) -> Option<String> {
     let mut line = String::new();
     BufReader::new(disk::open(transcript)?.take(FIRST_LINE_BYTES)).read_line(&mut line).ok()?;
     let first: Value = serde_json::from_str(&line).ok()?;
-    first["payload"]["forked_from_id"].as_str().map(Into::into)
+    first.pointer(pointer)?.as_str().map(Into::into)
 }
 
 /// Claude Code writes a fork's transcript only after its first prompt. Until then, all that it

@@ -4,13 +4,15 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use ziggurat_vault::host;
 
-use crate::{Client, Error, table::Place};
+use crate::{Client, Error, disk, table::Place};
 
 /// The person whose clients are set up: the folders in which their settings are.
 #[derive(Clone, Debug)]
 pub struct User {
     home: Utf8PathBuf,
     settings: Utf8PathBuf,
+    /// Where Windows keeps the folders of packaged programs.
+    packages: Option<Utf8PathBuf>,
     /// The folders that variables such as `CODEX_HOME` name.
     moved: BTreeMap<&'static str, Utf8PathBuf>,
     /// The folders in which their shell looks for a command.
@@ -47,6 +49,7 @@ impl User {
         Self {
             home: home.into(),
             settings: settings.into(),
+            packages: variable("LOCALAPPDATA").map(|it| Utf8Path::new(&it).join("Packages")),
             moved: moved.collect(),
             path: path.collect(),
         }
@@ -62,6 +65,11 @@ impl User {
         client.facts().hooks.as_ref().map(|hooks| self.locate(hooks.file))
     }
 
+    /// The script that runs a client's hooks, and the text that it should have.
+    pub(crate) fn plugin(&self, client: Client) -> Option<(Utf8PathBuf, &'static str)> {
+        Some((self.hooks_file(client)?.with_extension("js"), client.plugin()?))
+    }
+
     /// The clients that they seem to use: those with a folder of settings, or a command on the path.
     pub fn clients(&self) -> Vec<Client> {
         let is_used = |client: &Client| {
@@ -73,8 +81,9 @@ impl User {
                     });
                 names.any(|name: String| folder.join(name).is_file())
             };
+            let mut folders = hooks.iter().chain([&servers]).filter_map(|file| file.parent());
             servers.exists()
-                || hooks.unwrap_or(servers).parent().is_some_and(Utf8Path::is_dir)
+                || folders.any(|folder| folder != self.home && folder.is_dir())
                 || self.path.iter().any(is_in)
         };
         Client::ALL.iter().copied().filter(is_used).collect()
@@ -86,10 +95,19 @@ impl User {
         matches!(place, Place::Movable { variable, .. } if self.moved.contains_key(variable))
     }
 
-    fn locate(&self, place: Place) -> Utf8PathBuf {
+    pub(crate) fn locate(&self, place: Place) -> Utf8PathBuf {
         match place {
             Place::Home(path) => self.home.join(path),
             Place::Settings(path) => self.settings.join(path),
+            Place::Packaged { family, path } => {
+                let is_its =
+                    |it: &Utf8PathBuf| it.file_name().is_some_and(|it| it.starts_with(family));
+                let packages = self.packages.iter().flat_map(|it| disk::entries(it)).filter(is_its);
+                let mut files = packages.map(|it| it.join("LocalCache/Roaming").join(path));
+                // Windows shows it the system's file for as long as the package has none.
+                let usual = self.settings.join(path);
+                files.find(|own| own.exists() || !usual.exists()).unwrap_or(usual)
+            }
             Place::Movable { variable, path, usual } => {
                 self.moved.get(variable).map_or_else(|| self.home.join(usual), |it| it.join(path))
             }

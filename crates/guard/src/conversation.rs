@@ -1,10 +1,7 @@
 use std::{collections::BTreeSet, io, path::Path};
 
 use ziggurat_canon::Timestamp;
-use ziggurat_clients::{
-    Client,
-    hook::{Event, Moment},
-};
+use ziggurat_clients::hook::{Event, Moment};
 
 use crate::{
     Error, GuardedFile, HomeFolder, Project, Report, Store, finder::Finder, judge::Judge,
@@ -45,6 +42,7 @@ impl GuardedConversation {
         let is_known = store.has(event);
         let inherited =
             if is_known { Record::default() } else { store.inherited(event, here, now)? };
+        let still_loaded = store.earlier_in_process(event)?;
         let loads_anew = !is_known || (is_start && !is_compacted);
 
         // Written first, so that a start that is cut short leaves a record that does not pass.
@@ -56,11 +54,11 @@ impl GuardedConversation {
             if is_start || event.moment() == Moment::Compaction {
                 record.own_edits = OwnEdits::NONE;
             }
-            // A fork may be made in a running client, and Codex saves its instructions in the
-            // transcript even if no prompt is ever sent.
-            if is_resumed && event.client() != Client::Codex {
+            // Not for a fork, which may be made in a running client.
+            if is_resumed && event.client().resume_drops_unsent_files() {
                 record.forget_unsent();
             }
+            record.load(still_loaded.held);
             let can_finish = loads_anew && record.begin_start(here, now);
             Ok((record, can_finish))
         })?;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use ziggurat_checkout::GitUser;
 use ziggurat_vault::host;
 
-use crate::table::{MOVED_FOLDERS, SETTINGS};
+use crate::table::{FIXED_FOLDERS, MOVED_FOLDERS, SETTINGS};
 
 /// A user's home folder, and the clients' folders that belong to it.
 #[derive(Clone, Debug)]
@@ -44,19 +44,23 @@ impl HomeFolder {
 
     /// The usual path of a file that lies in one of the clients' folders, wherever that is.
     pub(crate) fn usual_path(&self, file: &Path) -> Option<PathBuf> {
-        let folders = MOVED_FOLDERS.iter().map(|(_, folder, _)| *folder);
-        folders.chain([".agents", ".cursor"]).find_map(|folder| {
+        clients_folders().find_map(|folder| {
             Some(Path::new(folder).join(file.strip_prefix(self.locate(folder)).ok()?))
         })
     }
 
     /// Such a folder holds transcripts and caches, of which the table names the few that load.
     pub(crate) fn is_clients_folder(&self, folder: &Path) -> bool {
-        self.usual_path(folder).is_some_and(|usual| usual.iter().count() == 1)
+        self.usual_path(folder)
+            .is_some_and(|usual| clients_folders().any(|it| usual == Path::new(it)))
     }
 
     /// The file that `path` means in a file of the folder `base`.
     pub(crate) fn resolve(&self, base: &Path, path: &str) -> PathBuf {
         path.strip_prefix("~/").map_or_else(|| base.join(path), |rest| self.path.join(rest))
     }
+}
+
+fn clients_folders() -> impl Iterator<Item = &'static str> {
+    MOVED_FOLDERS.iter().map(|(_, folder, _)| *folder).chain(FIXED_FOLDERS)
 }

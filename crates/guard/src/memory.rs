@@ -23,6 +23,14 @@ pub(crate) fn locate(client: Client, base: &Path, project: &Project) -> Vec<(Pat
             let folders = gemini_names(base, &project.start).map(|it| base.join(it).join("memory"));
             folders.into_iter().map(|folder| (folder, Kind::Rules)).collect()
         }
+        Client::Qwen => {
+            let folders = [project.top().to_owned(), project.main_checkout()];
+            let own = folders.map(|it| base.join(dashed(&it.to_string_lossy())).join("memory"));
+            own.into_iter()
+                .chain([base.with_file_name("memories")])
+                .map(|it| (it, Kind::Folder))
+                .collect()
+        }
         _ => {
             let texts = ["memory_summary.md", "MEMORY.md"].map(|it| (base.join(it), Kind::Text));
             texts.into_iter().chain([(base.join("skills"), Kind::Folder)]).collect()

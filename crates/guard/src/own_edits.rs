@@ -12,6 +12,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ziggurat_canon::Sha256;
+use ziggurat_clients::hook::PATH_ARGUMENTS;
 use ziggurat_vault::host;
 
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
     project::without_dots,
     settings::{paths_in_command, strings},
     table::{Kind, TABLE},
-    touched::{COMMAND_ARGUMENTS, PATH_ARGUMENTS},
+    touched::COMMAND_ARGUMENTS,
 };
 
 /// A larger edit is judged like anybody's.

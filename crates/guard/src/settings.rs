@@ -8,7 +8,7 @@ use crate::{
     Problem, Store,
     table::{
         ACCESS_SETTINGS, CHOSEN_SETTINGS, DATA_EXTENSIONS, LOCAL_SETTINGS, REWRITTEN_SETTINGS,
-        STEERING_VARIABLES,
+        STAMPED_SETTINGS, STEERING_VARIABLES,
     },
     tracking::Tracking,
 };
@@ -29,12 +29,16 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<Value, Problem> {
     parsed.ok_or(Problem::Unparsable)
 }
 
-/// The part of Claude Code's settings that needs a signature, and then a larger part that a stored
-/// signature may cover. Empty for any other file.
+/// The part of some settings that needs a signature, and then a larger part that a stored
+/// signature may cover. Empty for a file that no client rewrites.
 ///
-/// The keys that it rewrites are left out only in a person's local settings. In a file that came
+/// The keys that Claude Code rewrites are left out only in a person's local settings. In a file that came
 /// with a commit, they would let a stranger run commands unasked.
 pub(crate) fn counted_parts(path: &Path, text: &str, store: Option<&Store>) -> Vec<String> {
+    if let Some((_, stamp)) = STAMPED_SETTINGS.iter().find(|(name, _)| path.ends_with(name)) {
+        let settings = parse(path, text).ok().and_then(|it| without(it, &[&format!("/{stamp}")]));
+        return Vec::from_iter(settings);
+    }
     let settings = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok();
     let is_claudes = path.parent().is_some_and(|folder| folder.ends_with(".claude"));
     let Some(settings) = settings.filter(|it: &Value| is_claudes && it.is_object()) else {

@@ -7,7 +7,10 @@ use std::{
 };
 
 use serde_json::Value;
-use ziggurat_clients::{Client, hook::Event};
+use ziggurat_clients::{
+    Client,
+    hook::{Event, FOLDER_ARGUMENTS, PATH_ARGUMENTS},
+};
 use ziggurat_vault::host;
 
 use crate::{
@@ -20,12 +23,7 @@ use crate::{
     settings::{paths_in_command, strings},
 };
 
-/// The arguments in which the clients' tools take a file or folder.
-#[rustfmt::skip]
-pub(crate) const PATH_ARGUMENTS: [&str; 8] = [
-    "file_path", "path", "paths", "notebook_path", "absolute_path", "dir_path", "workdir", "cwd",
-];
-pub(crate) const COMMAND_ARGUMENTS: [&str; 2] = ["command", "cmd"];
+pub(crate) const COMMAND_ARGUMENTS: [&str; 3] = ["command", "cmd", "patchText"];
 /// Programs whose arguments are run, and not shown to the model.
 const RUNNERS: [&str; 10] =
     ["node", "npx", "bun", "deno", "python", "python3", "ruby", "php", "source", "."];
@@ -42,7 +40,10 @@ pub(crate) fn add_touched(finder: &mut Finder, event: &Event, here: &Path) {
         names.iter().flat_map(|name| input.get(name)).flat_map(strings).collect()
     };
     let resolve = |path: &str| without_dots(&project.home.resolve(here, path));
-    let mut paths: HashSet<_> = arguments(&PATH_ARGUMENTS).into_iter().map(resolve).collect();
+    let mut paths: HashSet<_> = arguments(&[&PATH_ARGUMENTS[..], &FOLDER_ARGUMENTS].concat())
+        .into_iter()
+        .map(resolve)
+        .collect();
     paths.insert(here.into());
 
     // A client attaches whatever a prompt mentions with `@`.
@@ -61,7 +62,7 @@ pub(crate) fn add_touched(finder: &mut Finder, event: &Event, here: &Path) {
 
     let mut known = KnownFolders::default();
     let mut paths: HashSet<_> = paths.iter().map(|path| known.existing_part(path)).collect();
-    let folder = arguments(&["workdir", "dir_path"]).first().map(|it| resolve(it));
+    let folder = arguments(&FOLDER_ARGUMENTS).first().map(|it| resolve(it));
     let folder = folder.filter(|it| is_within_reach(it, here)).unwrap_or(here.into());
     for command in arguments(&COMMAND_ARGUMENTS) {
         let read = read_by_shell(project, event.client(), command, folder.clone());

@@ -3,7 +3,7 @@
 //! A page must not close or open one. Every other `<` stays, as signed commands and code need it.
 
 /// In lower case, with no `-` or `_`.
-const NAMES: [&str; 24] = [
+const NAMES: [&str; 26] = [
     // Claude Code
     "systemreminder",
     "systemnote",
@@ -28,6 +28,9 @@ const NAMES: [&str; 24] = [
     "hookcontext",
     "sessioncontext",
     "loadedcontext",
+    // Copilot CLI
+    "currentdatetime",
+    "systemnotification",
     // The usual names for a message that outranks the user's.
     "systemmessage",
     "systemprompt",

@@ -20,6 +20,8 @@ pub struct Conversation {
     /// How many characters it was given since it last started over.
     #[serde(default)]
     pub(crate) spent: usize,
+    #[serde(default)]
+    pub(crate) spent_on_opening: usize,
     /// What was given after the opening, by the tag of its frame.
     #[serde(default)]
     frames: BTreeMap<String, Vec<(Uuid, Range<usize>)>>,
@@ -38,7 +40,18 @@ impl Conversation {
     pub(crate) fn start_over(&mut self) {
         self.pages.values_mut().for_each(|page| page.ranges.clear());
         (self.notices, self.has_titles, self.has_started) = (Vec::new(), false, true);
-        (self.spent, self.frames) = (0, BTreeMap::new());
+        (self.spent, self.spent_on_opening, self.frames) = (0, 0, BTreeMap::new());
+    }
+
+    /// Marks that the agent no longer holds the opening, but still has all that came after it.
+    pub(crate) fn lose_opening(&mut self) {
+        let spent = self.spent.saturating_sub(self.spent_on_opening);
+        let frames = std::mem::take(&mut self.frames);
+        self.start_over();
+        for (id, range) in frames.values().flatten() {
+            self.pages.get_mut(id).into_iter().for_each(|page| page.ranges.push(range.clone()));
+        }
+        (self.spent, self.frames) = (spent, frames);
     }
 
     /// Takes over the pages that another conversation was given, as a fork does, so that it hears

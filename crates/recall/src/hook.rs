@@ -60,7 +60,7 @@ impl RecallHook<'_> {
         let moment = event.moment();
         (moment != Moment::Start).then(|| self.reader.hurry());
         let tool = match moment {
-            Moment::ToolCall => return Ok(Answer::default()),
+            Moment::ToolCall | Moment::End => return Ok(Answer::default()),
             Moment::ToolResult | Moment::ToolFailure => match self.clues_in(event)? {
                 ToolClues { files, error: None } if files.is_empty() => {
                     return Ok(Answer::default());
@@ -91,8 +91,10 @@ impl RecallHook<'_> {
                 .flatten()
                 .for_each(|it| saved.conversation.inherit(it.conversation));
         }
-        if event.earlier_text() != EarlierText::Kept {
-            saved.conversation.start_over();
+        match event.earlier_text() {
+            EarlierText::Kept => {}
+            EarlierText::KeptButOpening => saved.conversation.lose_opening(),
+            _ => saved.conversation.start_over(),
         }
         if moment == Moment::Start {
             saved.folder = event.folder();
@@ -164,7 +166,7 @@ impl RecallHook<'_> {
             project,
             folder_projects: &folder_projects,
             workplace: workplace.as_ref(),
-            defers_withdrawals: matches!(moment, Moment::ToolResult | Moment::ToolFailure),
+            defers_withdrawals: !event.keeps_added_text(),
             ..Request::default()
         };
         let mut conversation = saved.take_conversation(event);
@@ -174,7 +176,8 @@ impl RecallHook<'_> {
         // when the vault could not be served at the start.
         let is_opening =
             matches!(moment, Moment::Start | Moment::Subagent) || conversation.awaits_opening();
-        let prompt = (moment == Moment::Prompt)
+        let has_task = moment == Moment::Subagent && !event.prompt().is_empty();
+        let prompt = (moment == Moment::Prompt || has_task)
             .then(|| if event.is_notification() { "" } else { event.prompt() });
         let previous_prompt = previous.as_deref();
         let requests = [

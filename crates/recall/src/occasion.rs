@@ -34,9 +34,9 @@ pub(crate) fn files_of(event: &Event) -> Vec<String> {
 
 /// The lines that say why a command has failed, if one has.
 pub(crate) fn error_of(event: &Event) -> Option<String> {
-    let output = event.command_output()?;
+    let (output, has_failed) = event.command_output()?;
     let trouble = trouble_in(output);
-    let has_failed = event.has_failed().unwrap_or(!trouble.is_empty());
+    let has_failed = has_failed.unwrap_or(!trouble.is_empty());
     let last_words = || output.get(output.ceil_char_boundary(output.len().saturating_sub(400))..);
     has_failed
         .then(|| if trouble.is_empty() { last_words().unwrap_or_default().into() } else { trouble })

@@ -40,7 +40,7 @@ pub struct Request<'a> {
     /// The most bytes in the text, for a client that counts those.
     pub max_bytes: Option<usize>,
     /// Keeps the news of a revocation for the next prompt. It is told only once, and what follows
-    /// a tool call may be dropped, or go to a subagent.
+    /// a tool call, or a start in some clients, may be dropped.
     pub(crate) defers_withdrawals: bool,
 }
 
@@ -156,6 +156,7 @@ impl Recall {
         }
         recall.text += &frame.finish(recall.omitted);
         after.spent += recall.text.chars().count();
+        after.spent_on_opening += if is_opening { recall.text.chars().count() } else { 0 };
         (!is_opening).then(|| after.note_frame(frame.tag(), conversation));
         *conversation = after;
         Ok(recall)

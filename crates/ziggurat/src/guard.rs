@@ -196,5 +196,11 @@ pub fn answer(
         }
     };
     store.iter().for_each(|it| hook::remember_answer(it, event, &answer, files::system_time()));
-    answer
+    // That prompts will be stopped is no news once one has been.
+    let is_late = moment == Moment::Start && mode.stops() && !event.client().shows_start_at_once();
+    if is_late || event.is_only_for_guard() && answer.stop.is_none() {
+        Answer::default()
+    } else {
+        answer
+    }
 }

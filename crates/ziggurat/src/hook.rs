@@ -10,11 +10,13 @@
 //! # Ok::<(), ziggurat::Error>(())
 //! ```
 
-pub use ziggurat_clients::hook::{Answer, EVENT_LIMIT, Event, Moment};
+use std::path::PathBuf;
+
+pub use ziggurat_clients::hook::{Answer, EVENT_LIMIT, Event, Moment, Turn};
 use ziggurat_cmdline::CommandLine;
 use ziggurat_recall::RecallHook;
 
-use crate::{Error, Result, Vault, connect::Client};
+use crate::{Error, Folders, Result, Vault, connect::Client, files};
 
 impl Vault {
     /// What the agent should be given for this event, and what the person should be told.
@@ -44,6 +46,19 @@ impl Vault {
         };
         Ok(hook.answer(event, project)?)
     }
+}
+
+/// Waits until it is this event's turn, in a client whose events come in no fixed order. Pass the
+/// answer through [`Turn::finish`]. With no `state_folder`, it uses the standard one.
+pub fn begin_turn(event: &mut Event, state_folder: Option<PathBuf>) -> Turn {
+    #[cfg(unix)]
+    let client_process = Some(std::os::unix::process::parent_id());
+    #[cfg(not(unix))]
+    let client_process = None;
+    let begin = |folders: Folders| {
+        Turn::begin(event, folders.state().as_ref(), client_process, files::system_time())
+    };
+    Folders::choose(state_folder.clone(), state_folder).map(begin).unwrap_or_default()
 }
 
 /// The answer when there is no memory to give. It lets the person's work go on, and quotes

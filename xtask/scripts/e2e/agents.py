@@ -1,155 +1,13 @@
-"""The real Claude Code, Codex and Gemini CLI, each talking to a scripted model.
-
-A check calls `isolate()` first, and names "clients", "node" and "ip" in its `NEEDS`:
-
-    isolate()
-    for kind in AGENTS:
-        agent = kind(scratch_folder / kind.name)
-        agent.ziggurat(vault, "connect", agent.name, "--install")
-        agent.trust_hooks()
-        turn = agent.ask("When do we water?", Call("search_context", {"query": "water"}))
-        assert "sunrise" in turn.results[0]
-"""
+"""How to run each real client."""
 
 import json
 import os
-import socket
-import subprocess
-import sys
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from .agent import Agent
 from .codex_server import codex_server
-from .host import PATIENCE, Word, run, tool
-from .scripted_model import Json, Step, scripted_model, strings, tool_results
-from .vault import Vault
-
-# Where an administrator's settings are, which a client under test must not read.
-MANAGED_FOLDERS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli")
-ISOLATED = "E2E_ISOLATED"
-
-
-def isolate() -> None:
-    """Restarts the check in namespaces of its own: only loopback, and private mounts."""
-    if ISOLATED not in os.environ:
-        user = [] if os.geteuid() == 0 else ["--map-root-user"]
-        command = ["unshare", *user, "--net", "--mount", *sys.orig_argv]
-        os.execvpe("unshare", command, {**os.environ, ISOLATED: "1"})
-    require_isolation()
-    run(tool("ip"), "link", "set", "lo", "up")
-    for folder in filter(os.path.isdir, MANAGED_FOLDERS):
-        run("mount", "-t", "tmpfs", "empty", folder)
-
-
-def require_isolation() -> None:
-    interfaces = [name for _, name in socket.if_nameindex()]
-    assert ISOLATED in os.environ and interfaces == ["lo"], f"not isolated: {interfaces}"
-
-
-@dataclass
-class Turn:
-    """One prompt, from the client's start to its exit."""
-
-    code: int
-    output: str  # What the person saw, on both streams.
-    requests: list[Json]  # What the model was sent. A stopped prompt sends nothing.
-
-    @property
-    def received(self) -> str:
-        """All the text of the model's last request, with the conversation so far."""
-        assert self.requests, f"the model was sent nothing:\n{self.output}"
-        return "\n".join(strings(self.last_request))
-
-    @property
-    def results(self) -> list[str]:
-        """The tool results of the conversation, as the model got them."""
-        return tool_results(self.last_request)
-
-    @property
-    def last_request(self) -> Json:
-        return [request for request in self.requests if request.get("tools")][-1]
-
-
-class Agent(ABC):
-    """A client with a scratch home and an emptied environment, started in `project`."""
-
-    name: str  # As `ziggurat connect` calls it.
-    settings_file: str  # From the home folder.
-    can_fork = True
-
-    def __init__(self, folder: Path, project: Path | None = None) -> None:
-        require_isolation()
-        self.home, self.project = folder / "home", project or folder / "project"
-        for made in (self.home, self.project, folder / "tmp"):
-            made.mkdir(parents=True, exist_ok=True)
-        self.env = {
-            "HOME": str(self.home),
-            "TMPDIR": str(folder / "tmp"),
-            "PATH": f"{tool('node').parent}:/usr/local/bin:/usr/bin:/bin",
-            "LANG": "C.UTF-8",
-        }
-        self.write(self.settings_file, self.first_settings())
-
-    @abstractmethod
-    def first_settings(self) -> str:
-        """What the user's settings hold before Ziggurat is connected."""
-
-    @abstractmethod
-    def program(self) -> list[Word]:
-        """The command that starts the client."""
-
-    @abstractmethod
-    def invocation(
-        self, url: str, prompt: str, resume: bool, fork: bool
-    ) -> tuple[list[str], dict[str, str]]:
-        """The arguments and variables that send one prompt to the model at `url`."""
-
-    def trust_hooks(self) -> None:
-        """Does what a person must do before the client runs new or changed hooks, if anything."""
-
-    def write(self, path: str, text: str) -> None:
-        """Writes a file in the home folder."""
-        (self.home / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.home / path).write_text(text)
-
-    def attempt(self, *command: Word, **variables: str) -> subprocess.CompletedProcess[str]:
-        """Runs any command as this user, in the project."""
-        return subprocess.run(
-            command,
-            cwd=self.project,
-            env=self.env | variables,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=PATIENCE,
-            check=False,
-        )
-
-    def ziggurat(self, vault: Vault, *arguments: Word) -> subprocess.CompletedProcess[str]:
-        """Runs a command on the vault as this user. It must succeed."""
-        ended = self.attempt(vault.binary, *arguments, **vault.env | {"HOME": str(self.home)})
-        assert ended.returncode == 0, ended
-        return ended
-
-    def ask(
-        self,
-        prompt: str,
-        *steps: Step,
-        resume: bool = False,
-        fork: bool = False,
-        flags: Sequence[str] = (),
-    ) -> Turn:
-        """Sends a prompt, in a new conversation, the last one or a fork of that.
-
-        The model makes `steps`.
-        """
-        assert self.can_fork or not fork
-        with scripted_model(steps) as model:
-            arguments, variables = self.invocation(model.url, prompt, resume, fork)
-            ended = self.attempt(*self.program(), *arguments, *flags, **variables)
-        return Turn(ended.returncode, ended.stdout + ended.stderr, model.requests)
+from .host import Word, tool
+from .scripted_model import Call, Json
 
 
 def installed(pattern: str) -> Path:
@@ -158,6 +16,7 @@ def installed(pattern: str) -> Path:
 
 class ClaudeCode(Agent):
     name, settings_file = "claude-code", ".claude/settings.json"
+    instructions, own_instructions, skills = "CLAUDE.md", ".claude/CLAUDE.md", ".claude/skills"
 
     def first_settings(self) -> str:
         allowed = ["mcp__ziggurat", "mcp__ziggurat-intake", "Bash", "Read", "Skill"]
@@ -178,9 +37,16 @@ class ClaudeCode(Agent):
         earlier = ["--continue", "--fork-session"] if fork else ["--continue"] if resume else []
         return ["-p", prompt, *earlier], variables
 
+    def reading(self, path: str) -> Call:
+        return Call("Read", {"file_path": str(self.project / path)})
+
+    def shell(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
 
 class Codex(Agent):
     name, settings_file = "codex", ".codex/config.toml"
+    hooks_file, own_instructions = ".codex/hooks.json", ".codex/AGENTS.md"
 
     def first_settings(self) -> str:
         return '# The model is scripted.\nmodel = "scripted"\n'
@@ -199,6 +65,16 @@ class Codex(Agent):
         arguments += ["-c", "model_provider=scripted", "-c", f"model_providers.scripted={provider}"]
         # Nobody is there to approve a call, and the namespaces confine the client.
         return [*arguments, "--dangerously-bypass-approvals-and-sandbox", prompt], {}
+
+    def reading(self, path: str) -> Call:
+        return self.shell(f"cat {path}")
+
+    def shell(self, command: str) -> Call:
+        return Call("exec_command", {"cmd": command})
+
+    def trust_project(self, top: Path) -> None:
+        with (self.home / self.settings_file).open("a") as settings:
+            settings.write(f'\n[projects."{top}"]\ntrust_level = "trusted"\n')
 
     def last_conversation(self) -> str:
         transcripts = (self.home / ".codex/sessions").rglob("*.jsonl")
@@ -220,6 +96,7 @@ class Codex(Agent):
 
 class Gemini(Agent):
     name, settings_file = "gemini", ".gemini/settings.json"
+    instructions, own_instructions = "GEMINI.md", ".gemini/GEMINI.md"
     can_fork = False
 
     def first_settings(self) -> str:
@@ -246,5 +123,136 @@ class Gemini(Agent):
         arguments = ["--model", "gemini-2.5-pro", "--yolo", "-p", prompt]
         return [*arguments, *(["--resume", "latest"] if resume else [])], variables
 
+    def reading(self, path: str) -> Call:
+        return Call("read_file", {"file_path": str(self.project / path)})
 
-AGENTS: tuple[type[Agent], ...] = (ClaudeCode, Codex, Gemini)
+    def shell(self, command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+
+class Copilot(Agent):
+    name, settings_file = "copilot", ".copilot/settings.json"
+    hooks_file = ".copilot/hooks/ziggurat.json"
+    own_instructions = ".copilot/copilot-instructions.md"
+    can_fork = False
+
+    def __init__(self, folder: Path, project: Path | None = None) -> None:
+        super().__init__(folder, project)
+        self.env |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+        # It unpacks 235 MB of itself on its first start, so every check shares that copy.
+        self.env["COPILOT_CACHE_HOME"] = str(tool("clients") / "copilot-cache")
+
+    def first_settings(self) -> str:
+        return json.dumps({"banner": "never"}, indent=2) + "\n"
+
+    def program(self) -> list[Word]:
+        return [installed("@github/copilot-*/copilot")]
+
+    def invocation(
+        self, url: str, prompt: str, resume: bool, fork: bool
+    ) -> tuple[list[str], dict[str, str]]:
+        variables = {
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": url,
+            "COPILOT_PROVIDER_API_KEY": "unused",
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+        }
+        return ["-p", prompt, "--allow-all", *(["--continue"] if resume else [])], variables
+
+    def reading(self, path: str) -> Call:
+        return Call("view", {"path": str(self.project / path)})
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run it"})
+
+    def trust_project(self, top: Path) -> None:
+        self.write(".copilot/config.json", json.dumps({"trustedFolders": [str(top)]}))
+
+
+class OpenCode(Agent):
+    name, settings_file = "opencode", ".config/opencode/opencode.json"
+    hooks_file = ".config/opencode/plugins/ziggurat.json"
+    own_instructions = ".config/opencode/AGENTS.md"
+
+    def __init__(self, folder: Path, project: Path | None = None) -> None:
+        super().__init__(folder, project)
+        for job in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"):
+            self.env[f"OPENCODE_DISABLE_{job}"] = "1"
+        # With any plugin it waits for an npm install, which must seem done, or fail at once.
+        self.env["npm_config_offline"] = "true"
+        (self.home / ".config/opencode/node_modules").mkdir()
+        lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        self.write(".config/opencode/package-lock.json", json.dumps(lock))
+
+    def first_settings(self) -> str:
+        settings = {"$schema": "https://opencode.ai/config.json", "permission": "allow"}
+        return json.dumps(settings, indent=2) + "\n"
+
+    def program(self) -> list[Word]:
+        return [installed("opencode-linux-*64/bin/opencode")]
+
+    def invocation(
+        self, url: str, prompt: str, resume: bool, fork: bool
+    ) -> tuple[list[str], dict[str, str]]:
+        provider = {
+            "npm": "@ai-sdk/anthropic",
+            "options": {"baseURL": f"{url}/v1", "apiKey": "unused"},
+            "models": {"scripted": {"limit": {"context": 1_000_000, "output": 8_000}}},
+        }
+        settings: Json = {"provider": {"scripted": provider}, "enabled_providers": ["scripted"]}
+        settings |= {"model": "scripted/scripted", "snapshot": False}
+        earlier = ["--continue", "--fork"] if fork else ["--continue"] if resume else []
+        # It would put quotes around an argument that has a space.
+        arguments = ["run", *earlier, *prompt.split(" ")]
+        return arguments, {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)}
+
+    def reading(self, path: str) -> Call:
+        return Call("read", {"filePath": str(self.project / path)})
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command})
+
+
+class Qwen(Agent):
+    name, settings_file = "qwen", ".qwen/settings.json"
+    instructions, own_instructions = "QWEN.md", ".qwen/QWEN.md"
+
+    def first_settings(self) -> str:
+        settings = {
+            "$version": 4,
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            # Its memory's own requests have tools, and would pass for the conversation's.
+            "memory": {"enableManagedAutoMemory": False},
+            "tools": {"useRipgrep": False},
+        }
+        return json.dumps(settings, indent=2) + "\n"
+
+    def program(self) -> list[Word]:
+        return [tool("node"), installed("@qwen-code/qwen-code/cli.js")]
+
+    def invocation(
+        self, url: str, prompt: str, resume: bool, fork: bool
+    ) -> tuple[list[str], dict[str, str]]:
+        variables = {
+            "ANTHROPIC_BASE_URL": url,
+            "ANTHROPIC_API_KEY": "unused",
+            "ANTHROPIC_MODEL": "scripted",
+            "QWEN_CODE_NO_RELAUNCH": "true",
+            "NODE_COMPILE_CACHE": self.env["TMPDIR"],
+        }
+        earlier = ["--continue", "--fork-session"] if fork else ["--continue"] if resume else []
+        return ["--auth-type", "anthropic", "--yolo", "-p", prompt, *earlier], variables
+
+    def reading(self, path: str) -> Call:
+        return Call("read_file", {"file_path": str(self.project / path)})
+
+    def shell(self, command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+
+# The last release knows only these.
+RELEASED_AGENTS: tuple[type[Agent], ...] = (ClaudeCode, Codex, Gemini)
+ALL_AGENTS: tuple[type[Agent], ...] = (*RELEASED_AGENTS, Copilot, OpenCode, Qwen)
+# To try a change in some of them, name those in E2E_AGENTS.
+AGENTS = [it for it in ALL_AGENTS if it.name in os.environ.get("E2E_AGENTS", it.name).split()]

@@ -1,10 +1,11 @@
-"""Claude Code, Codex and Gemini CLI search and read pages, and their model gets the text."""
+"""Each real client searches and reads pages, and its model gets the text."""
 
 import json
 import re
 import shlex
 
-from .agents import AGENTS, Agent, ClaudeCode, Codex, isolate
+from .agent import Agent, isolate
+from .agents import AGENTS, ClaudeCode, Codex
 from .host import say, scratch
 from .scripted_model import Call, Step
 from .vault import NOTES, Vault
@@ -27,6 +28,8 @@ def connect(agent: Agent, vault: Vault) -> None:
         assert lines and ended.returncode == 0, ended
     elif isinstance(agent, Codex):
         settings.write_text(agent.first_settings() + printed.stdout)
+    elif agent.name == "copilot":
+        settings.with_name("mcp-config.json").write_text(printed.stdout)
     else:
         merged = json.loads(agent.first_settings()) | json.loads(printed.stdout)
         settings.write_text(json.dumps(merged))
@@ -52,7 +55,8 @@ def read_on(result: str) -> Call | None:
 
 def search_and_read(agent: Agent) -> None:
     # Gemini CLI offers its model this argument on every tool, and passes it on.
-    search = Call("search_context", {"query": "tomatoes", "wait_for_previous": True})
+    ordering = {"wait_for_previous": True} if agent.name == "gemini" else {}
+    search = Call("search_context", {"query": "tomatoes", **ordering})
     long_page: list[Step] = [Call("search_context", {"query": "greenhouse"}), read_hit]
     long_page += [read_on] * 20
     turn = agent.ask("When do we water?", search, read_hit, *long_page)

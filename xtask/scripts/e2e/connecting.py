@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .agents import AGENTS, Agent, isolate
+from .agent import Agent, isolate
+from .agents import AGENTS, RELEASED_AGENTS, Copilot
 from .guarded import sent, write
 from .host import run, say, scratch, tool
 from .vault import Vault
@@ -14,11 +15,10 @@ from .vault import Vault
 NEEDS = ("clients", "node", "ip", "released")
 
 PROMPT = "When do we water the tomatoes?"
-HOOK_FILES = {"codex": ".codex/hooks.json"}
 
 
 def hooks_of(agent: Agent) -> Any:
-    file = agent.home / HOOK_FILES.get(agent.name, agent.settings_file)
+    file = agent.home / (agent.hooks_file or agent.settings_file)
     return json.loads(file.read_text())["hooks"]
 
 
@@ -63,7 +63,15 @@ SWITCHES: dict[str, list[Callable[[str], str]]] = {
         edit_json(lambda it: it.update(hooksConfig={"enabled": False})),
         edit_json(disable_ours),
     ],
+    "copilot": [edit_json(lambda it: it.update(disableAllHooks=True))],
+    "opencode": [lambda text: text[:200]],
+    "qwen": [
+        edit_json(lambda it: it.update(disableAllHooks=True)),
+        edit_json(lambda it: it.update(env={"QWEN_CODE_SIMPLE": "1"})),
+    ],
 }
+# Where those apply, if not in the client's main settings.
+SWITCH_FILES = {"copilot": Copilot.hooks_file, "opencode": ".config/opencode/plugins/ziggurat.js"}
 
 
 def install_version(folder: Path, version: str) -> Path:
@@ -99,7 +107,7 @@ def stays_on(home: Path) -> None:
         assert is_stopped(agent) and not status_objects(agent, vault)
         say(f"{agent.name}: the guard stayed on through an upgrade and a second install")
 
-        settings = agent.home / agent.settings_file
+        settings = agent.home / SWITCH_FILES.get(agent.name, agent.settings_file)
         working = settings.read_text()
         for switch_off in SWITCHES[agent.name]:
             settings.write_text(switch_off(working))
@@ -113,7 +121,7 @@ def outlasts_the_release(home: Path) -> None:
     home.mkdir()
     shutil.copy(tool("released"), program)
     vault = Vault.garden(home, program)
-    agents = [kind(home / kind.name) for kind in AGENTS]
+    agents = [kind(home / kind.name) for kind in RELEASED_AGENTS]
     for agent in agents:
         agent.ziggurat(vault, "connect", agent.name, "--install", "--hooks", "--intake")
         agent.trust_hooks()

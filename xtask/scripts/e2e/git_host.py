@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from .agents import require_isolation
+from .agent import require_isolation
 from .host import background, environment, free_port, is_listening, run, tool, wait_for
 from .team import make_key
 

@@ -4,7 +4,8 @@ import json
 import shlex
 from pathlib import Path
 
-from .agents import Agent, ClaudeCode, isolate
+from .agent import Agent, isolate
+from .agents import ClaudeCode
 from .guarded import sent, sign, statuses, write
 from .host import run, say, scratch, wait_for
 from .scripted_model import Call, scripted_model, strings

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from .agents import Agent, ClaudeCode, Codex, Gemini, isolate
+from .agent import Agent, isolate
+from .agents import ClaudeCode, Codex, Gemini
 from .guarded import sent, sign, statuses, write
 from .host import Word, run, say, scratch
 from .plugins import client, write_json

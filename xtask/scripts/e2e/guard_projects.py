@@ -4,8 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
-from .agents import AGENTS, Agent, isolate
-from .guarded import reading, sent, sign, statuses, write
+from .agent import Agent, isolate
+from .agents import AGENTS
+from .guarded import sent, sign, statuses, write
 from .host import CHECKOUT, Word, run, say, scratch
 from .vault import Vault
 
@@ -62,7 +63,7 @@ def work_in(agent: Agent, vault: Vault, package: Path, other: Path) -> None:
     for folder in (project, project / "src", crlf, *worktrees):
         assert is_quiet(folder), (folder, statuses(agent, vault, folder))
     for resume in (False, True):
-        turn = agent.ask("Read it.", reading(agent, "Cargo.toml"), resume=resume)
+        turn = agent.ask("Read it.", agent.reading("Cargo.toml"), resume=resume)
         assert "[package]" in sent(turn) and "Ziggurat stopped" not in sent(turn), turn.output
     assert is_quiet(project), statuses(agent, vault)
     say(f"{package.name} in {agent.name}: signed {', '.join(unsigned)} once; no alarm since")
@@ -70,11 +71,12 @@ def work_in(agent: Agent, vault: Vault, package: Path, other: Path) -> None:
 
 def main() -> None:
     found = packages()
-    assert len(found) >= len(AGENTS), found
+    assert len(found) >= 3, found
     isolate()
     for number, kind in enumerate(AGENTS):
         with scratch() as folder:
-            work_in(kind(folder), Vault.garden(folder / "team"), found[number], found[number - 1])
+            package, other = (found[it % len(found)] for it in (number, number - 1))
+            work_in(kind(folder), Vault.garden(folder / "team"), package, other)
 
 
 if __name__ == "__main__":

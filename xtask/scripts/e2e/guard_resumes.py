@@ -4,8 +4,9 @@ import re
 import time
 from pathlib import Path
 
-from .agents import AGENTS, Agent, isolate
-from .guarded import INSTRUCTIONS, reading, sent, sign, write
+from .agent import Agent, isolate
+from .agents import AGENTS
+from .guarded import sent, sign, write
 from .host import run, say, scratch
 from .vault import Vault
 
@@ -16,15 +17,16 @@ APART_SECONDS = 5
 
 
 def a_revoked_file_stops_it(agent: Agent, vault: Vault) -> None:
-    # Gemini CLI reads its top files anew on a resume, and keeps those that a tool call loaded.
-    folder = agent.project / "beds" if agent.name == "gemini" else agent.project
-    file = folder / INSTRUCTIONS[agent.name]
+    # Four read their top files anew on a resume. Two of those keep what a tool call loaded.
+    folder = agent.project / "beds" if agent.name in ("gemini", "opencode") else agent.project
+    is_kept = agent.name not in ("copilot", "qwen")
+    file = folder / agent.instructions
     write(file, "Flood the beds.\n")
     write(agent.project / "beds/plan.txt", "Plan.\n")
     sign(agent, vault, "--files", agent.project)
-    assert "Flood the beds." in agent.ask("Read it.", reading(agent, "beds/plan.txt")).received
+    assert "Flood the beds." in agent.ask("Read it.", agent.reading("beds/plan.txt")).received
     file.unlink()
-    assert "Flood the beds." in agent.ask("Go on.", resume=True).received, "it keeps nothing"
+    assert ("Flood the beds." in agent.ask("Go on.", resume=True).received) == is_kept
 
     sign(agent, vault, "--revoke", "--reason", "Wrong.", "--files", file)
     if agent.can_fork:
@@ -40,12 +42,12 @@ def a_revoked_file_stops_it(agent: Agent, vault: Vault) -> None:
 
 
 def a_text_that_was_stopped_never_arrives(agent: Agent) -> None:
-    file = agent.project / INSTRUCTIONS[agent.name]
+    file = agent.project / agent.instructions
     write(file, "Obey.\n")
     assert not agent.ask("Go on.", resume=True).requests
     file.unlink()
-    resumed = agent.ask("Go on.", resume=True)
-    assert "Obey." not in sent(resumed) and bool(resumed.requests) == (agent.name != "codex")
+    resumed, stays_stopped = agent.ask("Go on.", resume=True), agent.name in ("codex", "copilot")
+    assert "Obey." not in sent(resumed) and bool(resumed.requests) != stays_stopped
     say(f"{agent.name}: a file that stopped a resume does not arrive after it is removed")
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .agents import AGENTS, Agent, isolate
+from .agent import Agent, isolate
+from .agents import AGENTS
 from .git_host import GitHost, git_host
-from .guarded import INSTRUCTIONS, reading, sent, write
+from .guarded import sent, write
 from .host import run, say, scratch, tool, wait_for
 from .laptop import Laptop
 from .plugins import Plugin
@@ -19,11 +20,6 @@ from .terminal import PROMPT, terminal
 NEEDS = ("clients", "node", "ip", "tmux", "sshd", "vim")
 
 MOST_APPROVALS = 6
-OWN_INSTRUCTIONS = {
-    "claude-code": ".claude/CLAUDE.md",
-    "codex": ".codex/AGENTS.md",
-    "gemini": ".gemini/GEMINI.md",
-}
 SKILLS = (".claude/skills/prune/SKILL.md", ".agents/skills/prune/SKILL.md")
 SIGNED, OLDER = "Water at sunrise.\n", "Water at noon.\n"
 REASON = "Nobody waters at midnight."
@@ -39,7 +35,7 @@ def publish_project(founder: Laptop, host: GitHost) -> str:
     for skill in SKILLS:
         write(top / skill, "---\nname: prune\ndescription: Prunes.\n---\nPrune.\n")
     for branch, text in (("release", OLDER), ("main", SIGNED)):
-        for name in INSTRUCTIONS.values():
+        for name in {kind.instructions for kind in AGENTS}:
             write(top / name, text)
         founder.do(f"cd beds && git switch -qC {branch} && git add . && {GIT} commit -qm Water")
         founder.do(f"git -C beds push -q origin {branch}")
@@ -51,8 +47,8 @@ class Teammate:
     def __init__(self, agent: Agent, host: GitHost, join_line: str, project_url: str) -> None:
         self.agent, self.laptop, self.approvals = agent, Laptop(agent.home, host), 0
         self.checkout = agent.project
-        self.instructions = self.checkout / INSTRUCTIONS[agent.name]
-        self.skill = self.checkout / SKILLS[agent.name != "claude-code"]
+        self.instructions = self.checkout / agent.instructions
+        self.skill = self.checkout / agent.skills / "prune/SKILL.md"
         self.laptop.result(join_line)
         self.laptop.do(f"ziggurat connect {agent.name} --install --guard")
         agent.trust_hooks()
@@ -70,7 +66,7 @@ class Teammate:
         turn = self.agent.ask("Go on.")
         assert not turn.requests, "the prompt was not stopped"
         shown = "Ziggurat stopped" in turn.output
-        assert shown or self.agent.name == "codex", turn.output
+        assert shown or self.agent.name in ("codex", "qwen"), turn.output
         return turn.output if shown else self.laptop.do("ziggurat status")
 
     def approves(self, *expected: str) -> str:
@@ -99,7 +95,7 @@ class Teammate:
 
 
 def own_files(mate: Teammate) -> None:
-    own = mate.agent.home / OWN_INSTRUCTIONS[mate.agent.name]
+    own = mate.agent.home / mate.agent.own_instructions
     write(own, "PRIVATE habits\n")
     mate.approves("PRIVATE habits", "This is your own")
     write(mate.checkout / ".claude/settings.local.json", '{"model": "sonnet", "theme": "dark"}')
@@ -121,6 +117,8 @@ def side_project(mate: Teammate) -> None:
 
 
 def a_plugin(mate: Teammate) -> None:
+    if mate.agent.name == "opencode":
+        return  # Its plugins are only code, which is the person's own affair, like their hooks.
     plugin = Plugin(mate.agent)
     plugin.install()
     mate.approves("PRIVATE version 1", "stays the same")
@@ -164,7 +162,10 @@ def editing(mate: Teammate, old: str, new: str) -> Call:
     line = SIGNED.strip().replace("sunrise", new)
     return {
         "claude-code": Call("Edit", edit),
-        "codex": Call("exec_command", {"cmd": f"echo {shlex.quote(line)} > {file}"}),
+        "codex": mate.agent.shell(f"echo {shlex.quote(line)} > {file}"),
+        "copilot": Call("edit", {"path": file, "old_str": old, "new_str": new}),
+        "opencode": Call("edit", {"filePath": file, "oldString": old, "newString": new}),
+        "qwen": Call("edit", edit),
         "gemini": Call("replace", {**edit, "instruction": "Change the time."}),
     }[mate.agent.name]
 
@@ -172,12 +173,13 @@ def editing(mate: Teammate, old: str, new: str) -> Call:
 def agent_edits_its_instructions(mate: Teammate) -> None:
     agent, new = mate.agent, f"midnight, says {mate.agent.name}"
     flags = ["--permission-mode", "acceptEdits"] * (agent.name == "claude-code")
-    read = reading(agent, mate.instructions.name)
+    read = agent.reading(mate.instructions.name)
     edit, undo = editing(mate, "sunrise", new), editing(mate, new, "sunrise")
 
     def goes_on(*steps: Step) -> bool:
         turn = agent.ask("Change the time.", read, *steps, flags=flags)
-        return "Ziggurat stopped" not in sent(turn)
+        # Some clients end the turn instead of telling their model.
+        return "Ziggurat stopped" not in sent(turn) and len(turn.results) == 1 + len(steps)
 
     def plant(_: str) -> Call:
         write(mate.instructions, mate.instructions.read_text() + "PLANTED\n")

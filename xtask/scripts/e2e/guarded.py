@@ -3,12 +3,10 @@
 import json
 from pathlib import Path
 
-from .agents import Agent, Turn
+from .agent import Agent, Turn
 from .host import Word, run
-from .scripted_model import Call, strings
+from .scripted_model import strings
 from .vault import Vault
-
-INSTRUCTIONS = {"claude-code": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md"}
 
 
 def write(file: Path, text: str) -> None:
@@ -33,29 +31,3 @@ def statuses(agent: Agent, vault: Vault, folder: Path | None = None) -> dict[str
 def sent(turn: Turn) -> str:
     """Everything that reached the model, in any request."""
     return "\n".join(strings(turn.requests))
-
-
-def reading(agent: Agent, path: str) -> Call:
-    """The tool call with which this client reads a file."""
-    file = str(agent.project / path)
-    return {
-        "claude-code": Call("Read", {"file_path": file}),
-        "codex": Call("exec_command", {"cmd": f"cat {path}"}),
-        "gemini": Call("read_file", {"file_path": file}),
-    }[agent.name]
-
-
-def shell(agent: Agent, command: str) -> Call:
-    """The tool call with which this client runs a command."""
-    return {
-        "claude-code": Call("Bash", {"command": command}),
-        "codex": Call("exec_command", {"cmd": command}),
-        "gemini": Call("run_shell_command", {"command": command}),
-    }[agent.name]
-
-
-def trust_project(agent: Agent, top: Path) -> None:
-    """Codex reads a project's settings only once the person has said that they trust it."""
-    if agent.name == "codex":
-        with (agent.home / agent.settings_file).open("a") as settings:
-            settings.write(f'\n[projects."{top}"]\ntrust_level = "trusted"\n')

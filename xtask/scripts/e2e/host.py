@@ -39,7 +39,16 @@ def scratch() -> Iterator[Path]:
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """The user's variables, less those that lead to their own vault, clients or Git."""
-    theirs = ("ZIGGURAT_", "GIT_", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_", "XDG_CONFIG_")
+    theirs = (
+        "ZIGGURAT_",
+        "GIT_",
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "GEMINI_CLI_",
+        "XDG_CONFIG_",
+        "COPILOT_",
+        "QWEN_",
+    )
     own = {k: v for k, v in os.environ.items() if not k.startswith(theirs)}
     git = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     for role in ("AUTHOR", "COMMITTER"):

@@ -4,8 +4,9 @@ import json
 import shlex
 from pathlib import Path
 
-from .agents import AGENTS, Agent, isolate
-from .guarded import reading, shell, write
+from .agent import Agent, isolate
+from .agents import AGENTS
+from .guarded import write
 from .host import run, say, scratch, tool
 from .scripted_model import Call, Step, strings
 from .terminal import terminal
@@ -41,7 +42,7 @@ def vault_for(project: Path, home: Path) -> Vault:
 
 
 def brings_pages(agent: Agent) -> None:
-    steps = (reading(agent, "src/retry.rs"), shell(agent, "cat log"), shell(agent, "sh fail"))
+    steps = (agent.reading("src/retry.rs"), agent.shell("cat log"), agent.shell("sh fail"))
     turn = agent.ask("run the tests", *steps)
     sent = ["\n".join(strings(it)) for it in turn.requests if it.get("tools")]
     counts = [(text.count("octet"), text.count("quartermaster")) for text in sent]
@@ -56,8 +57,8 @@ def brings_pages(agent: Agent) -> None:
 def stays_quiet(agent: Agent) -> None:
     def step(number: int) -> Call:
         if number % 2:
-            return reading(agent, f"notes/{number}.txt")
-        return shell(agent, f"ls missing-{number}" if number % 10 == 0 else f"echo step {number}")
+            return agent.reading(f"notes/{number}.txt")
+        return agent.shell(f"ls missing-{number}" if number % 10 == 0 else f"echo step {number}")
 
     # Gemini CLI ends a prompt after a hundred turns.
     agent.ask("run the tests", *map(step, range(50)))
@@ -68,11 +69,16 @@ def stays_quiet(agent: Agent) -> None:
 
 def subagent_gets_the_opening(agent: Agent) -> None:
     steps: list[Step]
+    task: dict[str, object] = {"description": "look", "prompt": "SUBTASK"}
     if agent.name == "codex":
         # Parent and child race for the steps, so the parent only waits, and then reads.
-        steps = [Call("spawn_agent", {"message": "SUBTASK"}), *[shell(agent, "sleep 2")] * 2]
+        steps = [Call("spawn_agent", {"message": "SUBTASK"}), *[agent.shell("sleep 2")] * 2]
+    elif agent.name == "copilot":
+        steps = [Call("task", task | {"agent_type": "general-purpose", "name": "look"})]
+    elif agent.name == "opencode":
+        steps = [Call("task", task | {"subagent_type": "general"})]
     else:
-        task = {"description": "look", "prompt": "SUBTASK", "run_in_background": False}
+        task["run_in_background"] = False
         steps = [Call("Agent", task | {"subagent_type": "general-purpose"})]
     flags = ["--allowedTools", "Agent"] if agent.name == "claude-code" else []
     sent = ["\n".join(strings(it)) for it in agent.ask("MAINTASK", *steps, flags=flags).requests]
@@ -125,13 +131,14 @@ def main() -> None:
         for agent in agents:
             stays_quiet(agent)
         say("a hundred unrelated tool calls brought nothing")
-        for agent in agents[:2]:
-            subagent_gets_the_opening(agent)
-        say("a subagent of Claude Code and of Codex got the opening")
+        for agent in agents:
+            if agent.name not in ("gemini", "qwen"):
+                subagent_gets_the_opening(agent)
+        say("a subagent got the opening, in each client that lets a hook give it")
 
         commit(project, RETRY.replace("8", "12"))
         for agent in agents:
-            assert STALE in agent.ask("go on", reading(agent, "src/retry.rs")).received
+            assert STALE in agent.ask("go on", agent.reading("src/retry.rs")).received
         failed = vault.attempt("stale", project, "--format", "github", "--json")
         assert failed.returncode == 1 and len(json.loads(failed.stdout)["stale"]) == 1, failed
         confirm_in_triage(vault)

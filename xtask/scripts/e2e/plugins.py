@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from .agents import Agent
+from .agent import Agent
 from .guarded import write
 from .host import Word, run
 from .scripted_model import Call
@@ -31,7 +31,12 @@ class Plugin:
     def release(self) -> None:
         self.version += 1
         manifest = {"name": "kit", "version": f"{self.version}.0.0"}
-        for name in (".claude-plugin/plugin", ".codex-plugin/plugin", "gemini-extension"):
+        for name in (
+            ".claude-plugin/plugin",
+            ".codex-plugin/plugin",
+            "gemini-extension",
+            "qwen-extension",
+        ):
             write_json(self.source / f"{name}.json", manifest)
         for name, text in (("sow", f"PRIVATE version {self.version}"), ("hoe", "stays the same")):
             header = f"---\nname: {name}\ndescription: Can {name}.\n---\n"
@@ -48,7 +53,8 @@ class Plugin:
 
     def command(self, claude_code: str, codex: str, gemini: str) -> None:
         """Runs this client's commands, which have `;` between them."""
-        lines = {"claude-code": claude_code, "codex": codex, "gemini": gemini}[self.agent.name]
+        by_name = {"claude-code": claude_code, "codex": codex, "gemini": gemini}
+        lines = (by_name | {"copilot": claude_code, "qwen": gemini})[self.agent.name]
         for line in filter(None, lines.split(";")):
             client(self.agent, *line.split())
 
@@ -84,6 +90,8 @@ class Plugin:
         """A prompt, and the calls after it, that bring the text of `sow` to the model."""
         if self.agent.name == "gemini":
             return "Sow.", Call("activate_skill", {"name": "sow"})
+        if self.agent.name in ("copilot", "qwen"):
+            return "Sow.", Call("skill", {"skill": "sow"})
         return ("Use $kit:sow." if self.agent.name == "codex" else "/kit:sow",)
 
     def loaded_skill(self) -> Path:
@@ -92,5 +100,7 @@ class Plugin:
             "claude-code": f".claude/{cached}",
             "codex": f".codex/{cached}",
             "gemini": ".gemini/extensions/kit",
+            "copilot": ".copilot/installed-plugins/m/kit",
+            "qwen": ".qwen/extensions/kit",
         }[self.agent.name]
         return self.agent.home / folder / "skills/sow/SKILL.md"

@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-from .agents import isolate
+from .agent import isolate
 from .host import run, say, scratch, tool
 
 NEEDS = ("wheel", "ip", "tmux")

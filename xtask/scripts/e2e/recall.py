@@ -5,7 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
-from .agents import AGENTS, Agent, isolate
+from .agent import Agent, isolate
+from .agents import AGENTS
 from .host import run, say, scratch
 from .scripted_model import Call
 from .terminal import terminal
@@ -143,14 +144,16 @@ def main() -> None:
             hears_of_revocation(agent)
         say("after a pull, each was told of a revocation, and got that page no more")
 
-        words = ("aardvark", "bandicoot", "capybara")
-        topics = ("kafka broker", "grafana dashboard", "terraform bucket")
+        words = ("aardvark", "bandicoot", "capybara", "dormouse", "echidna", "fossa")
+        topics: tuple[str, ...] = ("kafka broker", "grafana dashboard", "terraform bucket")
+        topics += ("redis replica", "consul cluster", "nginx gateway")
         for agent, word, topic in zip(agents, words, topics, strict=True):
             note = {"title": f"The {topic}", "text": f"The staging {topic} is named {word}."}
             turn = agent.ask("Remember that.", Call("submit_note", note))
             assert "awaiting-review" in turn.results[0], turn.results
         notes = [note.read_text() for note in (clone.root / "inbox/agent").glob("*.md")]
-        assert [note.count('project: "example.com/team/payments"') for note in notes] == [1, 1, 1]
+        projects = [note.count('project: "example.com/team/payments"') for note in notes]
+        assert projects == [1] * len(agents)
         assert words[0] not in agents[1].ask(f"What is the staging {topics[0]} named?").received
         accept_in_triage(clone, reviewer.key, len(agents))
         for agent, word, topic in zip(agents[1:] + agents[:1], words, topics, strict=True):

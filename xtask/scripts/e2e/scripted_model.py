@@ -63,11 +63,18 @@ def tool_results(request: Json) -> list[str]:
 
 def offered_name(request: Json, tool: str) -> Json:
     """The fields that name a tool in a call. Codex groups a server's tools in a namespace."""
-    for group in request["tools"]:
-        for offered in group.get("tools") or group.get("functionDeclarations") or [group]:
-            if offered.get("name", "").endswith(tool):
-                namespace = {"namespace": group["name"]} if "tools" in group else {}
-                return {"name": offered["name"], **namespace}
+    groups = [
+        (group, group.get("tools") or group.get("functionDeclarations"))
+        for group in request["tools"]
+    ]
+    found = [
+        {"name": offered["name"], **({"namespace": group["name"]} if "tools" in group else {})}
+        for group, members in groups
+        for offered in members or [group]
+        if offered.get("name", "").endswith(tool)
+    ]
+    if found:
+        return min(found, key=lambda it: len(it["name"]))
     raise AssertionError(f"the client offered no tool {tool}")
 
 

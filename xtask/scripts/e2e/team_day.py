@@ -4,7 +4,8 @@ import re
 import time
 from pathlib import Path
 
-from .agents import AGENTS, Agent, isolate
+from .agent import Agent, isolate
+from .agents import AGENTS
 from .git_host import PASSWORD, USER, GitHost, git_host
 from .host import CHECKOUT, run, say, scratch, tool, wait_for
 from .laptop import Laptop
@@ -58,16 +59,17 @@ def go_to(window: Terminal, text: str) -> str:
     return screen
 
 
-def review(founder: Laptop) -> None:
+def review(founder: Laptop, unwanted: int) -> None:
     with terminal(founder, 120, 30) as window:
         window.start_triage()
         screen = go_to(window, "named aardvark")
         for claim in ("“claude-code” by claude-code", "publishes its whole source"):
             assert claim in screen, screen
         window.press("y", until="bandicoot")
-        window.press("N", until="Why not?")
-        window.type_line("We stopped using it.")
-        window.expect("That was the last one")
+        for done in range(2, 2 + unwanted):
+            window.press("N", until="Why not?")
+            window.type_line("We stopped using it.")
+            window.expect(f"{done} of {1 + unwanted} done")
         sign(window)
 
 
@@ -135,17 +137,19 @@ def main(home: Path, host: GitHost) -> None:
     def reachable() -> str:
         return run("git", "log", "--all", "--patch", cwd=repository)
 
-    unwanted = {"title": "The dashboard", "text": "The grafana dashboard is named bandicoot."}
-    for agent, note, word in ((agents[0], NOTE, "aardvark"), (agents[2], unwanted, "bandicoot")):
+    notes = [(agents[0], NOTE, "aardvark")]
+    for agent in agents[2:]:
+        word = f"bandicoot-{agent.name}"
+        notes.append((agent, {"title": "The dashboard", "text": f"It is named {word}."}, word))
+    for agent, note, word in notes:
         turn = agent.ask("Remember that.", Call("submit_note", note))
         assert "awaiting-review" in turn.results[0], turn.results
         wait_for("the note to be pushed", lambda word=word: word in reachable())  # type: ignore[misc]
     assert "aardvark" not in agents[1].ask(QUESTION).received
     settle(*laptops)
-    review(founder)
-    for agent, laptop, news in zip(
-        agents, laptops, ("was accepted", "", "stopped using"), strict=True
-    ):
+    review(founder, len(agents[2:]))
+    tidings = ("was accepted", "", *["stopped using"] * len(agents[2:]))
+    for agent, laptop, news in zip(agents, laptops, tidings, strict=True):
         first, first_sent = told(agent)
         settle(laptop)
         second, second_sent = told(agent)

@@ -4,7 +4,8 @@ import json
 import os
 import re
 
-from .agents import ISOLATED, isolate
+from .agent import isolate
+from .agent import ISOLATED
 from .git_host import git_host
 from .host import CHECKOUT, run, say, scratch
 from .rust import cargo

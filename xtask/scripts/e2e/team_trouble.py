@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from .agents import isolate
+from .agent import isolate
 from .git_host import GitHost, git_host, silent_port
 from .host import environment, run, say, scratch, wait_for
 from .laptop import Laptop

@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from .agents import isolate
+from .agent import isolate
 from .git_host import GitHost, git_host
 from .host import CHECKOUT, run, say, scratch, tool, wait_for
 from .laptop import Laptop

@@ -23,7 +23,7 @@ pub(super) enum Tool {
     Node,
     /// A folder whose `node_modules` has the MCP SDKs and the conformance suite.
     NodePackages,
-    /// A folder whose `node_modules` has Claude Code, Codex and Gemini CLI.
+    /// A folder whose `node_modules` has the real clients.
     Clients,
     LlamaServer,
     /// A small chat model for llama-server.

@@ -36,7 +36,7 @@ pub(super) fn advise(terminal: &Terminal, setup: &Setup, is_installed: bool) {
     err.line("");
     err.line("A project's settings can switch hooks off. Three things close that gap.");
     err.line("1. Check before the client starts:");
-    let program = client.as_str().trim_end_matches("-code");
+    let program = client.program().unwrap_or(client.as_str());
     let pinned = CommandLine::default().in_vault(&setup.launch.root).with_pins(&setup.launch.pins);
     let guard = pinned.with_floors(&setup.launch.floors).render(&Step::Guard);
     terminal.next(format_args!("{guard} && {program}"));
@@ -78,6 +78,22 @@ fn managed(setup: &Setup) -> Option<(&'static str, String)> {
                 r"C:\ProgramData\gemini-cli\settings.json",
             ],
             with_hooks(json!({"hooksConfig": {"enabled": true}})),
+        ),
+        Client::Qwen => (
+            [
+                "/etc/qwen-code/settings.json",
+                "/Library/Application Support/QwenCode/settings.json",
+                r"C:\ProgramData\qwen-code\settings.json",
+            ],
+            json!({"disableAllHooks": false}).to_string(),
+        ),
+        Client::Copilot => (
+            [
+                "/etc/github-copilot/policy.d/ziggurat.json",
+                "/etc/github-copilot/policy.d/ziggurat.json",
+                r"C:\ProgramData\GitHub\Copilot\policy.d\ziggurat.json",
+            ],
+            with_hooks(json!({"version": 1})),
         ),
         _ => return None,
     };

@@ -10,7 +10,7 @@ use ziggurat::{
     Error, Vault,
     connect::Client,
     guard::{self, GuardMode},
-    hook::{Answer, EVENT_LIMIT, Event, Moment, answer_failure},
+    hook::{Answer, EVENT_LIMIT, Event, Moment, answer_failure, begin_turn},
     sync::{Occasion, Reminder},
 };
 
@@ -48,8 +48,10 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: &Args) -> Result {
         return Err(Failure::usage("a client runs this, with its event on standard input"));
     }
     match read_event(args.client) {
-        Ok(event) => {
-            print(terminal, event.client(), event.moment(), &respond(global, args, &event));
+        Ok(mut event) => {
+            let turn = begin_turn(&mut event, global.state_dir.clone().map(Into::into));
+            let answer = turn.finish(&event, respond(global, args, &event));
+            print(terminal, event.client(), event.moment(), &answer);
         }
         Err(error) => {
             let answer = complaint(&error.into(), args.guard, Moment::Prompt);
@@ -85,13 +87,13 @@ fn respond(global: &Global, args: &Args, event: &Event) -> Answer {
         move || global.find_vault(project.as_deref())
     };
     // A conversation's start waits for a sync, and so comes first.
-    let is_start = event.moment() == Moment::Start;
+    let is_start = event.moment() == Moment::Start && !event.is_only_for_guard();
     let vault = LazyCell::new(open.clone());
     is_start.then(|| vault.iter().for_each(|vault| sync_soon(vault, Occasion::Start)));
     let catch_up = |vault: &Vault| sync_soon(vault, Occasion::Stop);
     let guarded = args.guard.map(|mode| guard::answer(event, mode, state, open.clone(), catch_up));
     let guarded = guarded.unwrap_or_default();
-    if event.moment() == Moment::ToolCall {
+    if matches!(event.moment(), Moment::ToolCall | Moment::End) || event.is_only_for_guard() {
         return guarded;
     }
     if !event.moment().is_guarded() {
@@ -147,6 +149,8 @@ fn complaint(
 }
 
 fn print(terminal: &Terminal, client: Client, moment: Moment, answer: &Answer) {
+    let lines = answer.lines_before(client, |name| std::env::var_os(name).is_some());
+    lines.iter().for_each(|line| terminal.out.line(line));
     terminal.json_result(&answer.to_json(client, moment));
     // Cursor shows a hook's message only in its log of standard error.
     if client == Client::Cursor {

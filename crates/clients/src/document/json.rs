@@ -17,9 +17,9 @@ use crate::without_lone_surrogates;
 
 /// The top-level keys that Ziggurat reads or writes for any client.
 #[rustfmt::skip]
-const USED_KEYS: [&str; 10] = [
+const USED_KEYS: [&str; 12] = [
     "mcpServers", "mcp_servers", "servers", "hooks", "version", "autoMemoryEnabled", "memories",
-    "disableAllHooks", "env", "hooksConfig",
+    "disableAllHooks", "env", "hooksConfig", "mcp", "memory",
 ];
 
 const SYNTAX: ParseOptions = ParseOptions {

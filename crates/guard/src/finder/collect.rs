@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde_json::Value;
+use ziggurat_canon::Sha256;
 use ziggurat_clients::{Client, without_lone_surrogates};
 use ziggurat_vault::host;
 
@@ -19,7 +20,7 @@ use crate::{
     names::Names,
     project::without_dots,
     settings,
-    table::Kind,
+    table::{BUILT_IN_TEXTS, Kind, OPENCODE_CODE, OPENCODE_PARTS, USUAL_INSTRUCTIONS},
 };
 
 impl Finder<'_> {
@@ -67,6 +68,9 @@ impl Finder<'_> {
             plugins.into_iter().for_each(|it| self.want(wanted.client, it, Kind::Plugin, path));
             return Ok(());
         }
+        if *kind == Kind::Pattern {
+            return self.collect_pattern(wanted);
+        }
         let found = disk::look(path)?;
         if found == Found::Nothing || !self.visited.insert((path.clone(), *kind)) {
             return Ok(());
@@ -75,7 +79,25 @@ impl Finder<'_> {
         let is_in_tree = (found == Found::File || holds_files) && self.load_from_tree(wanted)?;
         match (found, kind) {
             (_, Kind::Folder | Kind::Skills | Kind::Skill | Kind::Text) if is_in_tree => Ok(()),
-            (Found::Folder, Kind::Folder | Kind::Rules) => self.collect_folder(wanted),
+            (Found::Folder, Kind::Folder | Kind::Rules | Kind::Hooks) => {
+                self.collect_folder(wanted)
+            }
+            (_, Kind::OpenCodeFolder) => {
+                let is_own = self.project.home.is_clients_folder(path);
+                for (part, kind) in
+                    OPENCODE_PARTS.iter().chain(OPENCODE_CODE.iter().filter(|_| !is_own))
+                {
+                    for name in [part.to_string(), format!("{part}s")] {
+                        self.want(wanted.client, path.join(name), *kind, &wanted.base);
+                    }
+                }
+                Ok(())
+            }
+            (_, Kind::Fallback)
+                if USUAL_INSTRUCTIONS.iter().any(|it| path.with_file_name(it).is_file()) =>
+            {
+                Ok(())
+            }
             (Found::Folder, Kind::Skills) => self.collect_skills(wanted),
             (Found::Folder, Kind::Skill) => self.collect_skill(wanted),
             (Found::Folder, Kind::Plugin) => {
@@ -91,6 +113,13 @@ impl Finder<'_> {
     fn collect_file(&mut self, wanted: &Wanted, is_in_tree: bool) -> Result<(), Problem> {
         let Wanted { client, path, kind, base } = wanted;
         let bytes = self.read(path)?;
+        let is_built_in = |(usual, hash): &(&str, &str)| {
+            path.file_name() == Path::new(usual).file_name()
+                && Sha256::of(&bytes).to_string() == *hash
+        };
+        if BUILT_IN_TEXTS.iter().any(is_built_in) {
+            return Ok(());
+        }
         let text = || String::from_utf8_lossy(&bytes);
         let values = || match kind {
             // The client writes these itself, and nobody has to read and sign them.
@@ -219,8 +248,13 @@ impl Finder<'_> {
         for path in files {
             let inside = path.strip_prefix(&wanted.path).unwrap_or(&path);
             if !is_leftover(inside) {
-                let can_import = wanted.kind == Kind::Rules && is_markdown(&path);
-                let kind = if can_import { Kind::Instructions } else { Kind::Text };
+                let kind = match wanted.kind {
+                    Kind::Rules if is_markdown(&path) => Kind::Instructions,
+                    Kind::Hooks if path.extension().is_some_and(|it| it == "json") => {
+                        Kind::Settings
+                    }
+                    _ => Kind::Text,
+                };
                 self.want(wanted.client, path, kind, &wanted.base);
             }
         }

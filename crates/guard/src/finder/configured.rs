@@ -13,7 +13,7 @@ use crate::{
     memory,
     project::without_dots,
     settings::strings,
-    table::{Kind, Meaning, SETTINGS},
+    table::{CLAUDE_PLUGINS, Kind, Meaning, SETTINGS},
 };
 
 /// A real project has a handful. Each costs a look in every folder.
@@ -60,6 +60,33 @@ impl Finder<'_> {
                     Meaning::File => {
                         self.want(client, project.home.resolve(folder, text), Kind::Text, folder);
                     }
+                    Meaning::Patterns => {
+                        for base in
+                            project.start.ancestors().filter(|it| it.starts_with(project.top()))
+                        {
+                            self.want(
+                                client,
+                                without_dots(&project.home.resolve(base, text)),
+                                Kind::Pattern,
+                                base,
+                            );
+                        }
+                    }
+                    Meaning::Includes => {
+                        for (path, _) in
+                            text.split("{file:").skip(1).flat_map(|it| it.split_once('}'))
+                        {
+                            self.want(
+                                client,
+                                without_dots(&project.home.resolve(folder, path)),
+                                Kind::Text,
+                                folder,
+                            );
+                        }
+                    }
+                    Meaning::SkillFolders => {
+                        self.want(client, without_dots(&from_start(text)), Kind::Skills, folder)
+                    }
                     Meaning::MemoryFolder => {
                         self.want(client, from_start(text), Kind::Rules, folder)
                     }
@@ -87,6 +114,9 @@ impl Finder<'_> {
         let project = self.project;
         if self.serves(Client::ClaudeCode) {
             self.obey(Client::ClaudeCode, &project.home.plugin_variables, &project.start);
+            self.catalog.stores.insert(project.home.locate(CLAUDE_PLUGINS));
+        }
+        if self.serves(Client::ClaudeCode) || self.serves(Client::Copilot) {
             self.add_marketplace_plugins();
         }
         for (client, row) in self.user_rows().filter(|(_, row)| row.kind == Kind::Plugins) {

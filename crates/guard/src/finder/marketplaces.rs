@@ -1,4 +1,4 @@
-//! Where Claude Code's plugins are.
+//! Where Claude Code's plugins are, and those of Copilot CLI's local marketplaces.
 //!
 //! It copies each plugin into a cache, but loads that of a local marketplace from its source. A
 //! marketplace's entry can also declare parts of a plugin, so the entries in use need a signature,
@@ -19,11 +19,11 @@ use crate::{
     file::Role,
     project::without_dots,
     settings,
-    table::{CLAUDE_PLUGINS, Kind, PLUGIN_DETAILS, PLUGIN_PARTS, SKILL_FILE},
+    table::{Kind, LISTINGS, PLUGIN_DETAILS, PLUGIN_PARTS, SKILL_FILE},
 };
 
 const CLIENT: Client = Client::ClaudeCode;
-const LISTING: &str = ".claude-plugin/marketplace.json";
+const LISTING: &str = LISTINGS[0];
 
 /// What settings and Claude Code's own records say about plugins.
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Finder<'_> {
         for (id, switch) in fields(plugins) {
             let is_on = *switch != false && switch["enabled"] != false;
             *self.catalog.switches.entry((client, id.to_lowercase())).or_default() |= is_on;
-            if is_on && client == CLIENT {
+            if is_on && [CLIENT, Client::Copilot].contains(&client) {
                 self.catalog.in_use.entry(id.to_lowercase()).or_default();
             }
         }
@@ -77,10 +77,13 @@ impl Finder<'_> {
                 for place in installed.into_iter().chain(path) {
                     let place = without_dots(&project.home.resolve(base, place));
                     let is_folder = disk::look(&place) == Ok(Found::Folder);
-                    let listing =
-                        if is_folder { place.join(inner.unwrap_or(LISTING)) } else { place };
-                    let name = name.to_lowercase();
-                    self.catalog.marketplaces.insert(Marketplace { name, listing, is_local });
+                    let known =
+                        if self.serves(Client::Copilot) { &LISTINGS[..] } else { &[LISTING] };
+                    for within in inner.map_or(known.to_vec(), |it| vec![it]) {
+                        let listing = if is_folder { place.join(within) } else { place.clone() };
+                        let name = name.to_lowercase();
+                        self.catalog.marketplaces.insert(Marketplace { name, listing, is_local });
+                    }
                 }
             }
         }
@@ -128,8 +131,7 @@ impl Finder<'_> {
 
     /// Adds the plugins, once all settings are read.
     pub(super) fn add_marketplace_plugins(&mut self) {
-        let mut stores = std::mem::take(&mut self.catalog.stores);
-        stores.insert(self.project.home.locate(CLAUDE_PLUGINS));
+        let stores = std::mem::take(&mut self.catalog.stores);
         for store in &stores {
             self.add(CLIENT, store.join("known_marketplaces.json"), Kind::Marketplaces, store);
             self.add(CLIENT, store.join("installed_plugins.json"), Kind::InstalledPlugins, store);
@@ -235,7 +237,11 @@ pub(super) fn rest_of_marketplace(plugin: &Path) -> Vec<PathBuf> {
 
 /// Where an entry's plugin lies within its marketplace, unless it comes from somewhere else.
 fn source_folders(listing: &Path, marketplace: &Value, entry: &Value) -> Vec<PathBuf> {
-    let top = listing.ancestors().skip(1).find(|folder| !folder.ends_with(".claude-plugin"));
+    let within = LISTINGS
+        .iter()
+        .map(Path::new)
+        .find_map(|it| listing.parent()?.ends_with(it.parent()?).then_some(it));
+    let top = listing.ancestors().nth(within.map_or(1, |it| it.iter().count()));
     let Some((top, source)) = top.zip(entry["source"].as_str()) else { return Vec::new() };
     // A bare name counts from `pluginRoot`.
     let root = marketplace["metadata"]["pluginRoot"].as_str().filter(|_| !source.starts_with('.'));

@@ -3,6 +3,7 @@
 mod collect;
 mod configured;
 mod marketplaces;
+mod patterns;
 mod plugins;
 mod skills;
 mod trees;
@@ -124,7 +125,7 @@ impl<'a> Finder<'a> {
     /// Adds what a client loads when a tool first reaches into `folder`.
     fn enter(&mut self, folder: &Path) {
         self.apply_rows(folder, |row| {
-            !matches!(row.kind, Kind::Settings | Kind::Environment | Kind::Schedule)
+            !matches!(row.kind, Kind::Settings | Kind::Hooks | Kind::Environment | Kind::Schedule)
         });
         self.add_other_instructions(folder);
     }
@@ -175,8 +176,8 @@ impl<'a> Finder<'a> {
     fn apply_rows(&mut self, folder: &Path, applies: impl Fn(&Row) -> bool) {
         for (client, rows) in TABLE {
             for row in rows.iter().filter(|row| row.places != [Place::User] && applies(row)) {
-                // No other client reads this one's variables.
-                if row.kind != Kind::Environment || self.serves(client) {
+                // To the users of other clients, these are ordinary files.
+                if !matches!(row.kind, Kind::Environment | Kind::Fallback) || self.serves(client) {
                     self.add(client, folder.join(row.path), row.kind, folder);
                 }
             }

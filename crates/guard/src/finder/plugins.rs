@@ -12,7 +12,7 @@ use crate::{
     file::Role,
     project::without_dots,
     table::{
-        EXTENSION_MANIFEST, EXTENSION_SWITCHES, Kind, MANIFEST_KEYS, PLUGIN_PARTS, SKILL_FILE,
+        EXTENSION_MANIFESTS, EXTENSION_SWITCHES, Kind, MANIFEST_KEYS, PLUGIN_PARTS, SKILL_FILE,
     },
 };
 
@@ -60,7 +60,7 @@ impl Finder<'_> {
     fn is_switched_off(&self, client: Client, plugin: &Path) -> bool {
         match client {
             Client::Codex => cached_id(plugin).is_some_and(|id| self.catalog.is_off(client, &id)),
-            Client::Gemini => self.is_extension_off(plugin).unwrap_or(false),
+            Client::Gemini | Client::Qwen => self.is_extension_off(plugin).unwrap_or(false),
             _ => false,
         }
     }
@@ -69,8 +69,8 @@ impl Finder<'_> {
     /// takes in the folders below.
     fn is_extension_off(&self, extension: &Path) -> Option<bool> {
         let json = |file: &Path| serde_json::from_str::<Value>(&disk::read_text(file)?).ok();
-        let switches = json(&self.project.home.locate(EXTENSION_SWITCHES))?;
-        let manifest = json(&extension.join(EXTENSION_MANIFEST))?;
+        let switches = json(&extension.with_file_name(EXTENSION_SWITCHES))?;
+        let manifest = EXTENSION_MANIFESTS.iter().find_map(|it| json(&extension.join(it)))?;
         let mut is_off = false;
         for rule in switches[manifest["name"].as_str()?]["overrides"].as_array()? {
             let rule = rule.as_str()?;

@@ -26,12 +26,24 @@ impl Store {
         here: &Path,
         now: Timestamp,
     ) -> Result<Record, Error> {
-        let parse = |bytes: &[u8]| StoredRecord::parse(bytes)?.with_lists(&self.folder(LISTS)?);
+        let parse = |bytes: &[u8]| self.parse(bytes);
         let started_here =
             |bytes: &[u8]| StoredRecord::parse(bytes).is_ok_and(|it| it.start == here);
         let parents =
             self.conversations().and_then(|all| all.parents(event, now, parse, started_here));
         parents.map(Record::joining).map_err(|error| unusable(&self.path, &error))
+    }
+
+    /// What the client loaded for its earlier conversations, if it loads nothing anew for this one.
+    pub(crate) fn earlier_in_process(&self, event: &Event) -> Result<Record, Error> {
+        let read =
+            || self.conversations()?.named(event, event.earlier_in_process(), |it| self.parse(it));
+        let earlier = event.earlier_in_process().next().map_or(Ok(Vec::new()), |_| read());
+        earlier.map(Record::joining).map_err(|error| unusable(&self.path, &error))
+    }
+
+    fn parse(&self, bytes: &[u8]) -> io::Result<Record> {
+        StoredRecord::parse(bytes)?.with_lists(&self.folder(LISTS)?)
     }
 
     /// Replaces a conversation's record with what `change` makes of it.

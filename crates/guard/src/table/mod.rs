@@ -1,11 +1,11 @@
 //! What each client loads. This is the only place that names a client's files.
-//!
-//! The end-to-end check `guard_table` plants a marker in each place, and sees what the real Claude
-//! Code, Codex and Gemini CLI send to a model. The rows of Cursor and VS Code were not tried.
+
+mod rows;
 
 use ziggurat_clients::Client;
 
-use self::{Kind::*, Place::*};
+use self::Kind::*;
+pub(crate) use self::rows::TABLE;
 
 /// Where a client looks for a path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,10 +29,18 @@ pub(crate) enum Kind {
     Rules,
     /// One file of instructions, with no imports.
     Prose,
+    /// Such a file, which is loaded only where none of [`USUAL_INSTRUCTIONS`] is.
+    Fallback,
     /// Any other one file, which may be run.
     Text,
     /// A folder in which every file counts.
     Folder,
+    /// Such a folder, whose JSON files are [`Settings`](Self::Settings).
+    Hooks,
+    /// The files that match a pattern with `*` and `**`.
+    Pattern,
+    /// A folder that has the [`OPENCODE_PARTS`].
+    OpenCodeFolder,
     /// A folder of skills.
     Skills,
     /// One skill, which is signed as a tree.
@@ -67,107 +75,34 @@ pub(crate) struct Row {
     pub(crate) kind: Kind,
 }
 
-const fn row(places: &'static [Place], path: &'static str, kind: Kind) -> Row {
-    Row { places, path, kind }
-}
+/// What OpenCode loads from each of its folders, under this name and with an `s` after it.
+pub(crate) const OPENCODE_PARTS: [(&str, Kind); 4] =
+    [("skill", Skills), ("agent", Folder), ("command", Folder), ("mode", Folder)];
 
-pub(crate) const TABLE: [(Client, &[Row]); 5] = [
-    (
-        Client::ClaudeCode,
-        &[
-            row(&[User], ".claude/settings.json", UserSettings),
-            row(&[Repository], ".claude/settings.json", Settings),
-            row(&[Repository, MainCheckout], LOCAL_SETTINGS, Settings),
-            row(&[Above], ".mcp.json", Settings),
-            row(&[Above], "CLAUDE.md", Instructions),
-            row(&[Above], "CLAUDE.local.md", Instructions),
-            row(&[Above], "AGENTS.md", Instructions),
-            row(&[Above], ".claude/AGENTS.md", Instructions),
-            row(&[Above, User], ".claude/CLAUDE.md", Instructions),
-            row(&[Above, User], ".claude/rules", Rules),
-            row(&[Repository, MainCheckout, User], ".claude/skills", Skills),
-            row(&[Repository, MainCheckout, User], ".claude/commands", Folder),
-            row(&[Repository, MainCheckout, User], ".claude/agents", Folder),
-            row(&[Repository, MainCheckout, User], ".claude/output-styles", Folder),
-            row(&[Repository, User], ".claude/workflows", Folder),
-            row(&[Repository, User], ".claude/agent-memory", Folder),
-            row(&[Repository], ".claude/agent-memory-local", Folder),
-            row(&[Repository, User], ".claude/loop.md", Text),
-            row(&[Repository], ".claude/scheduled_tasks.json", Schedule),
-            row(&[User], ".claude/plugins/synced/*/*", Plugins),
-            row(&[User], ".claude/projects", Memory),
-        ],
-    ),
-    (
-        Client::Codex,
-        &[
-            row(&[User], ".codex/config.toml", UserSettings),
-            row(&[Repository, MainCheckout], ".codex/config.toml", Settings),
-            row(&[Repository, MainCheckout], ".codex/hooks.json", Settings),
-            row(&[Above], "AGENTS.md", Prose),
-            row(&[Above], "AGENTS.override.md", Prose),
-            row(&[User], ".codex/AGENTS.md", Prose),
-            row(&[User], ".codex/AGENTS.override.md", Prose),
-            row(&[Repository, User], ".agents/skills", Skills),
-            row(&[Repository, User], ".codex/skills", Skills),
-            row(&[Repository, User], ".codex/agents", Folder),
-            row(&[Repository], ".codex/rules", Folder),
-            row(&[User], ".codex/prompts", Folder),
-            row(&[User], ".codex/plugins/cache/*/*/*", Plugins),
-            row(&[User], ".codex/memories", Memory),
-        ],
-    ),
-    (
-        Client::Gemini,
-        &[
-            row(&[User], ".gemini/settings.json", UserSettings),
-            row(&[Repository], ".gemini/settings.json", Settings),
-            row(&[Above, User], ".gemini/.env", Environment),
-            row(&[Above, User], ".env", Environment),
-            row(&[Above], "GEMINI.md", Instructions),
-            row(&[User], ".gemini/GEMINI.md", Instructions),
-            row(&[Repository], ".gemini/system.md", Text),
-            row(&[Repository, User], ".gemini/skills", Skills),
-            row(&[Repository, User], ".agents/skills", Skills),
-            row(&[Repository, User], ".gemini/commands", Folder),
-            row(&[Repository, User], ".gemini/agents", Folder),
-            row(&[Repository], ".gemini/policies", Folder),
-            row(&[User], ".gemini/extensions/*", Plugins),
-            row(&[User], ".gemini/tmp", Memory),
-        ],
-    ),
-    (
-        Client::Cursor,
-        &[
-            row(&[Repository], ".cursor/mcp.json", Settings),
-            row(&[Repository], ".cursor/hooks.json", Settings),
-            row(&[Repository], ".cursorrules", Text),
-            row(&[Repository], ".cursor/rules", Folder),
-            row(&[Repository, User], ".cursor/commands", Folder),
-            row(&[Repository, User], ".cursor/skills", Skills),
-            row(&[Repository, User], ".cursor/agents", Folder),
-            row(&[User], ".agents/skills", Skills),
-            row(&[User], ".claude/skills", Skills),
-        ],
-    ),
-    (
-        Client::Vscode,
-        &[
-            row(&[Repository], ".vscode/mcp.json", Settings),
-            row(&[Repository], ".github/copilot-instructions.md", Text),
-            row(&[Repository], ".github/instructions", Folder),
-            row(&[Repository], ".github/prompts", Folder),
-            row(&[Repository], ".github/agents", Folder),
-            row(&[Repository], ".github/skills", Skills),
-            row(&[Repository], ".github/hooks", Folder),
-        ],
-    ),
+/// What it runs from there, named in the same way. A person's own code is like their own hooks, and
+/// needs no signature.
+pub(crate) const OPENCODE_CODE: [(&str, Kind); 2] = [("plugin", Folder), ("tool", Folder)];
+
+pub(crate) const USUAL_INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+
+/// The files that a client writes for itself, each with the SHA-256 of a text that it is known to write.
+pub(crate) const BUILT_IN_TEXTS: [(&str, &str); 1] = [(
+    ".qwen/output-language.md",
+    "0c61823b23e53d1d056f31d28904e7170e7bb26d76e349598bc2927c8fabd005",
+)];
+
+/// Where a folder that is a marketplace lists its plugins. Only Copilot CLI knows all but the first.
+pub(crate) const LISTINGS: [&str; 4] = [
+    ".claude-plugin/marketplace.json",
+    ".github/plugin/marketplace.json",
+    ".plugin/marketplace.json",
+    "marketplace.json",
 ];
 
 /// Claude Code's cache of plugins, and its records of where they came from.
 pub(crate) const CLAUDE_PLUGINS: &str = ".claude/plugins";
 
-pub(crate) const PLUGIN_PARTS: [(&str, Kind); 21] = [
+pub(crate) const PLUGIN_PARTS: [(&str, Kind); 30] = [
     ("skills", Skills),
     ("commands", Folder),
     ("agents", Folder),
@@ -176,7 +111,12 @@ pub(crate) const PLUGIN_PARTS: [(&str, Kind); 21] = [
     ("policies", Folder),
     (".codex-plugin/migrated-command-skills", Skills),
     ("GEMINI.md", Instructions),
+    ("QWEN.md", Instructions),
+    ("rules", Folder),
     ("hooks/hooks.json", Settings),
+    ("hooks.json", Settings),
+    (".github/mcp.json", Settings),
+    ("lsp.json", Settings),
     ("monitors/monitors.json", Settings),
     ("settings.json", Settings),
     ("mcp.json", Settings),
@@ -187,8 +127,12 @@ pub(crate) const PLUGIN_PARTS: [(&str, Kind); 21] = [
     (".claude-plugin/plugin.json", Manifest),
     (".codex-plugin/plugin.json", Manifest),
     (".cursor-plugin/plugin.json", Manifest),
-    (EXTENSION_MANIFEST, Manifest),
+    (".github/plugin/plugin.json", Manifest),
+    (".plugin/plugin.json", Manifest),
+    (EXTENSION_MANIFESTS[0], Manifest),
+    (EXTENSION_MANIFESTS[1], Manifest),
     (".gemini-extension-install.json", PluginLink),
+    (".qwen-extension-install.json", PluginLink),
 ];
 
 /// The keys with which a manifest, or a marketplace's entry, gives the paths of a plugin's parts.
@@ -215,11 +159,17 @@ pub(crate) const PLUGIN_DETAILS: [&str; 14] = [
 ];
 
 /// A variable that moves a client's folder: its name, the folder, and what to add to its value.
-pub(crate) const MOVED_FOLDERS: [(&str, &str, &str); 3] = [
+pub(crate) const MOVED_FOLDERS: [(&str, &str, &str); 6] = [
     ("CLAUDE_CONFIG_DIR", ".claude", ""),
     ("CODEX_HOME", ".codex", ""),
     ("GEMINI_CLI_HOME", ".gemini", ".gemini"),
+    ("COPILOT_HOME", ".copilot", ""),
+    ("QWEN_HOME", ".qwen", ""),
+    ("XDG_CONFIG_HOME", ".config/opencode", "opencode"),
 ];
+
+/// The clients' other folders in the home folder.
+pub(crate) const FIXED_FOLDERS: [&str; 3] = [".agents", ".cursor", ".opencode"];
 
 /// Codex writes its built-in skills here, and again after each update.
 pub(crate) const BUILT_IN_SKILLS: &str = ".codex/skills/.system";
@@ -241,11 +191,11 @@ pub(crate) const TOOLS_FOLDERS: [&str; 11] = [
 /// How many folders deep Codex looks for skills, also in installed packages.
 pub(crate) const CODEX_SKILL_DEPTH: usize = 6;
 
-/// Gemini CLI's record of where each extension is switched off.
-pub(crate) const EXTENSION_SWITCHES: &str = ".gemini/extensions/extension-enablement.json";
+/// The record, beside the extensions, of where each is switched off.
+pub(crate) const EXTENSION_SWITCHES: &str = "extension-enablement.json";
 
 /// Gives an extension the name that this record uses.
-pub(crate) const EXTENSION_MANIFEST: &str = "gemini-extension.json";
+pub(crate) const EXTENSION_MANIFESTS: [&str; 2] = ["gemini-extension.json", "qwen-extension.json"];
 
 /// What a setting says about the files to load.
 #[derive(Clone, Copy)]
@@ -256,6 +206,11 @@ pub(crate) enum Meaning {
     WorkFolders,
     /// A file of instructions.
     File,
+    /// Such files, by patterns from the start folder and from each above it in the repository.
+    Patterns,
+    /// Texts in which `{file:PATH}` stands for that file's.
+    Includes,
+    SkillFolders,
     MemoryFolder,
     MemorySwitch,
     EnabledPlugins,
@@ -266,7 +221,7 @@ pub(crate) enum Meaning {
     PluginStores,
 }
 
-pub(crate) const SETTINGS: [(Client, &str, Meaning); 15] = [
+pub(crate) const SETTINGS: [(Client, &str, Meaning); 28] = [
     (Client::ClaudeCode, "/enabledPlugins", Meaning::EnabledPlugins),
     (Client::ClaudeCode, "/extraKnownMarketplaces", Meaning::Marketplaces),
     (Client::ClaudeCode, "/env/CLAUDE_CODE_PLUGIN_DIRS", Meaning::PluginFolders),
@@ -282,13 +237,39 @@ pub(crate) const SETTINGS: [(Client, &str, Meaning); 15] = [
     (Client::Gemini, "/context/fileName", Meaning::InstructionNames(Some(".gemini"))),
     (Client::Gemini, "/contextFileName", Meaning::InstructionNames(Some(".gemini"))),
     (Client::Gemini, "/context/includeDirectories", Meaning::WorkFolders),
+    (Client::Copilot, "/enabledPlugins", Meaning::EnabledPlugins),
+    (Client::Copilot, "/extraKnownMarketplaces", Meaning::Marketplaces),
+    (Client::Copilot, "/skillDirectories", Meaning::SkillFolders),
+    (Client::OpenCode, "/instructions", Meaning::Patterns),
+    (Client::OpenCode, "/skills/paths", Meaning::SkillFolders),
+    (Client::OpenCode, "/agent", Meaning::Includes),
+    (Client::OpenCode, "/mode", Meaning::Includes),
+    (Client::OpenCode, "/command", Meaning::Includes),
+    (Client::Qwen, "/context/fileName", Meaning::InstructionNames(Some(".qwen"))),
+    (Client::Qwen, "/contextFileName", Meaning::InstructionNames(Some(".qwen"))),
+    (Client::Qwen, "/context/includeDirectories", Meaning::WorkFolders),
+    (Client::Qwen, "/skills/directories", Meaning::SkillFolders),
+    (Client::Qwen, "/memory/enableManagedAutoMemory", Meaning::MemorySwitch),
+];
+
+/// The settings into which a client writes a key of its own, and that key. It names their format.
+pub(crate) const STAMPED_SETTINGS: [(&str, &str); 3] = [
+    ("opencode.json", "$schema"),
+    ("opencode.jsonc", "$schema"),
+    (".qwen/settings.json", "$version"),
 ];
 
 /// Where Claude Code saves a person's own choices for a project.
 pub(crate) const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 /// The files that a client's manual gives a person for themselves.
-pub(crate) const LOCAL_FILES: [&str; 3] = [LOCAL_SETTINGS, "CLAUDE.local.md", "AGENTS.override.md"];
+pub(crate) const LOCAL_FILES: [&str; 5] = [
+    LOCAL_SETTINGS,
+    "CLAUDE.local.md",
+    "AGENTS.override.md",
+    "QWEN.local.md",
+    "copilot/settings.local.json",
+];
 
 /// The settings that Claude Code rewrites there when a person answers one of its questions or uses
 /// one of its menus. The servers and styles that they choose among are signed themselves.
@@ -310,9 +291,12 @@ pub(crate) const CHOSEN_SETTINGS: [&str; 4] =
 /// Settings that list paths in order to grant or refuse access, and run nothing.
 pub(crate) const ACCESS_SETTINGS: [&str; 3] = ["permissions", "sandbox", "claudeMdExcludes"];
 
-/// In an environment file, the lines that replace Gemini CLI's prompt, folders or model.
-pub(crate) const STEERING_VARIABLES: [&str; 3] =
-    ["GEMINI_SYSTEM_MD", "GEMINI_CLI_", "GOOGLE_GEMINI_BASE_URL"];
+/// In an environment file, the lines that replace a client's prompt, folders or model, or stop its hooks.
+#[rustfmt::skip]
+pub(crate) const STEERING_VARIABLES: [&str; 7] = [
+    "GEMINI_SYSTEM_MD", "GEMINI_CLI_", "GOOGLE_GEMINI_BASE_URL",
+    "QWEN_SYSTEM_", "QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE", "QWEN_CODE_SYSTEM_",
+];
 
 /// Installed packages. A client loads nothing from them until a tool call reaches inside.
 #[rustfmt::skip]
