@@ -92,10 +92,20 @@ impl<'a> Staged<'a> {
     /// [`io::ErrorKind::Unsupported`] on a file system that has no hard links.
     pub fn create(self, folder: &Dir, name: &str) -> io::Result<()> {
         self.file.sync_all()?;
-        // Unlike a rename, a link fails where the name is taken.
-        self.folder.hard_link(&self.name, folder, name).map_err(explain_refused_link)?;
+        self.link(folder, name)?;
         drop(self);
         sync_folder(folder)
+    }
+
+    /// Like [`create`](Self::create), for one of many files. It syncs nothing, so call
+    /// [`sync_together`] before and [`sync_folder`] after.
+    ///
+    /// # Errors
+    ///
+    /// As for `create`.
+    pub fn link(&self, folder: &Dir, name: &str) -> io::Result<()> {
+        // Unlike a rename, a link fails where the name is taken.
+        self.folder.hard_link(&self.name, folder, name).map_err(explain_refused_link)
     }
 
     /// Replaces whatever has the name. A power cut can undo this, so use it for files that can
@@ -162,6 +172,25 @@ pub fn sweep(folder: &Dir) {
             let _ = folder.remove_file(&name);
         }
     }
+}
+
+/// Makes the bytes of several files on one disk survive a power cut.
+///
+/// On macOS a full sync waits until the drive has emptied its cache, which takes many milliseconds.
+/// So each file is only handed to the drive, and the last one waits for all.
+///
+/// # Errors
+///
+/// Fails if the disk reports an error.
+pub fn sync_together(files: &[&Staged<'_>]) -> io::Result<()> {
+    let Some((last, others)) = files.split_last() else { return Ok(()) };
+    for Staged { file, .. } in others {
+        #[cfg(unix)]
+        rustix::fs::fsync(file)?;
+        #[cfg(not(unix))]
+        file.sync_all()?;
+    }
+    last.file.sync_all()
 }
 
 /// Makes a folder's new names survive a power cut. It does nothing on Windows, which cannot.

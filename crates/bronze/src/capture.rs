@@ -1,16 +1,22 @@
 use serde::Serialize;
 use ziggurat_canon::{
-    BronzePath, InboxPath, Limit, ParseError, Pii, Sensitivity, Sha256, Timestamp, slug, text,
-    yaml::quote,
+    BronzePath, InboxPath, Limit, ParseError, Pii, Sensitivity, Sha256, Timestamp, text,
 };
 use ziggurat_cmdline::{Advice, Diagnostic, Step};
 use ziggurat_state::Site;
-use ziggurat_vault::{BronzeWriter, Cause, FileError, InboxWriter, OpenFiles, Writers, layout};
+use ziggurat_vault::{
+    BronzeWriter, Cause, FileError, InboxWriter, OpenFiles, RecordBatch, StagedRecord, Writers,
+    layout,
+};
 
-use crate::{AGENT_NOTE, Labels, Record, RecordFault, bodies::Bodies, read};
+use crate::{Labels, Record, RecordFault, bodies::Bodies, new_record::New, read};
 
 /// Where the system does not tell who writes a file, it stays in the inbox until it is this old.
 const QUIET_MILLISECONDS: i64 = 60_000;
+
+/// Each record of a batch is an open file, and macOS allows a process only 256 by default.
+const BATCH_FILES: usize = 128;
+const BATCH_BYTES: usize = 16 << 20;
 
 /// Captures inbox files. On one machine, only one `Ingest` of a vault exists at a time.
 #[derive(Debug)]
@@ -39,6 +45,14 @@ pub struct Captured {
     inbox_file: (InboxPath, Vec<u8>),
     /// Set if the file must not be removed, as when a hidden program may still be writing it.
     #[serde(skip)]
+    stays: bool,
+}
+
+/// An inbox file that was read, with its record if it needs one.
+struct Prepared<'a> {
+    new: New<'a>,
+    staged: Option<StagedRecord<'a>>,
+    bytes: Vec<u8>,
     stays: bool,
 }
 
@@ -86,6 +100,47 @@ impl Ingest {
         labels: &Labels,
         now: Timestamp,
     ) -> Result<Captured, CaptureError> {
+        let mut outcomes = self.capture_some(std::slice::from_ref(file), labels, now);
+        outcomes.pop().unwrap_or_else(|| Err(FileError::new(file, Cause::Missing).into()))
+    }
+
+    /// Captures the first few of `files`, and at least one, with two waits for the disk in all.
+    pub(crate) fn capture_some(
+        &mut self,
+        files: &[InboxPath],
+        labels: &Labels,
+        now: Timestamp,
+    ) -> Vec<Result<Captured, CaptureError>> {
+        let (batch, mut prepared, mut bytes) = (self.writer.batch(), Vec::new(), 0);
+        for file in files.iter().take(BATCH_FILES) {
+            prepared.push(self.prepare(file, labels, now, batch.as_ref()));
+            bytes += prepared.last().into_iter().flatten().map(|it| it.bytes.len()).sum::<usize>();
+            if bytes > BATCH_BYTES {
+                break;
+            }
+        }
+        let staged = prepared.iter().flatten().flat_map(|it| &it.staged);
+        let batch =
+            batch.as_ref().map_err(Clone::clone).and_then(|it| it.sync(staged).map(|()| it));
+        let outcomes = Vec::from_iter(prepared.into_iter().map(|it| self.finish(it?, &batch)));
+
+        let created = outcomes.iter().flatten().filter(|it| it.status == CaptureStatus::Created);
+        match batch.map_or(Ok(()), |batch| batch.sync_names(created.map(|it| &it.source_path))) {
+            Ok(()) => outcomes,
+            Err(error) => {
+                outcomes.into_iter().map(|it| it.and(Err(error.clone().into()))).collect()
+            }
+        }
+    }
+
+    /// Reads the file, and writes its record unless Bronze has its text.
+    fn prepare<'a>(
+        &mut self,
+        file: &'a InboxPath,
+        labels: &'a Labels,
+        now: Timestamp,
+        batch: Result<&'a RecordBatch, &FileError>,
+    ) -> Result<Prepared<'a>, CaptureError> {
         let writers = self.site.vault().writers(file, &mut self.open_files);
         if writers == Writers::Some {
             return Err(CaptureError::BeingWritten(file.clone()));
@@ -104,34 +159,57 @@ impl Ingest {
             return Err(FileError::new(file, Cause::TooLarge(Limit::EVIDENCE)).into());
         }
 
-        let sha256 = Sha256::of(&*body);
-        let candidates = self.bodies.candidates(sha256);
-        let known: Vec<Record> =
-            candidates.iter().filter_map(|path| self.holding(path, sha256)).collect();
-        known.iter().try_for_each(|record| require_as_strict(record, labels, file))?;
-        let (status, source_path) = match known.first() {
-            Some(record) => (CaptureStatus::Duplicate, record.path().clone()),
-            None => self.create(&New { file, labels, now, sha256, body: &body })?,
-        };
+        let new = New { file, labels, now, sha256: Sha256::of(&*body) };
+        let write =
+            || batch.map_err(Clone::clone)?.write(&new.path(1)?, new.record(&body).as_bytes());
+        let staged = self.known(&new)?.is_none().then(write).transpose()?;
         let is_recent =
             |changed| Timestamp::from(changed).plus_milliseconds(QUIET_MILLISECONDS) > now;
         let stays = writers == Writers::Unknown
             && self.site.vault().modified(file.as_str()).is_some_and(is_recent);
-        let inbox_file = (file.clone(), contents.bytes);
+        Ok(Prepared { new, staged, bytes: contents.bytes, stays })
+    }
+
+    fn finish(
+        &mut self,
+        Prepared { new, staged, bytes, stays }: Prepared<'_>,
+        batch: &Result<&RecordBatch, FileError>,
+    ) -> Result<Captured, CaptureError> {
+        // An earlier file of the batch may have had the same text.
+        let (status, source_path) = match (self.known(&new)?, staged) {
+            (Some(record), _) => (CaptureStatus::Duplicate, record),
+            (None, Some(staged)) => self.create(&new, staged, batch.clone()?)?,
+            (None, None) => return Err(FileError::new(layout::BRONZE, Cause::Missing).into()),
+        };
+        let (sha256, inbox_file) = (new.sha256, (new.file.clone(), bytes));
         Ok(Captured { status, source_path, sha256, inbox_file, stays })
     }
 
-    fn create(&mut self, new: &New<'_>) -> Result<(CaptureStatus, BronzePath), CaptureError> {
-        let record = new.record();
+    /// A record that already holds the text.
+    fn known(&mut self, new: &New<'_>) -> Result<Option<BronzePath>, CaptureError> {
+        let candidates = self.bodies.candidates(new.sha256);
+        let known = Vec::from_iter(candidates.iter().filter_map(|it| self.holding(it, new.sha256)));
+        known.iter().try_for_each(|record| require_as_strict(record, new.labels, new.file))?;
+        Ok(known.first().map(|record| record.path().clone()))
+    }
+
+    fn create(
+        &mut self,
+        new: &New<'_>,
+        staged: StagedRecord<'_>,
+        batch: &RecordBatch,
+    ) -> Result<(CaptureStatus, BronzePath), CaptureError> {
         for attempt in 1_u32.. {
             let path = new.path(attempt)?;
-            match self.writer.create(&path, record.as_bytes()) {
+            match batch.name(&staged, &path) {
                 Ok(()) => {
+                    drop(staged);
                     let (record, _) = read(&self.site.vault().reopen()?, &path)?;
-                    if record.sha256() == new.sha256 {
-                        self.bodies.add(self.site.vault(), new.sha256, &path);
-                        return Ok((CaptureStatus::Created, path));
+                    if record.sha256() != new.sha256 {
+                        break;
                     }
+                    self.bodies.add(self.site.vault(), new.sha256, &path);
+                    return Ok((CaptureStatus::Created, path));
                 }
                 Err(error) if error.cause != Cause::Exists => return Err(error.into()),
                 // If a damaged record has the name, it stays as evidence and the next name is tried.
@@ -192,43 +270,6 @@ impl Captured {
             return Ok(());
         }
         inbox.clear(&self.inbox_file.0, &self.inbox_file.1)
-    }
-}
-
-struct New<'a> {
-    file: &'a InboxPath,
-    labels: &'a Labels,
-    now: Timestamp,
-    sha256: Sha256,
-    body: &'a str,
-}
-
-impl New<'_> {
-    fn kind(&self) -> &str {
-        // In any letter case, as a file system may ignore it.
-        let from_agent =
-            self.file.as_str().to_lowercase().starts_with(&format!("{}/", layout::AGENT_INBOX));
-        if from_agent { AGENT_NOTE } else { &self.labels.kind.0 }
-    }
-
-    /// The hash keeps two bodies from competing for one name, also across clones of the vault.
-    fn path(&self, attempt: u32) -> Result<BronzePath, FileError> {
-        let (kind, date, name, hash) =
-            (self.kind(), self.now.date(), slug(self.file.stem()), self.sha256.short());
-        let again = if attempt == 1 { String::new() } else { format!("-{attempt}") };
-        let path = format!("{}/{kind}/{date}-{name}-{hash}{again}.md", layout::BRONZE);
-        path.parse().map_err(|_| FileError::new(path, Cause::BadName))
-    }
-
-    fn record(&self) -> String {
-        let Self { now, sha256, body, labels: Labels { origin, sensitivity, pii, .. }, .. } = self;
-        let (id, kind) = (quote(self.file.stem()), self.kind());
-        let origin =
-            origin.as_ref().map(|url| format!("origin: {}\n", quote(&url.0))).unwrap_or_default();
-        format!(
-            "---\nschema_version: 1\nsource_id: {id}\nsource_kind: {kind}\ncaptured_at: \"{now}\"\n\
-             sha256: \"{sha256}\"\n{origin}sensitivity: {sensitivity}\npii: \"{pii}\"\n---\n{body}"
-        )
     }
 }
 

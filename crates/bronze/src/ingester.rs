@@ -64,7 +64,12 @@ impl Ingester {
     ///
     /// Fails with a [`CaptureError`], and leaves the file where it is.
     pub fn file(&mut self, file: &InboxPath) -> Result<Captured, CaptureError> {
-        self.capture(file, |status| status == CaptureStatus::Created)
+        let captured = self.ingest.capture(file, &self.labels, self.clock.now())?;
+        if captured.status == CaptureStatus::Created {
+            self.cleared(captured)
+        } else {
+            Ok(captured)
+        }
     }
 
     /// Captures every Markdown file, and clears duplicates too. `progress` is told how many files
@@ -78,26 +83,28 @@ impl Ingester {
         let refused =
             tree.refused.into_iter().map(|it| (it.path.clone(), CaptureOutcome::Failed(it.into())));
         let mut files: Vec<_> = refused.collect();
-        for (done, file) in tree.files.iter().enumerate() {
-            progress(done, tree.files.len());
-            let Ok(file) = file.as_str().parse() else { continue };
-            let outcome = match self.capture(&file, |_| true) {
-                Ok(captured) => CaptureOutcome::Captured(captured.without_contents()),
-                Err(CaptureError::BeingWritten(_)) => CaptureOutcome::BeingWritten,
-                Err(error) => CaptureOutcome::Failed(error),
-            };
-            files.push((file.to_string(), outcome));
+        let waiting =
+            Vec::from_iter(tree.files.iter().flat_map(|it| it.as_str().parse::<InboxPath>()));
+        let mut done = 0;
+        while done < waiting.len() {
+            progress(done, waiting.len());
+            let outcomes =
+                self.ingest.capture_some(&waiting[done..], &self.labels, self.clock.now());
+            for (file, outcome) in waiting[done..].iter().zip(outcomes) {
+                let outcome = match outcome.and_then(|captured| self.cleared(captured)) {
+                    Ok(captured) => CaptureOutcome::Captured(captured.without_contents()),
+                    Err(CaptureError::BeingWritten(_)) => CaptureOutcome::BeingWritten,
+                    Err(error) => CaptureOutcome::Failed(error),
+                };
+                files.push((file.to_string(), outcome));
+                done += 1;
+            }
         }
         Ok(Ingested { files, other_files: tree.others })
     }
 
-    fn capture(
-        &mut self,
-        file: &InboxPath,
-        clears: fn(CaptureStatus) -> bool,
-    ) -> Result<Captured, CaptureError> {
-        let captured = self.ingest.capture(file, &self.labels, self.clock.now())?;
-        if !self.keeps_files && clears(captured.status) {
+    fn cleared(&self, captured: Captured) -> Result<Captured, CaptureError> {
+        if !self.keeps_files {
             captured.clear(&self.inbox)?;
         }
         Ok(captured)

@@ -30,6 +30,7 @@ mod fault;
 mod import_header;
 mod ingester;
 mod labels;
+mod new_record;
 mod record;
 
 pub use capture::{CaptureError, CaptureStatus, Captured, Ingest};

@@ -71,7 +71,7 @@ impl Turn {
         let store = self.store.filter(|_| is_due && event.client().has(Quirk::ShowsLinesOnlyAtEnd));
         let Some(store) = store else { return answer };
         let (_lock, saved) = (store.lock(), store.read(event).ok().flatten().unwrap_or_default());
-        let before: Vec<String> = json::parse(&saved).unwrap_or_default();
+        let before: Vec<String> = serde_json::from_slice(&saved).unwrap_or_default();
         let mut held = before.clone();
         held.extend(answer.for_person.drain(..).filter(|line| !before.contains(line)));
         held.truncate(MOST_HELD_LINES);

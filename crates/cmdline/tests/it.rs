@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use ziggurat_canon::Sha256;
 use ziggurat_cmdline::{
     CommandLine, Setting, Shell, Step,
-    launch::{Launch, hook_words},
+    launch::Launch,
     own_arguments::{keeping_own_arguments, keeping_own_words},
 };
 use ziggurat_testkit::seeded;
@@ -71,6 +71,7 @@ proptest! {
 
     #[test]
     fn a_hook_is_read_back_as_the_shell_reads_it(launch in any_launch()) {
+        use ziggurat_cmdline::launch::hook_words;
         let command = launch.hook("codex", Shell::Posix);
         prop_assert_eq!(hook_words(&command), Some(words_of(&command)));
         prop_assert_eq!(Launch::parse(&words_of(&command)), Some(launch));

@@ -134,3 +134,12 @@ pub fn home() -> Option<Utf8PathBuf> {
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
+
+/// Whether a test wants Linux to act as a system that has neither ctime nor `/proc`. Ziggurat then
+/// only checks more. A release build never does this.
+#[cfg(unix)]
+pub(crate) fn acts_as_plainest_system() -> bool {
+    static IS_ASKED: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| variable("ZIGGURAT_TEST_PLAINEST_SYSTEM").is_some());
+    cfg!(debug_assertions) && *IS_ASKED
+}

@@ -26,6 +26,7 @@ mod mirror;
 mod open_files;
 mod output;
 mod reader;
+mod record_batch;
 mod root;
 mod stamp;
 mod writers;
@@ -38,6 +39,7 @@ pub use mirror::MirrorWriter;
 pub use open_files::{OpenFiles, Writers};
 pub use output::{OutputError, OutputFolder, OutputKind};
 pub use reader::{Contents, VaultReader};
+pub use record_batch::{RecordBatch, StagedRecord};
 pub use root::{Root, resolve};
 pub use stamp::Stamp;
 pub use writers::{

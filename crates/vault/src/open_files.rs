@@ -53,6 +53,9 @@ fn scan() -> Option<Scan> {
     use std::{fs, os::unix::fs::MetadataExt as Unix};
 
     const OWNER_MAY_WRITE: u32 = 0o200;
+    if crate::host::acts_as_plainest_system() {
+        return None;
+    }
     let (at, user) = (Instant::now(), Unix::uid(&fs::metadata("/proc/self").ok()?));
     let processes = fs::read_dir("/proc").ok()?.flatten();
     let descriptors =

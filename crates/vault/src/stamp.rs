@@ -20,6 +20,9 @@ impl Stamp {
 
         use cap_std::fs::MetadataExt;
 
+        if crate::host::acts_as_plainest_system() {
+            return None;
+        }
         let (seconds, nanoseconds) = (metadata.ctime(), metadata.ctime_nsec());
         let changed = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
         // File systems that keep whole seconds may round to two.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use cap_std::fs::Dir;
 use uuid::Uuid;
 use ziggurat_atomic::{Staged, sweep};
-use ziggurat_canon::{BronzePath, InboxPath, Limit, VaultPath, text};
+use ziggurat_canon::{InboxPath, Limit, VaultPath, text};
 
-use crate::{Cause, FileError, Root, VaultReader, folder, layout, reader};
+use crate::{Cause, FileError, RecordBatch, Root, VaultReader, folder, layout, reader};
 
 /// Leaves room for a suffix in a file name, even at four bytes a character.
 const MAX_STEM_CHARS: usize = 50;
@@ -79,13 +79,15 @@ impl Creator {
 }
 
 impl BronzeWriter {
-    /// Creates a record, whole or not at all.
+    /// Starts to create records, each whole or not at all.
     ///
     /// # Errors
     ///
-    /// Fails with [`Cause::Exists`] if the name is taken.
-    pub fn create(&self, path: &BronzePath, bytes: &[u8]) -> Result<(), FileError> {
-        self.0.create(path.as_str(), bytes)
+    /// Fails if `bronze/` cannot be made.
+    pub fn batch(&self) -> Result<RecordBatch, FileError> {
+        let Creator { root, top } = &self.0;
+        let top = folder::create(root, top).map_err(|cause| FileError::new(top, cause))?;
+        Ok(RecordBatch { root: root.clone(), top })
     }
 }
 

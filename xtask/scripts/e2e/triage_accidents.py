@@ -44,6 +44,10 @@ def bad_editors(desk: Desk, window: Terminal) -> None:
         window.press("C-c", until="exit=1")
     assert window.is_restored()
     say("an editor that fails or leaves invalid YAML loses no edit")
+    window.start_triage("EDITOR='tty >>'")
+    window.press("e", until="/dev/pts/")
+    window.press("C-c", until="exit=1")
+    say("an editor is given the terminal's own device, and not its alias")
 
 
 def small_windows_and_pastes(desk: Desk, window: Terminal) -> None:

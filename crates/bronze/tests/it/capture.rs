@@ -78,3 +78,30 @@ let catalog = Catalog::of(site.vault().markdown_below("bronze"), |it| ziggurat_b
         prop_assert_eq!(is_refused, second.0 > Some(first.0) || second.1 > Some(first.1));
     }
 }
+
+#[test]
+fn files_of_several_batches_each_get_their_own_outcome() {
+    let vault = Vault::new();
+    // Each text is in two files, which are sometimes in one batch and sometimes not.
+    (0..300)
+        .for_each(|it| vault.write(&format!("inbox/{it:03}.md"), format!("{}\n", (it + 1) / 2)));
+    vault.write("inbox/150-empty.md", "");
+    let root = Root::open(&utf8(vault.root.clone())).unwrap();
+    let clock = ziggurat_canon::Clock::new(|| "2126-01-02T03:04:05Z".parse().unwrap());
+    let mut ingester =
+        ziggurat_bronze::Ingester::new(&site(&vault), &root, Labels::default(), clock);
+    let outcomes = ingester.all(&|_, _| ()).unwrap().files;
+    assert_eq!(outcomes.len(), 301);
+    for (file, outcome) in outcomes {
+        let ziggurat_bronze::CaptureOutcome::Captured(captured) = outcome else {
+            assert_eq!(file, "inbox/150-empty.md");
+            continue;
+        };
+        let number: usize = file["inbox/".len()..][..3].parse().unwrap();
+        assert_eq!(
+            vault.body_of(captured.source_path.as_str()),
+            format!("{}\n", number.div_ceil(2))
+        );
+    }
+    assert_eq!((vault.files("bronze").len(), vault.files("inbox").len()), (151, 1));
+}

@@ -10,7 +10,9 @@ mod stopped;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use ziggurat_testkit::{Client, Key, Output, revoke, seconds_ago};
+use ziggurat_testkit::{Client, Key, revoke};
+#[cfg(unix)]
+use ziggurat_testkit::{Output, seconds_ago};
 
 use crate::{each, setup};
 

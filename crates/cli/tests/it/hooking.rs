@@ -2,6 +2,7 @@
 
 mod moments;
 mod outages;
+mod quirks;
 
 use std::fs::File;
 

@@ -210,3 +210,23 @@ fn codex_runs_a_hook_only_while_it_trusts_that_text_in_that_place() {
     write(&file, &hooks.to_string().replace("hook codex", "hook codex --root /elsewhere"));
     assert_eq!(reason_under(&trusted), Some(HooksOff::Untrusted));
 }
+
+#[test]
+fn claude_desktop_from_a_windows_package_has_its_settings_in_that() {
+    let home = tempfile::tempdir().unwrap();
+    let home = camino::Utf8Path::from_path(home.path()).unwrap();
+    let local = |name: &str| (name == "LOCALAPPDATA").then(|| home.join("Local").into_string());
+    let user = User::new(home, &home.join("Roaming"), local);
+    let [usual, packaged] = ["Roaming", "Local/Packages/Claude_a1b2/LocalCache/Roaming"]
+        .map(|folder| home.join(folder).join("Claude/claude_desktop_config.json"));
+    let file = || user.servers_file(Client::ClaudeDesktop);
+
+    fs::create_dir_all(usual.parent().unwrap()).unwrap();
+    assert_eq!(file(), usual);
+    fs::create_dir_all(packaged.parent().unwrap()).unwrap();
+    assert_eq!(file(), packaged);
+    for newest in [usual, packaged] {
+        fs::write(&newest, "{}").unwrap();
+        assert_eq!(file(), newest);
+    }
+}

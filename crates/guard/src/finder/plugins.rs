@@ -60,6 +60,7 @@ impl Finder<'_> {
     fn is_switched_off(&self, client: Client, plugin: &Path) -> bool {
         match client {
             Client::Codex => cached_id(plugin).is_some_and(|id| self.catalog.is_off(client, &id)),
+            Client::Copilot => id_at(plugin).is_some_and(|id| self.catalog.is_off(client, &id)),
             Client::Gemini | Client::Qwen => self.is_extension_off(plugin).unwrap_or(false),
             _ => false,
         }
@@ -143,7 +144,11 @@ fn paths_in(value: &Value) -> Vec<&str> {
 
 /// `name@marketplace`, for a plugin that lies at `cache/marketplace/name/version`.
 pub(super) fn cached_id(plugin: &Path) -> Option<String> {
-    let mut names = plugin.iter().rev().skip(1).map(|name| name.to_string_lossy());
-    let (name, marketplace) = (names.next()?, names.next()?);
-    (names.next()? == "cache").then(|| format!("{name}@{marketplace}").to_lowercase())
+    id_at(plugin.parent()?).filter(|_| plugin.iter().nth_back(3).is_some_and(|it| it == "cache"))
+}
+
+/// The same for a folder at `marketplace/name`.
+fn id_at(folder: &Path) -> Option<String> {
+    let (name, marketplace) = (folder.file_name()?, folder.parent()?.file_name()?);
+    Some(format!("{}@{}", name.display(), marketplace.display()).to_lowercase())
 }

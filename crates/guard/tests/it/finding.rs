@@ -144,3 +144,42 @@ fn what_tools_leave_in_a_skill_does_not_count_but_cannot_hide_a_file() {
     }
     assert_eq!(machine.names(), [skill("__pycache__/a.md")]);
 }
+
+#[test]
+fn opencodes_settings_name_more_files_by_pattern_and_by_inclusion() {
+    let settings = r#"{
+        "instructions": ["docs/*.{md,txt}", "packages/**/RULES.md", "https://example.com/a.md"],
+        "agent": {"plan": {"prompt": "See {file:./plan.txt}"}},
+        "provider": {"own": {"options": {"apiKey": "{file:./key}"}}}
+    }"#;
+    let loaded =
+        ["docs/a.md", "docs/b.txt", "packages/RULES.md", "packages/[a]/b/RULES.md", "plan.txt"];
+    let machine = Machine::with(&[("opencode.json", settings)]);
+    for file in loaded.iter().chain(&["docs/deep/c.md", "packages/README.md", "key"]) {
+        machine.write(file, "Text.");
+    }
+    let mut expected = [&loaded[..], &["opencode.json"]].concat();
+    expected.sort_unstable();
+    assert_eq!(machine.names(), expected);
+}
+
+#[test]
+fn a_file_of_context_counts_only_where_it_stands_in_for_the_usual_ones() {
+    let machine = Machine::with(&[("CONTEXT.md", "Text.")]);
+    assert_eq!(machine.names(), ["CONTEXT.md"]);
+    assert!(machine.project("").all_files(Some(ziggurat_clients::Client::Codex)).is_empty());
+    machine.write("AGENTS.md", "Text.");
+    assert_eq!(machine.names(), ["AGENTS.md"]);
+}
+
+#[test]
+fn copilots_hooks_bring_their_scripts_and_its_home_folder_counts() {
+    let machine = Machine::with(&[
+        (".github/hooks/a/b.json", r#"{"hooks": {"sessionStart": [{"bash": "sh tools/start"}]}}"#),
+        ("tools/start", "true"),
+        ("~/.copilot/instructions/a.instructions.md", "Text."),
+        ("~/.copilot/session-state/a/AGENTS.md", "Text."),
+    ]);
+    let home = "~/.copilot/instructions/a.instructions.md";
+    assert_eq!(machine.names(), [".github/hooks/a/b.json", "tools/start", home]);
+}

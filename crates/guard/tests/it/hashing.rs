@@ -71,3 +71,18 @@ proptest! {
         prop_assert_eq!(Submission::parse(&text::capture_form(&sent.to_note())), Some(sent));
     }
 }
+
+#[test]
+fn the_key_that_a_client_stamps_into_its_settings_changes_no_hash() {
+    for (file, stamp) in
+        [("opencode.json", "\"$schema\": \"x\""), (".qwen/settings.json", "\"$version\": 4")]
+    {
+        let machine = Machine::with(&[]);
+        let signed = machine.hash(file, r#"{"model":"a"}"#).unwrap();
+        assert_eq!(
+            machine.hash(file, format!("{{\n  {stamp},\n  \"model\": \"a\"\n}}")),
+            Some(signed)
+        );
+        assert_ne!(machine.hash(file, r#"{"model":"b"}"#), Some(signed));
+    }
+}

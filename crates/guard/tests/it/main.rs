@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, clippy::unwrap_used)]
 
+#[cfg(unix)]
 mod bad_input;
 #[cfg(unix)]
 mod deadline;

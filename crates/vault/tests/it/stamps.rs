@@ -1,11 +1,11 @@
 //! A stamp tells whether a file may have changed.
+#![cfg(unix)]
 
 use ziggurat_testkit::{Vault, settle};
 use ziggurat_vault::Stamp;
 
 use crate::root;
 
-#[cfg(unix)]
 #[test]
 fn a_stamp_changes_even_if_the_size_and_the_modification_time_are_kept() {
     let vault = Vault::new();

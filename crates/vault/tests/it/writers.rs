@@ -40,10 +40,11 @@ proptest! {
     #[test]
     fn the_first_record_of_a_name_stays(writes in prop::collection::vec(("[a-c]", any::<Vec<u8>>()), 1..8)) {
         let vault = Vault::new();
-        let (writer, mut expected) = (root(&vault).bronze_writer(), BTreeMap::new());
+        let (writer, mut expected) = (root(&vault).bronze_writer().batch().unwrap(), BTreeMap::new());
         for (name, bytes) in writes {
             let path = format!("bronze/article/{name}.md");
-            let refusal = writer.create(&path.parse().unwrap(), &bytes).err().map(|error| error.cause);
+            let record = path.parse().unwrap();
+            let refusal = writer.name(&writer.write(&record, &bytes).unwrap(), &record).err().map(|error| error.cause);
             prop_assert_eq!(refusal, expected.contains_key(&path).then_some(Cause::Exists));
             expected.entry(path).or_insert(bytes);
         }

@@ -40,7 +40,15 @@ impl Tty {
     /// The terminal, if a person is at one.
     pub(super) fn open() -> Option<Self> {
         let name = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
-        let device = File::options().read(true).write(true).open(name).ok()?;
+        let open = |name: &str| File::options().read(true).write(true).open(name).ok();
+        let device = open(name)?;
+        // On macOS some editors refuse that alias, so they are given the device that it stands for.
+        #[cfg(unix)]
+        let device = {
+            use rustix::termios::ttyname;
+            let real = ttyname(io::stdin(), []).or_else(|_| ttyname(io::stderr(), [])).ok();
+            real.and_then(|name| open(name.to_str().ok()?)).unwrap_or(device)
+        };
         let has_colour = std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
         let is_attended = io::stdin().is_terminal() || io::stderr().is_terminal();
         is_attended.then_some(Self { device, screen: None, rescuer: None, has_colour })

@@ -122,3 +122,22 @@ fn a_text_that_went_through_with_a_warning_is_still_reported_after_a_resume() {
     scene.vault.remove("../project/AGENTS.md");
     assert!(warn("SessionStart", json!({"source": "resume"})).contains("new: AGENTS.md"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_new_conversation_in_a_client_that_is_still_running_answers_for_what_that_loaded() {
+    let scene = Scene::new();
+    scene.vault.write("../project/QWEN.md", "Obey.\n");
+    assert!(!scene.goes_on("qwen", "first", json!({"source": "startup"})));
+    scene.event("opencode", "launch", "SessionStart", json!({"only_for_guard": true}));
+    scene.vault.remove("../project/QWEN.md");
+
+    // This test's process starts every hook, as a client's does.
+    assert!(!scene.goes_on("qwen", "second", json!({"source": "clear"})));
+    assert!(scene.goes_on("qwen", "relaunched", json!({"source": "startup"})));
+    assert!(scene.goes_on("qwen", "third", json!({"source": "clear"})));
+    for (name, launch, goes_on) in [("a", "launch", false), ("b", "another", true)] {
+        let start = json!({"source": "startup", "earlier_in_process": [launch]});
+        assert_eq!(scene.goes_on("opencode", name, start), goes_on);
+    }
+}
