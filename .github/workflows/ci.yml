@@ -52,6 +52,7 @@ jobs:
       - run: cargo fetch --locked
       - run: cargo xtask e2e
       - run: cargo xtask e2e install
+      - run: cargo xtask cross
 
   deny:
     runs-on: ubuntu-latest

@@ -29,7 +29,21 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo +stable test --locked --workspace
-      - run: cargo +stable build --locked --release --package ziggurat-cli
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      # This builds the command too. maturin tags a Linux wheel with the glibc that it needs.
+      - name: Build the wheel, and try it in a new environment
+        env:
+          RUSTUP_TOOLCHAIN: stable
+          MATURIN_PEP517_ARGS: --compatibility pypi
+        run: |
+          python -m pip wheel --no-deps --wheel-dir dist .
+          python -m venv "$RUNNER_TEMP/trial"
+          source "$RUNNER_TEMP"/trial/*/activate
+          python -m pip install --no-index dist/*.whl
+          ziggurat --version
+          python -c 'import ziggurat._command as command; assert command.find()'
       - name: Pack the binary, its completions, its manual and the licence of each dependency
         env:
           BINARY: target/release/ziggurat${{ matrix.suffix }}
@@ -65,7 +79,7 @@ jobs:
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
-      - run: sha256sum ziggurat-* > SHA256SUMS
+      - run: sha256sum ziggurat* > SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
         env:
           GH_REPO: ${{ github.repository }}

@@ -7,6 +7,7 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "tasks narrate")]
 
 mod bench;
+mod cross;
 mod e2e;
 mod garden;
 mod tidy;
@@ -23,6 +24,8 @@ enum Task {
     Garden(garden::Args),
     /// Check the direction of dependencies, and who may sign or reach files
     Tidy,
+    /// Run clippy for macOS and Windows, installing what that needs
+    Cross,
     /// Test with outside clients, servers and data, installing what that needs
     E2e(e2e::Args),
     /// Measure speed, memory and search quality on release builds
@@ -33,6 +36,7 @@ fn main() -> ExitCode {
     let run = || match Task::parse() {
         Task::Garden(args) => garden::run(&args),
         Task::Tidy => tidy::run(),
+        Task::Cross => cross::run(),
         Task::E2e(args) => e2e::run(&args),
         Task::Bench(args) => bench::run(&args),
     };

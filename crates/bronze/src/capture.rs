@@ -166,6 +166,7 @@ impl Ingest {
         let is_recent =
             |changed| Timestamp::from(changed).plus_milliseconds(QUIET_MILLISECONDS) > now;
         let stays = writers == Writers::Unknown
+            && !layout::OWN_INBOXES.contains(&file.folder_and_name().0)
             && self.site.vault().modified(file.as_str()).is_some_and(is_recent);
         Ok(Prepared { new, staged, bytes: contents.bytes, stays })
     }

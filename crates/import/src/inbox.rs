@@ -122,7 +122,7 @@ impl Inbox {
         let ending = Sha256::of([u8::from(part == parts)]);
         let hashes = [mark.identity, mark.text_sha256, ending].into_iter();
         let version = Sha256::of_parts(hashes.chain(projects.iter().map(Sha256::of))).short();
-        let path = format!("{}/import/{}-{version}.md", layout::INBOX, slug(name));
+        let path = format!("{}/{}-{version}.md", layout::IMPORT_INBOX, slug(name));
         let path: InboxPath = path.parse().map_err(|_| FileError::new(&path, Cause::BadName))?;
         if is_same && !shrank || self.site.vault().size(&path).is_some() {
             return Ok(Delivery::Unchanged);

@@ -67,3 +67,8 @@ pub fn settle() {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// Whether the product can tell by a file's times that it has not changed.
+pub fn has_stamps() -> bool {
+    cfg!(unix) && std::env::var_os("ZIGGURAT_TEST_PLAINEST_SYSTEM").is_none()
+}

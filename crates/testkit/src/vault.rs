@@ -172,7 +172,12 @@ impl Vault {
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
         let file = self.root.join(path);
         fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(file, bytes).unwrap();
+        fs::write(&file, bytes).unwrap();
+        // Without /proc, a file of the inbox is taken for finished only once it has lain there a while.
+        if path.starts_with("inbox/") {
+            let earlier = std::time::SystemTime::now() - std::time::Duration::from_secs(120);
+            fs::File::options().write(true).open(file).unwrap().set_modified(earlier).unwrap();
+        }
     }
 
     /// Replaces text in a file, in place, and puts its modification time back.

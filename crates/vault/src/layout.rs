@@ -6,6 +6,10 @@ pub const INBOX: &str = "inbox";
 pub const AGENT_INBOX: &str = "inbox/agent";
 /// Instruction files that wait to be captured.
 pub const FILES_INBOX: &str = "inbox/files";
+/// Where imports wait.
+pub const IMPORT_INBOX: &str = "inbox/import";
+/// The folders of the inbox that Ziggurat fills, with files that are whole from the start.
+pub const OWN_INBOXES: [&str; 3] = [AGENT_INBOX, FILES_INBOX, IMPORT_INBOX];
 /// Evidence.
 pub const BRONZE: &str = "bronze";
 /// Pages, written by people.

@@ -63,7 +63,12 @@ EXPECTED = {
         "~/.copilot/skills/NAME/SKILL.md",
     },
     "opencode": {"AGENTS.md", "sub/AGENTS.md", "../rules/deep/by-pattern.md", "docs/included.md"},
-    "qwen": {"QWEN.md", "docs/imported.md", "~/.qwen/memories/MEMORY.md", "~/.qwen/extensions/a/QWEN.md"},
+    "qwen": {
+        "QWEN.md",
+        "docs/imported.md",
+        "~/.qwen/memories/MEMORY.md",
+        "~/.qwen/extensions/a/QWEN.md",
+    },
 }
 IMPORTING = ("CLAUDE.md", "GEMINI.md", "QWEN.md")
 PLACES = (*(folder + file for folder in FOLDERS for file in FILES), *OTHERS)

@@ -1,9 +1,10 @@
-"""The two ways to get a binary with no checkout each take a note through to a served page."""
+"""The three ways to get a binary with no checkout each take a note through to a served page."""
 
 import asyncio
 import json
 import os
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
@@ -24,8 +25,24 @@ def from_git(home: Path, clone: Path, target: Path) -> Path:
     return home / "installed/bin/ziggurat"
 
 
+def with_pip(home: Path, clone: Path, target: Path) -> Path:
+    run(sys.executable, "-m", "venv", home / "environment")
+    programs = home / "environment/bin"
+    debug = {"MATURIN_PEP517_ARGS": "--profile dev", "CARGO_TARGET_DIR": str(target)}
+    run(programs / "pip", "install", f"git+{clone.as_uri()}", cwd=home, env=debug)
+    run(programs / "python", "-c", "from ziggurat import Vault", cwd=home)
+    return programs / "ziggurat"
+
+
 def from_archives(home: Path, clone: Path, target: Path) -> Path:
-    unshipped = ("--exclude", "xtask", "--exclude", "ziggurat-testkit")
+    unshipped = (
+        "--exclude",
+        "xtask",
+        "--exclude",
+        "ziggurat-testkit",
+        "--exclude",
+        "ziggurat-python",
+    )
     options = ("--locked", "--no-verify", "--target-dir", target)
     run(CARGO, "package", "--workspace", *unshipped, *options, cwd=clone)
     for archive in target.glob("package/*.crate"):
@@ -63,7 +80,8 @@ def main() -> None:
             if (compiled / folder).is_dir():
                 others = shutil.ignore_patterns("*ziggurat*", "it-*", "xtask-*")
                 shutil.copytree(compiled / folder, home / "target/debug" / folder, ignore=others)
-        for name, make in (("cargo install --git", from_git), ("cargo package", from_archives)):
+        ways = {"cargo install --git": from_git, "pip install git+": with_pip}
+        for name, make in (ways | {"cargo package": from_archives}).items():
             binary = make(home, home / "clone", home / "target")
             asyncio.run(note_to_page(Vault.create(home / make.__name__, binary)))
             say(f"the last commit, through {name}, takes a note to a served page")

@@ -25,12 +25,13 @@ pub(crate) fn python(requirements: &Path) -> Result<PathBuf> {
     Ok(folder.join(interpreter))
 }
 
-/// The folder of programs of a conda-forge package.
-pub(crate) fn conda(name: &str, package: &str) -> Result<PathBuf> {
-    let folder = once(name, package, |folder| {
+/// The folder of programs of some conda-forge packages, which are separated by spaces.
+pub(crate) fn conda(name: &str, packages: &str) -> Result<PathBuf> {
+    let folder = once(name, packages, |folder| {
         let _lock = lock("micromamba")?;
-        let create = ["create", "--yes", "--quiet", "--channel", "conda-forge", package];
-        output(Command::new("micromamba").args(create).arg("--prefix").arg(folder))
+        let create = ["create", "--yes", "--quiet", "--channel", "conda-forge"];
+        let mut micromamba = Command::new("micromamba");
+        output(micromamba.args(create).args(packages.split(' ')).arg("--prefix").arg(folder))
     })?;
     Ok(folder.join("bin"))
 }

@@ -18,7 +18,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-pub(crate) use self::install::python;
+pub(crate) use self::install::{conda, python};
 use self::{check::Check, tool::Tool};
 use crate::workspace;
 

@@ -137,3 +137,15 @@ fn a_path_may_be_typed_from_the_vault_from_here_or_in_full() {
     }
     assert_eq!(vault.files("bronze").len(), 1);
 }
+
+#[test]
+fn where_writers_cannot_be_seen_only_a_new_file_of_a_persons_own_stays() {
+    let (vault, ziggurat) = setup();
+    ziggurat.json(&["note", "The gate is locked at dusk."]);
+    vault.write("inbox/old.md", "Old.\n");
+    std::fs::write(vault.root.join("inbox/new.md"), "New, and perhaps not all.\n").unwrap();
+    let mut ingest = ziggurat.command(&["ingest", "--all"]);
+    ziggurat_testkit::Output::of(ingest.env("ZIGGURAT_TEST_PLAINEST_SYSTEM", "1")).ok();
+    assert_eq!(Vec::from_iter(vault.files("inbox").into_keys()), ["inbox/new.md"]);
+    assert_eq!(vault.files("bronze").len(), 3);
+}

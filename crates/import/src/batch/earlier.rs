@@ -42,7 +42,7 @@ impl Earlier {
         for mark in inbox.catalog.records().iter().filter_map(Record::import) {
             known.entry(mark.document).and_modify(|it| _ = it.texts.insert(mark.text_sha256));
         }
-        for path in vault.markdown_below(&format!("{}/import", layout::INBOX)).files {
+        for path in vault.markdown_below(layout::IMPORT_INBOX).files {
             let Ok(file) = vault.read(&path, IMPORTED) else { continue };
             let body = text::markdown(&file.bytes).ok();
             let Some(waiting) = body.and_then(|body| Known::of(&body, true)) else { continue };

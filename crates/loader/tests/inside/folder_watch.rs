@@ -1,4 +1,5 @@
 //! A watch always agrees with the folder, however its files were changed.
+#![cfg(unix)]
 #![allow(clippy::disallowed_methods, reason = "the test changes the vault behind its handle")]
 
 use proptest::prelude::*;

@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failure here fails a test")]
 #![allow(clippy::disallowed_methods, reason = "tests change the vault behind its handles")]
 
+// Only Unix has the stamps that a checkpoint rests on.
+#[cfg(unix)]
 mod agreement;
 mod decisions;
 mod editors;

@@ -73,6 +73,7 @@ fn a_revocation_that_only_another_process_saw_takes_effect() {
     assert_eq!(running.codes(&page), ["authorization.revoked"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_gate_is_in_doubt_once_a_receipt_behind_a_page_was_rewritten_in_place() {
     let vault = Vault::new();
@@ -130,6 +131,7 @@ fn g7_a_receipt_that_the_system_will_not_read_is_a_fault_of_the_whole() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn after_a_build_a_receipt_that_was_rewritten_in_place_is_noticed() {
     let vault = Vault::new();

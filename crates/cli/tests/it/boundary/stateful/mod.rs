@@ -3,6 +3,7 @@
 //! `ZIGGURAT_TEST_STEPS=100000` makes it a long run.
 
 mod agent;
+#[cfg(unix)]
 #[path = "../../../../../loader/tests/it/agreement/checkpoints.rs"]
 mod checkpoints;
 mod clones;
@@ -178,6 +179,8 @@ fn a_live_reader_serves_only_what_the_model_allows_and_all_of_it_after_a_build()
     let counts = tally.0.lock();
     println!("{counts:#?}");
     assert!(counts["steps that served a page"] * 3 > counts["steps"], "{counts:?}");
-    assert!(counts["steps that served a settled page"] * 10 > counts["steps"], "{counts:?}");
+    if ziggurat_testkit::has_stamps() {
+        assert!(counts["steps that served a settled page"] * 10 > counts["steps"], "{counts:?}");
+    }
     assert!(counts.contains_key("proposals staged"), "{counts:?}");
 }
