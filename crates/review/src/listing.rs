@@ -3,7 +3,7 @@
 use serde::Serialize;
 use uuid::Uuid;
 use ziggurat_bronze::Record;
-use ziggurat_canon::{BronzePath, Confidence, PagePath, Sha256, Timestamp};
+use ziggurat_canon::{BronzePath, Confidence, PagePath, Sha256, Timestamp, slug};
 use ziggurat_inspect::masked;
 use ziggurat_loader::CheckedProposal;
 use ziggurat_silver::{Operation, Summary};
@@ -116,8 +116,10 @@ pub(crate) fn position(proposal: &Summary, order: Order) -> Position {
     (rank, proposal.staged_at, proposal.id.to_string())
 }
 
+/// Files that are captured together have one time, and then go by name.
 pub(crate) fn note_position(record: &Record) -> Position {
-    (0, record.captured_at(), Sha256::of(record.path().as_str()).short())
+    let (name, hash) = (slug(record.source_id()), Sha256::of(record.path().as_str()));
+    (0, record.captured_at(), format!("{name}-{}", hash.short()))
 }
 
 /// Which page of which list is wanted.

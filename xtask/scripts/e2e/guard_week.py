@@ -1,6 +1,7 @@
 """A week of a teammate who is no reviewer, with the guard on, in each real client."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -71,9 +72,10 @@ class Teammate:
 
     def approves(self, *expected: str) -> str:
         """Runs the command that the message gives, and says yes to its one question."""
-        *_, command = (it for it in self.is_told().splitlines() if "guard --approve" in it)
+        told = " ".join(self.is_told().split())  # Copilot CLI wraps long lines.
+        *_, command = re.findall(r"ziggurat guard --approve /\S+(?: --root \S+)?", told)
         with terminal(self.laptop, 200, 100) as window:
-            window.type_line(f'{command[command.index("ziggurat guard") :]}; echo "exit=$?"')
+            window.type_line(f'{command}; echo "exit=$?"')
             screen = window.expect("[y/N")
             assert all(text in screen for text in ("(1/1)", *expected)), screen
             window.type_line("y")
@@ -208,7 +210,7 @@ def review(founder: Laptop, name: str) -> None:
 
 def after_review(mate: Teammate, colleague: Teammate) -> None:
     mate.laptop.do("ziggurat sync")
-    assert REASON in mate.is_told()
+    assert REASON in " ".join(mate.is_told().split())
     mate.git(f"checkout -q {mate.instructions}")
     mate.works(SIGNED.strip())
     mate.git(f"commit -qm Prune {mate.skill}")

@@ -91,7 +91,9 @@ class Plugin:
         if self.agent.name == "gemini":
             return "Sow.", Call("activate_skill", {"name": "sow"})
         if self.agent.name in ("copilot", "qwen"):
-            return "Sow.", Call("skill", {"skill": "sow"})
+            return "Sow.", Call(
+                "skill", {"skill": "kit:sow" if self.agent.name == "qwen" else "sow"}
+            )
         return ("Use $kit:sow." if self.agent.name == "codex" else "/kit:sow",)
 
     def loaded_skill(self) -> Path:

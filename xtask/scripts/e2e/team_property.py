@@ -4,8 +4,7 @@ import json
 import os
 import re
 
-from .agent import isolate
-from .agent import ISOLATED
+from .agent import ISOLATED, isolate
 from .git_host import git_host
 from .host import CHECKOUT, run, say, scratch
 from .rust import cargo
