@@ -71,9 +71,10 @@ impl Change {
 }
 
 impl File {
-    /// A note with its text, under its first heading or else under `title`.
+    /// A note with its text, under the heading that it starts with or else under `title`.
     fn to_note(&self, title: &str) -> SubmittedNote {
-        let heading = self.text.lines().next().and_then(|line| line.strip_prefix("# "));
+        let heading =
+            self.text.trim_start().lines().next().and_then(|line| line.strip_prefix("# "));
         let title = heading.map(str::trim).filter(|it| !it.is_empty()).unwrap_or(title);
         SubmittedNote::new(text::first_chars(title, TITLE_CHARS), &self.text)
     }

@@ -20,6 +20,7 @@ pub(crate) const MOST_CHANGES: usize = 100;
 /// The most files in one view of a folder.
 const MOST_LISTED: usize = 200;
 const AWAITS_REVIEW: &str = "Other conversations see the change only once a person has signed it.";
+const TOO_LATE: &str = " A reviewer already has its earlier text, which cannot be taken back.";
 
 /// What a command works with.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +49,7 @@ pub struct Answer {
 #[derive(Debug, Default)]
 pub struct MemoryFiles {
     changes: Vec<Change>,
+    has_written: bool,
 }
 
 impl MemoryFiles {
@@ -61,6 +63,8 @@ impl MemoryFiles {
         with.reader.freshness(with.scope, with.now).map_err(refusal_for_agent)?;
         self.forget_outdated(with)?;
         let Command { name, action } = command;
+        let mut notes = self.changes.iter().filter(|it| it.is_named(&name)).flat_map(|it| &it.note);
+        let is_with_reviewer = notes.any(|note| !with.intake.holds(note));
         let text = match action {
             Action::View(range) => return self.view(&name, range, with),
             Action::Create(text) => {
@@ -88,23 +92,35 @@ impl MemoryFiles {
                 format!("Renamed {name} to {to}.")
             }
         };
-        Ok(Answer { text: format!("{text} {AWAITS_REVIEW}"), page: None })
+        let caveat = if is_with_reviewer { TOO_LATE } else { "" };
+        Ok(Answer { text: format!("{text} {AWAITS_REVIEW}{caveat}"), page: None })
     }
 
-    /// Whether it has put any note into the inbox.
-    pub fn has_notes(&self) -> bool {
-        self.changes.iter().any(|change| change.note.is_some())
+    /// Whether it has ever put a note into the inbox.
+    pub fn has_written(&self) -> bool {
+        self.has_written
     }
 
     /// A draft of a page holds that page's text, so it is shown only while the page is served as
-    /// it was. Its note still waits for the reviewer.
+    /// it was. Its note still waits for the reviewer. A new file gives way to the page that it became.
     fn forget_outdated(&mut self, with: Surroundings<'_>) -> Result<()> {
         let mut outdated = Vec::new();
-        for base in self.changes.iter().flat_map(|it| &it.base) {
-            let served = signed(&base.path, with)?.map(|it| it.gold().page().body_sha256());
-            outdated.extend((served != Some(base.body_sha256)).then(|| Some(base.clone())));
+        for change in &self.changes {
+            let is_outdated = match (&change.base, &change.note) {
+                (Some(base), _) => {
+                    let served = signed(&base.path, with)?.map(|it| it.gold().page().body_sha256());
+                    served != Some(base.body_sha256)
+                }
+                // A page is named after its note's file, whose name is unique.
+                (None, Some(note)) if !with.intake.holds(note) => {
+                    with.reader.read_named(note.stem(), Scope::All, with.now).is_ok()
+                }
+                _ => false,
+            };
+            outdated.push(is_outdated);
         }
-        self.changes.retain(|change| !outdated.contains(&change.base));
+        let mut outdated = outdated.into_iter();
+        self.changes.retain(|_| outdated.next() != Some(true));
         Ok(())
     }
 
@@ -171,6 +187,7 @@ impl MemoryFiles {
         let mut change = Change { base, file, note: None };
         change.note = change.to_note().map(|note| with.intake.add(&note, with.now)).transpose()?;
 
+        self.has_written |= change.note.is_some();
         self.changes.retain(|it| !replaced.contains(it));
         if change.note.is_some() || change.base.is_none() && change.file.is_some() {
             self.changes.push(change);

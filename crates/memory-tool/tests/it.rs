@@ -21,6 +21,7 @@ struct Scene {
     reader: GoldReader,
     intake: Intake,
     now: Timestamp,
+    build: Box<dyn Fn()>,
 }
 
 impl Scene {
@@ -33,9 +34,12 @@ impl Scene {
         let [state, cache] = ["state", "cache"].map(|it| vault.outside(it).display().to_string());
         let site = Site::new(root.reader(), Home::new(state.as_ref(), cache.as_ref()));
         let now = seconds_ago(0).parse().unwrap();
-        ziggurat_index::build_indexes(&site, &root.index_writer(), now).unwrap();
+        let (reader, writer) = (GoldReader::new(site.clone()), root.index_writer());
+        let build =
+            Box::new(move || drop(ziggurat_index::build_indexes(&site, &writer, now).unwrap()));
+        build();
         let intake = Intake::new(root.reader(), root.inbox_writer(), "agent").refusing_secrets();
-        Self { vault, reader: GoldReader::new(site), intake, now }
+        Self { vault, reader, intake, now, build }
     }
 
     /// The answer, or the refusal's code.
@@ -132,6 +136,26 @@ fn a_draft_of_a_page_that_is_revoked_or_changed_since_is_shown_no_more() {
         assert_eq!(scene.text(files, "/memories/door.md"), Err("memory.not-found"));
         assert!(scene.only_note().contains("noon"));
     }
+}
+
+#[test]
+fn a_file_that_a_reviewer_has_taken_cannot_be_deleted_in_silence() {
+    let (scene, files) = (Scene::new(0), &mut MemoryFiles::default());
+    for name in ["/memories/captured.md", "/memories/signed.md"] {
+        scene.run(files, create(name, "Tea.\n")).unwrap();
+    }
+    let notes = Vec::from_iter(scene.vault.files("inbox").into_keys());
+    notes.iter().for_each(|note| scene.vault.remove(note));
+    let stem = notes[1].trim_start_matches("inbox/agent/").trim_end_matches(".md");
+    scene.vault.signed_page(&format!("{stem}-0123abcd"), "Tea.\n");
+    (scene.build)();
+
+    assert!(
+        scene.run(files, delete("/memories/captured.md")).unwrap().contains("cannot be taken back")
+    );
+    assert_eq!(scene.run(files, delete("/memories/signed.md")), Err("memory.not-found"));
+    scene.run(files, delete(&format!("/memories/{stem}-0123abcd.md"))).unwrap();
+    assert!(scene.only_note().contains("be deleted"));
 }
 
 #[test]

@@ -10,8 +10,11 @@ create_exception!(
 
 /// The exception for an error. `commands` writes its next step.
 pub(crate) fn raise(py: Python<'_>, error: &ziggurat::Error, commands: &CommandLine) -> PyErr {
-    let (code, hint) = (error.code(), commands.hint(error.hint(), error.next_step()));
-    let raised = Error::new_err(format!("{error} [{code}]; {hint}"));
-    let mut fields = [("code", code), ("hint", &hint)].into_iter();
+    raise_as(py, error.code(), &error.to_string(), &commands.hint(error.hint(), error.next_step()))
+}
+
+pub(crate) fn raise_as(py: Python<'_>, code: &str, message: &str, hint: &str) -> PyErr {
+    let raised = Error::new_err(format!("{message} [{code}]; {hint}"));
+    let mut fields = [("code", code), ("hint", hint)].into_iter();
     fields.try_for_each(|(key, it)| raised.value(py).setattr(key, it)).err().unwrap_or(raised)
 }

@@ -4,6 +4,7 @@
 
 mod error;
 mod results;
+mod threads;
 mod vault;
 
 #[pyo3::pymodule]
@@ -11,7 +12,6 @@ mod _native {
     #[pymodule_export]
     use crate::{
         error::Error,
-        results::{Hit, Note, Page, Recall},
         vault::{MemoryFiles, Vault},
     };
 }

@@ -10,8 +10,11 @@ use ziggurat::{
 
 use crate::{
     error::raise,
-    results::{Hit, Note, Page, Recall},
+    results,
+    threads::{before_any_fork, request},
 };
+
+type Object<'py> = Bound<'py, PyAny>;
 
 /// A vault, for the agents of this program. Threads and conversations may share one.
 #[pyclass(frozen, module = "ziggurat")]
@@ -47,9 +50,10 @@ impl Vault {
         let mut options = IntakeOptions::default();
         options.project =
             project.or_else(|| variable("ZIGGURAT_PROJECT")).filter(|it| !it.is_empty());
-        options.label = label.into();
+        // A service's working folder says nothing of its subject, and differs from host to host.
+        (options.label, options.folder) = (label.into(), "/".into());
 
-        let opened = py.detach(|| {
+        let opened = before_any_fork(py, || {
             let trust = Trust::from_lists(pins.as_deref(), floors.as_deref())?;
             let builder =
                 state_dir.into_iter().fold(ziggurat::Vault::builder(trust), Builder::state_folder);
@@ -57,37 +61,49 @@ impl Vault {
                 Some(path) => builder.consult_clients().open(path)?,
                 None => builder.consult_clients().discover_or_connected(".")?,
             };
-            options.folder = ziggurat::files::resolve(".")?;
             let memory = Arc::new(vault.for_agents(options, program.map(Into::into))?);
             Ok(Self { memory, commands: vault.command_line() })
-        });
+        })?;
         opened.map_err(|error| raise(py, &error, &CommandLine::default()))
     }
 
     #[pyo3(signature = (query, limit=10))]
-    fn search(&self, query: &Bound<'_, PyString>, limit: usize) -> PyResult<Vec<Hit>> {
-        let text = query.to_string_lossy();
-        self.run(query.py(), |memory| Ok(converted(memory.search(&text, limit)?)))
+    fn search<'py>(
+        &self,
+        query: &Bound<'py, PyString>,
+        limit: usize,
+    ) -> PyResult<Vec<Object<'py>>> {
+        let (py, query) = (query.py(), query.to_string_lossy());
+        let hits = self.run(py, |memory| memory.search(&query, limit))?;
+        hits.into_iter().map(|hit| results::hit(py, hit)).collect()
     }
 
-    fn read(&self, py: Python<'_>, path: &str) -> PyResult<Page> {
-        self.run(py, |memory| Ok(memory.read(path)?.into()))
+    fn read<'py>(&self, py: Python<'py>, path: &str) -> PyResult<Object<'py>> {
+        results::page(py, self.run(py, |memory| memory.read(path))?)
     }
 
-    fn list(&self, py: Python<'_>) -> PyResult<Vec<Page>> {
-        self.run(py, |memory| Ok(converted(memory.list()?)))
+    fn list<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
+        self.run(py, AgentMemory::list)?.into_iter().map(|page| results::page(py, page)).collect()
     }
 
     #[pyo3(signature = (prompt=None))]
-    fn recall(&self, py: Python<'_>, prompt: Option<&Bound<'_, PyString>>) -> PyResult<Recall> {
+    fn recall<'py>(
+        &self,
+        py: Python<'py>,
+        prompt: Option<&Bound<'_, PyString>>,
+    ) -> PyResult<Object<'py>> {
         let prompt = prompt.map(|it| it.to_string_lossy());
-        self.run(py, |memory| Ok(Recall::new(memory.recall(prompt.as_deref())?, &self.commands)))
+        results::recall(py, &self.run(py, |it| it.recall(prompt.as_deref()))?, &self.commands)
     }
 
-    fn context(&self, py: Python<'_>, prompts: Vec<Bound<'_, PyString>>) -> Recall {
+    fn context<'py>(
+        &self,
+        py: Python<'py>,
+        prompts: Vec<Bound<'_, PyString>>,
+    ) -> PyResult<Object<'py>> {
         let prompts = Vec::from_iter(prompts.iter().map(|it| it.to_string_lossy()));
         let prompts = Vec::from_iter(prompts.iter().map(|it| &**it));
-        py.detach(|| Recall::new(self.memory.context(&prompts), &self.commands))
+        results::recall(py, &request(py, || self.memory.context(&prompts))?, &self.commands)
     }
 
     #[pyo3(signature = (text, *, title=None, about=None, when=None))]
@@ -107,18 +123,25 @@ impl Vault {
         })
     }
 
-    fn notes(&self, py: Python<'_>) -> PyResult<Vec<Note>> {
-        self.run(py, |memory| Ok(converted(memory.vault().notes()?)))
+    fn notes<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
+        let notes = self.run(py, |memory| memory.vault().notes())?;
+        notes.into_iter().map(|note| results::note(py, note)).collect()
     }
 
     fn _tools(&self) -> Vec<(String, String, String)> {
         self.memory.tools().into_iter().map(|it| (it.name, it.description, it.schema)).collect()
     }
 
-    fn _call_tool(&self, name: &str, arguments: &Bound<'_, PyString>) -> (bool, String) {
+    fn _call_tool(&self, name: &str, arguments: &Bound<'_, PyString>) -> PyResult<(bool, String)> {
         let text = arguments.to_string_lossy();
-        let result = arguments.py().detach(|| self.memory.call_tool(name, &text));
-        (result.is_ok(), result.unwrap_or_else(|refusal| refusal))
+        let result = request(arguments.py(), || self.memory.call_tool(name, &text))?;
+        Ok((result.is_ok(), result.unwrap_or_else(|refusal| refusal)))
+    }
+
+    /// Frameworks copy their agents' settings. A vault keeps nothing that a copy would separate.
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__<'py>(this: Bound<'py, Self>, _memo: &Bound<'_, PyAny>) -> Bound<'py, Self> {
+        this
     }
 
     fn __repr__(&self) -> String {
@@ -132,7 +155,7 @@ impl Vault {
         py: Python<'_>,
         job: impl FnOnce(&AgentMemory) -> ziggurat::Result<T> + Send,
     ) -> PyResult<T> {
-        py.detach(|| job(&self.memory)).map_err(|error| raise(py, &error, &self.commands))
+        request(py, || job(&self.memory))?.map_err(|error| raise(py, &error, &self.commands))
     }
 }
 
@@ -144,11 +167,7 @@ impl MemoryFiles {
     }
 
     fn call(&self, py: Python<'_>, input: &str) -> PyResult<String> {
-        let answer = py.detach(|| self.0.lock().call(input));
+        let answer = request(py, || self.0.lock().call(input))?;
         answer.map_err(|error| raise(py, &error, &CommandLine::default()))
     }
-}
-
-fn converted<A, B: From<A>>(all: Vec<A>) -> Vec<B> {
-    all.into_iter().map(Into::into).collect()
 }

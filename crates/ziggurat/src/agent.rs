@@ -26,6 +26,9 @@ use crate::{
     sync::{Background, Occasion, Period},
 };
 
+/// How soon a vault that cannot be served is built again.
+const RETRY_AFTER: Period = Period(10);
+
 /// A vault as agents use it. It keeps nothing of any conversation, so all may share one.
 #[derive(Debug)]
 pub struct AgentMemory {
@@ -178,8 +181,14 @@ impl AgentMemory {
     /// is idle, so the first request after a pause waits for up to two seconds, as a hook does.
     fn current(&self) -> &Vault {
         let (vault, now) = (&self.vault, self.vault.now());
-        let is_recent =
-            |at: Timestamp| !at.is_future(now) && Period::since(at, now) < Background::interval();
+        // The build may have failed, or the index was deleted since.
+        let is_broken = || vault.gold_reader().freshness(None, now).is_err();
+        let is_recent = |at: Timestamp| {
+            let age = Period::since(at, now);
+            !at.is_future(now)
+                && age < Background::interval()
+                && (age < RETRY_AFTER || !is_broken())
+        };
         // Other requests wait here too, so that none is answered from before the sync.
         match self.caught_up_at.lock() {
             Ok(mut at) if !at.is_some_and(is_recent) => {
@@ -237,6 +246,6 @@ impl MemoryTool {
 
 impl Drop for MemoryTool {
     fn drop(&mut self) {
-        self.files.has_notes().then(|| self.memory.sync(Occasion::Note));
+        self.files.has_written().then(|| self.memory.sync(Occasion::Note));
     }
 }

@@ -1,5 +1,6 @@
 """What the check `python` does once the wheel can be imported."""
 
+import copy
 import logging
 import os
 import pickle
@@ -108,16 +109,31 @@ def code_of(job: Callable[[], object]) -> str:
         return error.code
 
 
+def exit_code_in_fork(holds: Callable[[], bool]) -> int:
+    if not (child := os.fork()):
+        try:
+            os._exit(0 if holds() else 1)
+        finally:
+            os._exit(2)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
 def binding(desk: Desk) -> None:
     vault = open_vault(desk)
+    assert exit_code_in_fork(lambda: vault.list() == []) == 0, "a server opens it, and then forks"
     assert vault.submit(FACT, when=["which queue"]).startswith("inbox/agent/")
     assert (vault.list(), vault.search("kafka"), vault.recall(QUESTION).text) == ([], [], "")
     accept_only_the_fact(desk)
+    os.chdir(desk.key.parent)
+    assert open_vault(desk).list(), "the working folder chose the pages"
     (page,), (hit,), (note,) = vault.list(), vault.search("kafka \ud800"), vault.notes()
     assert page == vault.read(hit.path) and FACT in page.text and FACT in hit.excerpt
     assert (note.status, note.page) == ("accepted", page.path), note
     assert vault.recall(QUESTION).pages == [page.path] and page.title in vault.recall().text
     assert vault.context([QUESTION, "and in full?"]).pages == [page.path]
+
+    assert pickle.loads(pickle.dumps(hit)) == hit and copy.deepcopy(vault) is vault
+    assert exit_code_in_fork(lambda: code_of(vault.list) == "python.forked") == 0
 
     other = "0" * 64
     jobs: dict[str, Callable[[], object]] = {
@@ -144,7 +160,7 @@ def binding(desk: Desk) -> None:
 
 
 def main(home: Path) -> None:
-    os.chdir("/")
+    os.chdir(home)
     logging.getLogger("ziggurat").addHandler(logging.NullHandler())
     binding(Desk(home / "binding"))
     for number, framework in enumerate(FRAMEWORKS):

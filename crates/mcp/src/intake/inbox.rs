@@ -148,6 +148,11 @@ impl Intake {
         self.create(&slug(&note.title), &note.to_markdown(&self.author_lines(), &cues, now))
     }
 
+    /// Whether a note that [`add`](Self::add) made is still in the inbox.
+    pub fn holds(&self, file: &InboxPath) -> bool {
+        self.vault.reopen().is_ok_and(|vault| vault.modified(file.as_str()).is_some())
+    }
+
     /// Removes a note that [`add`](Self::add) made, unless a reviewer has captured it since.
     ///
     /// # Errors

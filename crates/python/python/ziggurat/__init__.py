@@ -6,6 +6,7 @@
 `ziggurat.anthropic`, `ziggurat.langchain` and `ziggurat.openai_agents` join it to those frameworks.
 """
 
-from ._native import Error, Hit, Note, Page, Recall, Vault
+from ._native import Error, Vault
+from ._results import Hit, Note, Page, Recall
 
 __all__ = ["Error", "Hit", "Note", "Page", "Recall", "Vault"]

@@ -1,9 +1,11 @@
 import builtins
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, final
+from typing import final
 
-__all__ = ["Error", "Hit", "MemoryFiles", "Note", "Page", "Recall", "Vault"]
+from ._results import Hit, Note, Page, Recall
+
+__all__ = ["Error", "MemoryFiles", "Vault"]
 
 class Error(Exception):
     """Why a job failed."""
@@ -12,56 +14,6 @@ class Error(Exception):
     """Stable, and the same as the command's, such as `trust.pin-mismatch`."""
     hint: str
     """What to do next."""
-
-@final
-class Hit:
-    """A signed page that matched, with the passage that did."""
-
-    @property
-    def path(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def excerpt(self) -> str: ...
-    @property
-    def score(self) -> float: ...
-
-@final
-class Page:
-    """A signed page, which was verified for this call."""
-
-    @property
-    def path(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-
-@final
-class Recall:
-    @property
-    def text(self) -> str:
-        """For the model, in a frame that no page can close. It may be empty."""
-    @property
-    def pages(self) -> list[str]:
-        """The paths of the pages of which the text holds more than a title."""
-    @property
-    def notices(self) -> list[str]:
-        """For a person, such as that pages will soon expire."""
-
-@final
-class Note:
-    """What became of a note."""
-
-    @property
-    def title(self) -> str:
-        """Nobody has signed this, so keep it from your model."""
-    @property
-    def status(self) -> Literal["waiting", "accepted", "rejected"]: ...
-    @property
-    def reason(self) -> str | None: ...
-    @property
-    def page(self) -> str | None: ...
 
 @final
 class Vault:
@@ -80,7 +32,7 @@ class Vault:
         """Opens the vault that the `ziggurat` command would, under the same pin.
 
         `label` is the author that notes name. The other arguments are the command's options, and
-        default to the same variables.
+        default to the same variables. With no `project`, only the pages for all projects are given.
         """
     def search(self, query: str, limit: int = 10) -> builtins.list[Hit]:
         """The best signed pages, whether or not they are relevant."""
@@ -93,7 +45,7 @@ class Vault:
     def context(self, prompts: Sequence[str]) -> Recall:
         """Both of those for one call to a model, given the person's prompts so far.
 
-        It raises no `Error`: if the vault cannot be served, the text tells the model so.
+        If the vault cannot be served it raises no `Error`, and the text tells the model so.
         """
     def submit(
         self,
@@ -109,6 +61,7 @@ class Vault:
         """
     def notes(self) -> builtins.list[Note]:
         """The notes that were written on this machine, newest first."""
+    def __deepcopy__(self, _memo: object, /) -> Vault: ...
     def _tools(self) -> builtins.list[tuple[str, str, str]]:
         """Each tool's name, description and JSON Schema."""
     def _call_tool(self, name: str, arguments: str) -> tuple[bool, str]:

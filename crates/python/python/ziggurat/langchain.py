@@ -12,7 +12,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import (
+    HumanMessage,
+    MessageLikeRepresentation,
+    SystemMessage,
+    convert_to_messages,
+)
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from ._context import context
@@ -22,7 +27,10 @@ __all__ = ["MemoryMiddleware", "system_message", "tools"]
 
 
 class MemoryMiddleware(AgentMiddleware[Any, Any]):
-    """Recalls before each call to the model, and adds the `tools`. Conversations may share it."""
+    """Recalls before each call to the model, and adds the `tools`. Conversations may share it.
+
+    List it after any middleware that replaces the system prompt.
+    """
 
     def __init__(self, vault: Vault) -> None:
         super().__init__()
@@ -47,10 +55,11 @@ class MemoryMiddleware(AgentMiddleware[Any, Any]):
 
 
 def system_message(
-    vault: Vault, messages: Sequence[BaseMessage], own: str | SystemMessage = ""
+    vault: Vault, messages: Sequence[MessageLikeRepresentation], own: str | SystemMessage = ""
 ) -> SystemMessage:
     """Your `own` system prompt and then the memory, for a node that calls the model itself."""
-    memory = context(vault, [str(it.text) for it in messages if isinstance(it, HumanMessage)])
+    typed = convert_to_messages(messages)
+    memory = context(vault, [str(it.text) for it in typed if isinstance(it, HumanMessage)])
     own = SystemMessage(own) if isinstance(own, str) else own
     if not memory:
         return own

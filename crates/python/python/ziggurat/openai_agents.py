@@ -25,7 +25,10 @@ def instructions(
     """Your `own` instructions and then the memory, which is recalled before each model call."""
 
     async def recalled(run: RunContextWrapper[Any], agent: Agent[Any]) -> str:
-        prompts = [_text_of(item) for item in run.turn_input if item.get("role") == "user"]
+        messages = [item for item in run.turn_input if "role" in item]
+        # A handoff may fold the whole conversation into one message of the assistant's.
+        asked = [item for item in messages if item.get("role") == "user"] or messages[-1:]
+        prompts = [_text_of(item) for item in asked]
         memory = await asyncio.to_thread(context, vault, prompts)
         return "\n\n".join(filter(None, [own, memory]))
 

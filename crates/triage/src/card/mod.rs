@@ -5,10 +5,11 @@ mod file;
 mod origin;
 mod sections;
 
+use ziggurat_bronze::Record;
 use ziggurat_canon::{Sha256, Timestamp, hidden};
 use ziggurat_gold::{Page, Reason, Rule};
 use ziggurat_inspect::{Warning, WarningKind};
-use ziggurat_review::{Claims, PageFile, projects_of_sources, widening};
+use ziggurat_review::{Claims, Note, PageFile, projects_of_sources, widening};
 use ziggurat_state::VerifiedTexts;
 
 pub use self::sections::{Line, Section};
@@ -137,6 +138,9 @@ impl Triage<'_> {
             }
             Origin::Note(record, copies) => {
                 let page = PageFile::try_from(self.drafter.from_records(&[record])?)?;
+                if let Some(edited) = self.page_edited_by(entry, record) {
+                    return Ok(edited.corrected_by(&page)?);
+                }
                 let is_new = self.survey.verdict(page.path()).is_none();
                 page.with(page.body(), |fields| {
                     let cited = copies.iter().take(MAX_CITED_COPIES);
@@ -152,6 +156,16 @@ impl Triage<'_> {
             Some(old) => Ok(old.replaced_by(&new)?),
             None => Ok(new),
         }
+    }
+
+    /// The served page that a note was made from by editing, if that still has the same text.
+    fn page_edited_by(&self, entry: usize, record: &Record) -> Option<PageFile> {
+        let vault = self.survey.snapshot.site().vault();
+        let claims = record.is_agent_note().then(|| Note::read(record, vault).ok())??.claims;
+        let path =
+            claims.about.as_ref().filter(|it| matches!(self.survey.verdict(it), Some(Ok(_))))?;
+        let page = self.answers.before(entry, path)?.parse(path)?;
+        (claims.based_on.is_some() && page.changed_under(&claims).is_none()).then_some(page)
     }
 
     /// A page of the vault, as earlier answers leave it.

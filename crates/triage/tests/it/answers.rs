@@ -184,7 +184,7 @@ fn without_history_triage_captures_nothing_and_names_the_upgrade() {
 }
 
 #[test]
-fn an_edit_of_a_text_that_the_page_no_longer_has_comes_with_a_warning() {
+fn an_edit_replaces_its_page_and_one_of_an_earlier_text_comes_with_a_warning() {
     let team = Team::new();
     team.vault.signed_page("watering", "Water at noon.\n");
     for (name, base) in [("Fresh", "Water at noon.\n"), ("Late", "Water at dawn.\n")] {
@@ -204,4 +204,6 @@ fn an_edit_of_a_text_that_the_page_no_longer_has_comes_with_a_warning() {
         })
     };
     assert_eq!(["Fresh", "Late"].map(is_warned), [false, true]);
+    team.sign("chair", |triage| open(triage, "Fresh").accept(true).unwrap());
+    assert_eq!(team.served(), "# Fresh\n\nFresh\n");
 }
