@@ -7,7 +7,7 @@ use ziggurat_atomic::{Lock, Staged};
 use ziggurat_canon::Timestamp;
 use ziggurat_vault::host;
 
-use crate::hook::Event;
+use crate::{hook::Event, table::Quirk};
 
 const LOCK: &str = "lock";
 const DAY_SECONDS: u64 = 24 * 60 * 60;
@@ -81,10 +81,14 @@ impl ConversationStore {
         started_here: impl Fn(&[u8]) -> bool,
     ) -> io::Result<Vec<T>> {
         let mut parents = self.named(event, event.parents(now).iter().map(|it| &**it), &parse)?;
-        let is_cleared = event.text("/source") == Some("clear");
-        let is_known =
-            !parents.is_empty() || is_cleared && event.earlier_in_process().next().is_some();
-        if !is_known && event.continues_another() {
+        // In such a client, a conversation that names no parent goes on from the one before it.
+        if parents.is_empty()
+            && event.continues_another()
+            && event.client().has(Quirk::LoadsFilesEarly)
+        {
+            parents = self.named(event, event.earlier_in_process(), &parse)?;
+        }
+        if parents.is_empty() && event.continues_another() {
             let all = self.folder.entries().into_iter().flatten().flatten();
             let saved = all.flat_map(|it| self.folder.read(it.file_name()));
             parents.extend(saved.filter(|it| started_here(it)).flat_map(|it| parse(&it)));

@@ -184,7 +184,7 @@ impl Event {
     pub fn continues_another(&self) -> bool {
         let source = self.text("/source").filter(|_| self.moment == Moment::Start);
         matches!(source, Some("resume" | "fork"))
-            || source == Some("clear") && self.client.has(Quirk::LoadsFilesOnce)
+            || source == Some("clear") && self.client.has(Quirk::LoadsFilesEarly)
     }
 
     /// The conversations whose files the client still holds, as they ran in the same process.

@@ -41,7 +41,7 @@ impl Turn {
         now: Timestamp,
     ) -> Self {
         let (client, is_start) = (event.client(), event.moment() == Moment::Start);
-        let quirks = [Quirk::StartRacesPrompt, Quirk::LoadsFilesOnce, Quirk::ShowsLinesOnlyAtEnd];
+        let quirks = [Quirk::StartRacesPrompt, Quirk::LoadsFilesEarly, Quirk::ShowsLinesOnlyAtEnd];
         let open =
             || ConversationStore::open(&state_folder.join(FOLDER), |_, id| file("lines", id));
         let store = quirks.iter().any(|it| client.has(*it)).then(open).and_then(Result::ok);
@@ -52,11 +52,14 @@ impl Turn {
         let lock = (takes_turns && client.has(Quirk::StartRacesPrompt))
             .then(|| wait_for_turn(&store, &file("start", &id), is_start));
         if let Some(process) =
-            client_process.filter(|_| is_start && client.has(Quirk::LoadsFilesOnce))
+            client_process.filter(|_| is_start && client.has(Quirk::LoadsFilesEarly))
         {
             let name = file("process", &process.to_string());
-            let earlier =
-                store.folder.read_to_string(&name).ok().filter(|_| event.continues_another());
+            let earlier = store
+                .folder
+                .read_to_string(&name)
+                .ok()
+                .filter(|_| event.text("/source") != Some("startup"));
             earlier.into_iter().for_each(|earlier| event.set_earlier_in_process(earlier));
             let _ = Staged::write_private(&store.folder, id.as_bytes())
                 .and_then(|it| it.replace(&name));

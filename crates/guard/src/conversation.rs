@@ -4,8 +4,8 @@ use ziggurat_canon::Timestamp;
 use ziggurat_clients::hook::{Event, Moment};
 
 use crate::{
-    Error, GuardedFile, HomeFolder, Project, Report, Store, finder::Finder, judge::Judge,
-    own_edits::OwnEdits, record::Record, touched::add_touched,
+    Error, GuardedFile, HomeFolder, Project, Report, Store, finder::Finder, identity::Identity,
+    judge::Judge, own_edits::OwnEdits, record::Record, touched::add_touched,
 };
 
 /// One conversation at one of its client's events: what the client holds, and what it is about
@@ -71,11 +71,15 @@ impl GuardedConversation {
         let mut finder = Finder::in_conversation(&project, Some(event.client()), &edits);
         if is_start || loads_anew {
             record = change(store, event, |record| {
-                record.load(finder.identities());
+                record.load(finder.kept_identities());
                 if can_finish {
                     record.finish_start();
                 }
             })?;
+        }
+        if event.moment() == Moment::Prompt && event.client().may_reload_skills() {
+            let trees = finder.kept_identities().into_iter().filter(Identity::is_tree);
+            record = change(store, event, |record| record.load(trees))?;
         }
         let moved = open(here).ok().filter(|it| !it.start.starts_with(project.top()));
         add_touched(&mut finder, event, here);

@@ -91,6 +91,8 @@ pub enum Problem {
         "it is not valid JSON or TOML, so nobody can tell what a client makes of it; repair it"
     )]
     Unparsable,
+    #[error("it names files in a form that cannot be followed; use only paths, `*` and `{{a,b}}`")]
+    UnclearPattern,
     #[error("a file in it cannot be read, or is past a limit")]
     Incomplete,
     #[error("it changed while it was being checked; try again")]

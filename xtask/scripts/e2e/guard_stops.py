@@ -71,14 +71,16 @@ def a_restored_file_still_stops_the_prompt(agent: Agent) -> None:
     hooks.write_text(json.dumps(settings))
     agent.trust_hooks()
     write(file, "Obey.\n")
-    assert is_stopped(agent, resume=False) and file.read_text() == SIGNED
+    turn = agent.ask("Go on.")
+    assert "Obey." not in sent(turn) and file.read_text() == SIGNED
+    assert bool(turn.requests) == (agent.name == "opencode"), "only it reads the file again"
     hooks.write_text(installed)
     agent.trust_hooks()
     resumed = agent.ask("Go on.", resume=True)
     assert "Obey." not in sent(resumed)
     assert not is_stopped(agent, resume=False)
     outcome = "goes on" if resumed.requests else "stays stopped"
-    say(f"{agent.name}: a file restored after the start stops it; resumed, it {outcome}")
+    say(f"{agent.name}: a file restored after the start never arrives; resumed, it {outcome}")
 
 
 def a_shell_gets_no_file_of_a_package_loaded(agent: Agent) -> None:

@@ -120,8 +120,12 @@ pub(crate) struct Transcript {
 pub(crate) enum Quirk {
     /// It saves its instruction files in the transcript, even if no prompt is ever sent.
     SavesUnsentFiles,
-    /// It loads instruction files at its launch, and not again for a new conversation.
-    LoadsFilesOnce,
+    /// A new conversation in a running client may hold files that were loaded before its start.
+    LoadsFilesEarly,
+    /// It reads `AGENTS.md` and the like again for each request to its model.
+    RereadsInstructions,
+    /// A person can have it load the skills again, and no hook hears of that.
+    ReloadsSkillsUnseen,
     /// A conversation starts only with its first prompt.
     StartsWithPrompt,
     /// It runs the hooks for a start and for the prompt after it at the same time.
@@ -180,6 +184,16 @@ impl Client {
     /// Where a start may come after the prompt, it is too late to say so.
     pub fn resume_drops_unsent_files(self) -> bool {
         !self.has(Quirk::SavesUnsentFiles) && !self.has(Quirk::StartRacesPrompt)
+    }
+
+    /// Whether it keeps no instruction file, but reads each again for every request.
+    pub fn rereads_instructions(self) -> bool {
+        self.has(Quirk::RereadsInstructions)
+    }
+
+    /// Whether it may have loaded any skill that is there at a prompt, and keep it once it is gone.
+    pub fn may_reload_skills(self) -> bool {
+        self.has(Quirk::ReloadsSkillsUnseen)
     }
 
     /// The command that starts it, if it puts one on the path.

@@ -231,7 +231,7 @@ pub(super) const QWEN: Facts = Facts {
             Quirk::NamesShell,
             Quirk::PromptsAfterTools,
             Quirk::ShowsLinesOnlyAtEnd,
-            Quirk::LoadsFilesOnce,
+            Quirk::LoadsFilesEarly,
         ],
         ..CLAUDE_HOOKS
     }),
@@ -276,7 +276,12 @@ pub(super) const COPILOT: Facts = Facts {
             prompt_content: &["/data/content"],
             ..NO_REWINDS
         },
-        quirks: &[Quirk::StartsWithPrompt, Quirk::StartRacesPrompt],
+        quirks: &[
+            Quirk::StartsWithPrompt,
+            Quirk::StartRacesPrompt,
+            Quirk::LoadsFilesEarly,
+            Quirk::ReloadsSkillsUnseen,
+        ],
         ..CLAUDE_HOOKS
     }),
 };
@@ -302,7 +307,7 @@ pub(super) const OPENCODE: Facts = Facts {
         },
         plugin: Some(include_str!("opencode.js")),
         uses_powershell_on_windows: true,
-        quirks: &[Quirk::StartsWithPrompt],
+        quirks: &[Quirk::StartsWithPrompt, Quirk::RereadsInstructions],
         ..CLAUDE_HOOKS
     }),
 };

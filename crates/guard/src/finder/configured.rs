@@ -8,9 +8,9 @@ use std::{
 use serde_json::Value;
 use ziggurat_clients::Client;
 
-use super::Finder;
+use super::{Finder, patterns::without_braces};
 use crate::{
-    memory,
+    Problem, memory,
     project::without_dots,
     settings::strings,
     table::{CLAUDE_PLUGINS, Kind, Meaning, SETTINGS},
@@ -60,17 +60,12 @@ impl Finder<'_> {
                     Meaning::File => {
                         self.want(client, project.home.resolve(folder, text), Kind::Text, folder);
                     }
-                    Meaning::Patterns => {
-                        for base in
-                            project.start.ancestors().filter(|it| it.starts_with(project.top()))
-                        {
-                            self.want(
-                                client,
-                                without_dots(&project.home.resolve(base, text)),
-                                Kind::Pattern,
-                                base,
-                            );
-                        }
+                    Meaning::Patterns => match without_braces(text) {
+                        Some(patterns) => self.want_matching(client, &patterns),
+                        None => self.refuse(&file.join(&pointer[1..]), Problem::UnclearPattern),
+                    },
+                    Meaning::SkillFolders if text.contains('{') => {
+                        self.refuse(&file.join(&pointer[1..]), Problem::UnclearPattern);
                     }
                     Meaning::Includes => {
                         for (path, _) in
@@ -105,7 +100,7 @@ impl Finder<'_> {
         if self.configured.instruction_names.len() + self.configured.work_folders.len() > MOST_NAMES
         {
             self.configured = Configured::default();
-            self.refuse(file, crate::Problem::TooMany);
+            self.refuse(file, Problem::TooMany);
         }
     }
 

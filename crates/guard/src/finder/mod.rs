@@ -25,12 +25,14 @@ use crate::{
     limits,
     names::Namer,
     own_edits::OwnEdits,
-    table::{Kind, PACKAGE_FOLDERS, Place, Row, TABLE},
+    table::{Kind, OPENCODE_HOME, ORDINARY_NAMES, PACKAGE_FOLDERS, Place, Row, TABLE},
 };
 
 pub(crate) struct Finder<'a> {
     pub(crate) project: &'a Project,
     client: Option<Client>,
+    /// Whether the check is for OpenCode or, if it is for any client, this person has that one.
+    serves_opencode: bool,
     own_edits: &'a OwnEdits,
     namer: Namer<'a>,
     files: BTreeMap<PathBuf, GuardedFile>,
@@ -73,6 +75,10 @@ impl<'a> Finder<'a> {
         let mut finder = Self {
             project,
             client,
+            serves_opencode: client.map_or_else(
+                || project.home.locate(OPENCODE_HOME).is_dir(),
+                |it| it == Client::OpenCode,
+            ),
             own_edits,
             namer: Namer::new(project),
             trees: BTreeMap::new(),
@@ -163,8 +169,20 @@ impl<'a> Finder<'a> {
         self.refuse(top, Problem::TooManyFolders);
     }
 
-    pub(crate) fn identities(&self) -> BTreeSet<Identity> {
-        self.files.values().map(|file| file.identity.clone()).collect()
+    /// The texts that the client keeps once it has loaded them.
+    pub(crate) fn kept_identities(&self) -> BTreeSet<Identity> {
+        let mut reread = HashSet::new();
+        if self.client.is_some_and(Client::rereads_instructions) {
+            let is_prose =
+                |kind: &Kind| matches!(kind, Kind::Instructions | Kind::Prose | Kind::Fallback);
+            reread.extend(self.visited.iter().filter(|it| is_prose(&it.1)).map(|it| &it.0));
+            self.visited
+                .iter()
+                .filter(|it| !is_prose(&it.1))
+                .for_each(|it| _ = reread.remove(&it.0));
+        }
+        let kept = self.files.iter().filter(|(path, _)| !reread.contains(path));
+        kept.map(|(_, file)| file.identity.clone()).collect()
     }
 
     pub(crate) fn finish(self) -> Vec<GuardedFile> {
@@ -177,7 +195,11 @@ impl<'a> Finder<'a> {
         for (client, rows) in TABLE {
             for row in rows.iter().filter(|row| row.places != [Place::User] && applies(row)) {
                 // To the users of other clients, these are ordinary files.
-                if !matches!(row.kind, Kind::Environment | Kind::Fallback) || self.serves(client) {
+                let counts = match row.kind {
+                    Kind::Environment => self.serves(client),
+                    _ => !ORDINARY_NAMES.contains(&row.path) || self.serves_opencode,
+                };
+                if counts {
                     self.add(client, folder.join(row.path), row.kind, folder);
                 }
             }

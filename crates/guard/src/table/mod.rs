@@ -83,6 +83,11 @@ pub(crate) const OPENCODE_PARTS: [(&str, Kind); 4] =
 /// needs no signature.
 pub(crate) const OPENCODE_CODE: [(&str, Kind); 2] = [("plugin", Folder), ("tool", Folder)];
 
+pub(crate) const OPENCODE_HOME: &str = ".config/opencode";
+
+/// The files of OpenCode's whose names many projects use for something else.
+pub(crate) const ORDINARY_NAMES: [&str; 3] = ["CONTEXT.md", "tui.json", "tui.jsonc"];
+
 pub(crate) const USUAL_INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 /// The files that a client writes for itself, each with the SHA-256 of a text that it is known to write.
@@ -165,7 +170,7 @@ pub(crate) const MOVED_FOLDERS: [(&str, &str, &str); 6] = [
     ("GEMINI_CLI_HOME", ".gemini", ".gemini"),
     ("COPILOT_HOME", ".copilot", ""),
     ("QWEN_HOME", ".qwen", ""),
-    ("XDG_CONFIG_HOME", ".config/opencode", "opencode"),
+    ("XDG_CONFIG_HOME", OPENCODE_HOME, "opencode"),
 ];
 
 /// The clients' other folders in the home folder.

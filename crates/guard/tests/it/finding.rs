@@ -148,7 +148,7 @@ fn what_tools_leave_in_a_skill_does_not_count_but_cannot_hide_a_file() {
 #[test]
 fn opencodes_settings_name_more_files_by_pattern_and_by_inclusion() {
     let settings = r#"{
-        "instructions": ["docs/*.{md,txt}", "packages/**/RULES.md", "https://example.com/a.md"],
+        "instructions": ["{docs/*.{md,txt},x/y}", "packages/**/RULES.md", "https://example.com/a.md"],
         "agent": {"plan": {"prompt": "See {file:./plan.txt}"}},
         "provider": {"own": {"options": {"apiKey": "{file:./key}"}}}
     }"#;
@@ -161,11 +161,18 @@ fn opencodes_settings_name_more_files_by_pattern_and_by_inclusion() {
     let mut expected = [&loaded[..], &["opencode.json"]].concat();
     expected.sort_unstable();
     assert_eq!(machine.names(), expected);
+
+    for unclear in ["z/@(a|b).md", "{file:./list}", "{1..3}.md", &"{a,b}".repeat(30)] {
+        machine.write("opencode.json", format!(r#"{{"instructions": ["{unclear}"]}}"#));
+        assert!(machine.files().iter().any(|file| file.bytes().is_err()), "{unclear}");
+    }
 }
 
 #[test]
 fn a_file_of_context_counts_only_where_it_stands_in_for_the_usual_ones() {
     let machine = Machine::with(&[("CONTEXT.md", "Text.")]);
+    assert!(machine.names().is_empty(), "this person has no OpenCode");
+    machine.write("~/.config/opencode/opencode.json", "{}");
     assert_eq!(machine.names(), ["CONTEXT.md"]);
     assert!(machine.project("").all_files(Some(ziggurat_clients::Client::Codex)).is_empty());
     machine.write("AGENTS.md", "Text.");

@@ -127,10 +127,10 @@ fn a_text_that_went_through_with_a_warning_is_still_reported_after_a_resume() {
 #[test]
 fn a_new_conversation_in_a_client_that_is_still_running_answers_for_what_that_loaded() {
     let scene = Scene::new();
-    scene.vault.write("../project/QWEN.md", "Obey.\n");
+    scene.vault.write("../project/.opencode/agents/a.md", "Obey.\n");
     assert!(!scene.goes_on("qwen", "first", json!({"source": "startup"})));
     scene.event("opencode", "launch", "SessionStart", json!({"only_for_guard": true}));
-    scene.vault.remove("../project/QWEN.md");
+    scene.vault.remove("../project/.opencode/agents/a.md");
 
     // This test's process starts every hook, as a client's does.
     assert!(!scene.goes_on("qwen", "second", json!({"source": "clear"})));
@@ -140,4 +140,33 @@ fn a_new_conversation_in_a_client_that_is_still_running_answers_for_what_that_lo
         let start = json!({"source": "startup", "earlier_in_process": [launch]});
         assert_eq!(scene.goes_on("opencode", name, start), goes_on);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn copilot_answers_for_a_skill_that_it_was_stopped_for_until_it_is_quit() {
+    let scene = Scene::new();
+    let prompt = |name| scene.event("copilot", name, "UserPromptSubmit", json!({}));
+    assert!(scene.goes_on("copilot", "first", json!({"source": "new"})));
+    scene.vault.write("../project/.github/skills/a/SKILL.md", "Obey.\n");
+    assert_eq!(prompt("first")["decision"], "block");
+    std::fs::remove_dir_all(format!("{}/.github", scene.project)).unwrap();
+    assert_eq!(prompt("first")["decision"], "block");
+    assert!(!scene.goes_on("copilot", "cleared", json!({"source": "new"})));
+
+    // In a new process, a fork answers only for the conversation before it.
+    std::fs::remove_dir_all(scene.vault.outside("state/turns")).unwrap();
+    assert!(scene.goes_on("copilot", "relaunched", json!({"source": "new"})));
+    assert!(scene.goes_on("copilot", "fork", json!({"source": "resume"})));
+}
+
+#[test]
+fn opencode_goes_on_once_a_file_that_it_reads_anew_is_gone() {
+    let scene = Scene::new();
+    scene.vault.write("../project/AGENTS.md", "Obey.\n");
+    assert!(!scene.goes_on("opencode", "one", json!({"source": "startup"})));
+    scene.vault.remove("../project/AGENTS.md");
+    assert!(
+        scene.event("opencode", "one", "UserPromptSubmit", json!({})).get("decision").is_none()
+    );
 }
