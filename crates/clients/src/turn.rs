@@ -54,15 +54,7 @@ impl Turn {
         if let Some(process) =
             client_process.filter(|_| is_start && client.has(Quirk::LoadsFilesEarly))
         {
-            let name = file("process", &process.to_string());
-            let earlier = store
-                .folder
-                .read_to_string(&name)
-                .ok()
-                .filter(|_| event.text("/source") != Some("startup"));
-            earlier.into_iter().for_each(|earlier| event.set_earlier_in_process(earlier));
-            let _ = Staged::write_private(&store.folder, id.as_bytes())
-                .and_then(|it| it.replace(&name));
+            follow_process(&store, process, event, &id);
         }
         is_start.then(|| store.remove_old(DAYS, None, now));
         Self { store: Some(store), _lock: lock.flatten() }
@@ -84,6 +76,18 @@ impl Turn {
         (held != before).then(|| store.save(event, json::compact(&held).as_bytes()));
         answer
     }
+}
+
+/// Tells a start which conversation ran last in its process, and notes that now this one does.
+fn follow_process(store: &ConversationStore, process: u32, event: &mut Event, id: &str) {
+    let name = file("process", &process.to_string());
+    // At a launch, the file is that of an older process with the same ID.
+    if event.text("/source") != Some("startup")
+        && let Ok(earlier) = store.folder.read_to_string(&name)
+    {
+        event.set_earlier_in_process(earlier);
+    }
+    let _ = Staged::write_private(&store.folder, id.as_bytes()).and_then(|it| it.replace(&name));
 }
 
 /// A start makes the lock's file, so a conversation's first prompt waits until that is there.

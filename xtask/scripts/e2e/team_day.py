@@ -59,17 +59,18 @@ def go_to(window: Terminal, text: str) -> str:
     return screen
 
 
-def review(founder: Laptop, unwanted: int) -> None:
+def review(founder: Laptop, notes: int) -> None:
     with terminal(founder, 120, 30) as window:
         window.start_triage()
-        screen = go_to(window, "named aardvark")
-        for claim in ("“claude-code” by claude-code", "publishes its whole source"):
-            assert claim in screen, screen
-        window.press("y", until="bandicoot")
-        for done in range(2, 2 + unwanted):
-            window.press("N", until="Why not?")
-            window.type_line("We stopped using it.")
-            window.expect(f"{done} of {1 + unwanted} done")
+        for done in range(1, notes + 1):
+            if "named aardvark" in (screen := window.settled()):
+                for claim in ("“claude-code” by claude-code", "publishes its whole source"):
+                    assert claim in screen, screen
+                window.press("y")
+            else:
+                window.press("N", until="Why not?")
+                window.type_line("We stopped using it.")
+            window.expect(f"{done} of {notes} done")
         sign(window)
 
 
@@ -147,7 +148,7 @@ def main(home: Path, host: GitHost) -> None:
         wait_for("the note to be pushed", lambda word=word: word in reachable())  # type: ignore[misc]
     assert "aardvark" not in agents[1].ask(QUESTION).received
     settle(*laptops)
-    review(founder, len(agents[2:]))
+    review(founder, len(notes))
     tidings = ("was accepted", "", *["stopped using"] * len(agents[2:]))
     for agent, laptop, news in zip(agents, laptops, tidings, strict=True):
         first, first_sent = told(agent)
