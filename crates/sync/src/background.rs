@@ -97,16 +97,17 @@ impl Background {
 }
 
 /// For the process that [`Background`] starts: gives up the terminal, so that nothing below it can
-/// ask a question there. Returns false if another process has done this one's work.
+/// ask a question there. Returns false if another process does this one's work.
 ///
-/// The leader of a process group cannot start a session, so it runs itself again as a child.
+/// The leader of a process group cannot start a session, so it runs itself again as a child. It does
+/// not wait for that: some clients end all the descendants of a server when they quit.
 pub fn leave_terminal() -> bool {
     #[cfg(unix)]
     if rustix::process::setsid().is_err()
         && rustix::process::getpgrp() == rustix::process::getpid()
         && let Ok(program) = std::env::current_exe()
     {
-        return Command::new(program).args(std::env::args_os().skip(1)).status().is_err();
+        return Command::new(program).args(std::env::args_os().skip(1)).spawn().is_err();
     }
     true
 }
