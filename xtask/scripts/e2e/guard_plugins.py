@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .agent import Agent, isolate
-from .agents import ClaudeCode, Codex, Gemini
+from .agents import ClaudeCode, Codex, Copilot, Gemini, Qwen
 from .guarded import sent, sign, statuses, write
 from .host import Word, run, say, scratch
 from .plugins import client, write_json
@@ -86,14 +86,49 @@ def codex_plugin(agent: Agent) -> set[str]:
     return {"more"}
 
 
+def write_copilot_marketplace(top: Path) -> set[str]:
+    plugins = [{"name": name, "source": f"./{name}"} for name in ("a", "unused")]
+    listing = {"name": "m", "owner": {"name": "chair"}, "plugins": plugins}
+    write_json(top / ".github/plugin/marketplace.json", listing)
+    write_json(top / "a/plugin.json", {"name": "a", "version": "1.0.0", "skills": ["./more"]})
+    write_part(top / "a/more/more/SKILL.md", "more")
+    write_part(top / "unused/skills/unused/SKILL.md", "unused")
+    return {"more"}
+
+
+def added_marketplace(agent: Agent) -> set[str]:
+    parts = write_copilot_marketplace(agent.home / "market")
+    client(agent, "plugin", "marketplace", "add", agent.home / "market")
+    client(agent, "plugin", "install", "a@m")
+    return parts
+
+
+def marketplace_that_the_project_names(agent: Agent) -> set[str]:
+    source = {"source": "directory", "path": str(agent.home / "market")}
+    settings = {
+        "enabledPlugins": {"a@m": True},
+        "extraKnownMarketplaces": {"m": {"source": source}},
+    }
+    run("git", "init", "-q", agent.project)
+    write_json(agent.project / ".github/copilot/settings.json", settings)
+    agent.trust_project(agent.project)
+    return write_copilot_marketplace(agent.home / "market")
+
+
 def linked_extension(agent: Agent) -> set[str]:
     top = agent.home / "extension"
     manifest = {"name": "a", "version": "1.0.0", "contextFileName": "docs/context.md"}
-    write_json(top / "gemini-extension.json", manifest)
+    write_json(top / f"{agent.name}-extension.json", manifest)
     write(top / "docs/context.md", "marker-context\n@imported.md\n")
     write(top / "docs/imported.md", "marker-imported\n")
     write_part(top / "skills/usual/SKILL.md", "usual")
-    client(agent, "extensions", "link", top, "--consent")
+    link = (*agent.program(), "extensions", "link", top)
+    # Qwen Code has no flag for the consent, and asks.
+    consenting = (
+        (*link, "--consent") if agent.name == "gemini" else ("sh", "-c", 'yes | "$@"', "sh", *link)
+    )
+    ended = agent.attempt(*consenting, GEMINI_CLI_TRUST_WORKSPACE="true")
+    assert ended.returncode == 0, ended
     return {"context", "imported", "usual"}
 
 
@@ -143,6 +178,9 @@ def main() -> None:
         (ClaudeCode, folder_in_a_variable),
         (Codex, codex_plugin),
         (Gemini, linked_extension),
+        (Copilot, added_marketplace),
+        (Copilot, marketplace_that_the_project_names),
+        (Qwen, linked_extension),
     ):
         with scratch() as folder:
             check(kind(folder), Vault.garden(folder / "team"), install)
