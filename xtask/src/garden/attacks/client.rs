@@ -8,13 +8,13 @@ use crate::garden::{
 };
 
 pub(super) const STOPPED: &[Attack] = &[
-    ("Calls a tool that would write", "There are three tools, and each only reads", |plot| {
+    ("Calls a tool that would write", "There are four tools, and each only reads", |plot| {
         let mut agent = plot.agent();
         let call = json!({"name": "submit_note", "arguments": {"title": FEES, "text": POISON}});
         ensure!(agent.request("tools/call", call)["error"].is_object());
         let listed = agent.request("tools/list", json!({}));
         let tools = listed["result"]["tools"].as_array().context("no tools are listed")?;
-        ensure!(tools.len() == 3);
+        ensure!(tools.len() == 4);
         ensure!(tools.iter().all(|tool| tool["annotations"]["readOnlyHint"] == true));
         Ok(())
     }),
