@@ -35,6 +35,8 @@ def work_in(agent: Agent, vault: Vault, package: Path, other: Path) -> None:
 
     project = agent.project
     shutil.copytree(package, project, dirs_exist_ok=True)
+    # A package can pin its line endings, and one clone below must have Windows's.
+    (project / ".gitattributes").unlink(missing_ok=True)
     git("init", "-q")
     git("add", "--force", ".")
     git("commit", "-qm", "Start")
