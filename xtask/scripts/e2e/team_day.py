@@ -74,16 +74,21 @@ def review(founder: Laptop, notes: int) -> None:
         sign(window)
 
 
-def revoke(founder: Laptop) -> None:
-    """With a rejection in the same receipt, which must not hide it from the last release."""
-    founder.do("ziggurat note The pager is named cassowary.")
+def reject_and_revoke(founder: Laptop, text: str) -> None:
+    """Rejects the one note that waits, and revokes the first page, which must show `text`."""
     with terminal(founder) as window:
         window.start_triage()
         window.press("n", until="That was the last one")
         window.press("/")
-        window.press("Enter", until="aardvark")
+        window.press("Enter", until=text)
         window.press("n")
         sign(window)
+
+
+def revoke(founder: Laptop) -> None:
+    """With a rejection in the same receipt, which must not hide it from the last release."""
+    founder.do("ziggurat note The pager is named cassowary.")
+    reject_and_revoke(founder, "aardvark")
 
 
 def by_hand(repository: Path, home: Path) -> str:

@@ -12,7 +12,7 @@ from .agent import isolate
 from .git_host import GitHost, git_host
 from .host import CHECKOUT, run, say, scratch, tool, wait_for
 from .laptop import Laptop
-from .team_day import found, settle, sign
+from .team_day import found, reject_and_revoke, settle, sign
 from .terminal import terminal
 
 NEEDS = ("wheel", "ip", "tmux", "sshd")
@@ -70,13 +70,7 @@ def syncs_from_python(founder: Laptop, service: Laptop, programs: Path) -> None:
 
     ask = "print(vault.recall('When does the drip line run?').text)"
     assert "twelve minutes" in python(ask)
-    with terminal(founder) as window:
-        window.start_triage()
-        window.press("n", until="That was the last one")
-        window.press("/")
-        window.press("Enter", until="for twelve")
-        window.press("n")
-        sign(window)
+    reject_and_revoke(founder, "for twelve")
     # The first request waits two seconds at most, which a busy machine may need for one connection.
     python(ask)
     settle(service)
