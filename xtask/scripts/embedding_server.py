@@ -11,42 +11,12 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
+from e2e.onnx_runtime import Model
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer, Truncation
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 ROUTE = "/v1/embeddings"
-MAX_TOKENS = 256  # Where sentence-transformers cuts this model's input.
 MAX_REQUEST_BYTES = 1 << 20
-
-
-class Model:
-    """The sentence encoder: mean-pooled token vectors, scaled to length one."""
-
-    def __init__(self, folder: Path | None, threads: int) -> None:
-        def locate(name: str) -> str:
-            return str(folder / name) if folder else hf_hub_download(REPOSITORY, name)
-
-        tokenizer = Tokenizer.from_file(locate("tokenizer.json"))
-        tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
-        tokenizer.padding = None
-        self.tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        self.session = onnxruntime.InferenceSession(locate("onnx/model.onnx"), options)
-
-    def embed(self, text: str) -> list[float]:
-        # One text at a time: on a CPU, padding a batch costs more than batching saves.
-        ids = np.array([self.tokenizer.encode(text).ids], dtype=np.int64)
-        inputs = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        mean = self.session.run(None, inputs)[0][0].mean(axis=0)
-        return [float(value) for value in mean / np.linalg.norm(mean)]
 
 
 def texts_of(body: bytes) -> list[str]:
@@ -102,7 +72,11 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=0, help="default: one for each core")
     parser.add_argument("--model-dir", type=Path, help=f"a local copy of {REPOSITORY}")
     args = parser.parse_args()
-    handler = handler_for(Model(args.model_dir, args.threads))
+    tokenizer, weights = (
+        args.model_dir / name if args.model_dir else Path(hf_hub_download(REPOSITORY, name))
+        for name in ("tokenizer.json", "onnx/model.onnx")
+    )
+    handler = handler_for(Model(tokenizer, weights, args.threads))
     with HTTPServer(("127.0.0.1", args.port), handler) as server:
         print(f"http://127.0.0.1:{server.server_port}{ROUTE}", flush=True)
         server.serve_forever()

@@ -10,6 +10,8 @@ mod lock;
 use std::{
     fs::{File, TryLockError},
     io::{self, Write},
+    panic::resume_unwind,
+    thread,
 };
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
@@ -176,20 +178,32 @@ pub fn sweep(folder: &Dir) {
 
 /// Makes the bytes of several files on one disk survive a power cut.
 ///
-/// On macOS a full sync waits until the drive has emptied its cache, which takes many milliseconds.
-/// So each file is only handed to the drive, and the last one waits for all.
+/// The files are handed to the drive side by side, so that their waits overlap. On macOS a full sync
+/// also waits until the drive has emptied its cache, so only the last file gets one.
 ///
 /// # Errors
 ///
 /// Fails if the disk reports an error.
 pub fn sync_together(files: &[&Staged<'_>]) -> io::Result<()> {
+    const WAITING_THREADS: usize = 16;
     let Some((last, others)) = files.split_last() else { return Ok(()) };
-    for Staged { file, .. } in others {
-        #[cfg(unix)]
-        rustix::fs::fsync(file)?;
-        #[cfg(not(unix))]
-        file.sync_all()?;
-    }
+    let hand_over = |some: &[&Staged<'_>]| -> io::Result<()> {
+        for Staged { file, .. } in some {
+            #[cfg(unix)]
+            rustix::fs::fsync(file)?;
+            #[cfg(not(unix))]
+            file.sync_all()?;
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let start = |some| thread::Builder::new().spawn_scoped(scope, move || hand_over(some));
+        let shares = others.chunks(files.len().div_ceil(WAITING_THREADS));
+        let waiting: Vec<_> = shares.map(start).collect::<io::Result<_>>()?;
+        waiting
+            .into_iter()
+            .try_for_each(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })?;
     last.file.sync_all()
 }
 

@@ -27,6 +27,8 @@ pub(crate) struct Bodies {
     /// The cache's folder, and the lock that lets one ingest run at a time.
     cache: Option<(Dir, Lock)>,
     list: String,
+    /// How much of `list` the cache has.
+    saved_bytes: usize,
     /// Built at the second lookup. For a single one, searching the list is quicker.
     by_hash: Option<HashMap<Sha256, Vec<BronzePath>>>,
     lookups: usize,
@@ -39,7 +41,8 @@ impl Bodies {
         let read = |name| cache.as_ref().and_then(|(folder, _)| folder.read_to_string(name).ok());
         let (list, seen) = (read(LIST).unwrap_or_default(), read(FOLDERS).unwrap_or_default());
         let folders = seen.lines().skip(1).map(String::from).collect();
-        let mut bodies = Self { cache, list, by_hash: None, lookups: 0, folders };
+        let mut bodies =
+            Self { cache, saved_bytes: list.len(), list, by_hash: None, lookups: 0, folders };
         if bodies.folders.is_empty() || seen != bodies.describe(site.vault()) {
             bodies.rescan(site);
         }
@@ -68,9 +71,8 @@ impl Bodies {
     }
 
     /// Adds a record that this process just made.
-    pub(crate) fn add(&mut self, vault: &VaultReader, sha256: Sha256, path: &BronzePath) {
-        let line = format!("{sha256} {path}\n");
-        self.list.push_str(&line);
+    pub(crate) fn add(&mut self, sha256: Sha256, path: &BronzePath) {
+        let _ = writeln!(self.list, "{sha256} {path}");
         if let Some(by_hash) = &mut self.by_hash {
             by_hash.entry(sha256).or_default().push(path.clone());
         }
@@ -78,9 +80,16 @@ impl Bodies {
         if !self.folders.contains(&folder) {
             self.folders.push(folder);
         }
-        self.save(vault, |cache| {
-            cache.open_with(LIST, OpenOptions::new().append(true))?.write_all(line.as_bytes())
-        });
+    }
+
+    /// Puts the records that were added into the cache.
+    pub(crate) fn save_added(&mut self, vault: &VaultReader) {
+        let added = &self.list[std::mem::replace(&mut self.saved_bytes, self.list.len())..];
+        if !added.is_empty() {
+            self.save(vault, |cache| {
+                cache.open_with(LIST, OpenOptions::new().append(true))?.write_all(added.as_bytes())
+            });
+        }
     }
 
     /// Drops the records that are gone, and reads only those that are new.
@@ -99,7 +108,7 @@ impl Bodies {
         for (sha256, path) in known.iter().chain(&new) {
             let _ = writeln!(self.list, "{sha256} {path}");
         }
-        self.folders = tree.folders;
+        (self.folders, self.saved_bytes) = (tree.folders, self.list.len());
         self.save(site.vault(), |cache| Staged::write(cache, self.list.as_bytes())?.replace(LIST));
     }
 

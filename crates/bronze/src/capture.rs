@@ -123,6 +123,7 @@ impl Ingest {
         let batch =
             batch.as_ref().map_err(Clone::clone).and_then(|it| it.sync(staged).map(|()| it));
         let outcomes = Vec::from_iter(prepared.into_iter().map(|it| self.finish(it?, &batch)));
+        self.bodies.save_added(self.site.vault());
 
         let created = outcomes.iter().flatten().filter(|it| it.status == CaptureStatus::Created);
         match batch.map_or(Ok(()), |batch| batch.sync_names(created.map(|it| &it.source_path))) {
@@ -209,7 +210,7 @@ impl Ingest {
                     if record.sha256() != new.sha256 {
                         break;
                     }
-                    self.bodies.add(self.site.vault(), new.sha256, &path);
+                    self.bodies.add(new.sha256, &path);
                     return Ok((CaptureStatus::Created, path));
                 }
                 Err(error) if error.cause != Cause::Exists => return Err(error.into()),

@@ -1,5 +1,7 @@
 //! Capturing the files of the inbox, and clearing them from it.
 
+use std::thread;
+
 use ziggurat_canon::{Clock, InboxPath};
 use ziggurat_state::Site;
 use ziggurat_vault::{FileError, InboxWriter, Root, VaultReader, layout};
@@ -65,11 +67,10 @@ impl Ingester {
     /// Fails with a [`CaptureError`], and leaves the file where it is.
     pub fn file(&mut self, file: &InboxPath) -> Result<Captured, CaptureError> {
         let captured = self.ingest.capture(file, &self.labels, self.clock.now())?;
-        if captured.status == CaptureStatus::Created {
-            self.cleared(captured)
-        } else {
-            Ok(captured)
+        if captured.status == CaptureStatus::Created && !self.keeps_files {
+            captured.clear(&self.inbox)?;
         }
+        Ok(captured)
     }
 
     /// Captures every Markdown file, and clears duplicates too. `progress` is told how many files
@@ -85,28 +86,39 @@ impl Ingester {
         let mut files: Vec<_> = refused.collect();
         let waiting =
             Vec::from_iter(tree.files.iter().flat_map(|it| it.as_str().parse::<InboxPath>()));
-        let mut done = 0;
-        while done < waiting.len() {
+        let inbox = Some(&self.inbox).filter(|_| !self.keeps_files);
+        let mut capture_from = |done| {
             progress(done, waiting.len());
-            let outcomes =
-                self.ingest.capture_some(&waiting[done..], &self.labels, self.clock.now());
-            for (file, outcome) in waiting[done..].iter().zip(outcomes) {
-                let outcome = match outcome.and_then(|captured| self.cleared(captured)) {
-                    Ok(captured) => CaptureOutcome::Captured(captured.without_contents()),
-                    Err(CaptureError::BeingWritten(_)) => CaptureOutcome::BeingWritten,
-                    Err(error) => CaptureOutcome::Failed(error),
-                };
-                files.push((file.to_string(), outcome));
-                done += 1;
-            }
+            self.ingest.capture_some(&waiting[done..], &self.labels, self.clock.now())
+        };
+        let (mut outcomes, mut batch) = (Vec::new(), Vec::new());
+        while outcomes.len() + batch.len() < waiting.len() {
+            // Removing files waits for the disk too, so it runs beside the next batch.
+            let (done, mut cleared) = (outcomes.len() + batch.len(), Vec::new());
+            batch = thread::scope(|scope| {
+                (done > 0).then(|| scope.spawn(|| cleared = clear_all(batch, inbox)));
+                capture_from(done)
+            });
+            outcomes.extend(cleared);
         }
+        outcomes.extend(clear_all(batch, inbox));
+        files.extend(waiting.iter().map(InboxPath::to_string).zip(outcomes));
         Ok(Ingested { files, other_files: tree.others })
     }
+}
 
-    fn cleared(&self, captured: Captured) -> Result<Captured, CaptureError> {
-        if !self.keeps_files {
-            captured.clear(&self.inbox)?;
-        }
-        Ok(captured)
-    }
+fn clear_all(
+    batch: Vec<Result<Captured, CaptureError>>,
+    inbox: Option<&InboxWriter>,
+) -> Vec<CaptureOutcome> {
+    let clear = |captured: Captured| {
+        inbox.map_or(Ok(()), |inbox| captured.clear(inbox))?;
+        Ok(captured.without_contents())
+    };
+    let outcome = |captured: Result<Captured, CaptureError>| match captured.and_then(clear) {
+        Ok(captured) => CaptureOutcome::Captured(captured),
+        Err(CaptureError::BeingWritten(_)) => CaptureOutcome::BeingWritten,
+        Err(error) => CaptureOutcome::Failed(error),
+    };
+    batch.into_iter().map(outcome).collect()
 }

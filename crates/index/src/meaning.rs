@@ -16,6 +16,7 @@ use crate::{
 };
 
 const DEFAULT_MODEL: &str = "ziggurat-embed";
+const NONE_EMBEDDED: &str = "nothing is embedded yet; the next build will do that";
 /// An agent may see this, so it does not repeat the URL, which nobody signed.
 const UNACCEPTED: &str = "config/adapters.yaml names a server that this machine has not accepted";
 
@@ -28,7 +29,8 @@ pub(crate) struct Meaning {
     model: Model,
     folder: Dir,
     wanted: Vec<DocId>,
-    vectors: Mutex<Arc<Vectors>>,
+    /// Read by the first query that needs them.
+    vectors: Mutex<Option<Arc<Vectors>>>,
 }
 
 /// The vectors of a query, with those of the documents as they were at that moment.
@@ -92,30 +94,28 @@ impl Meaning {
         model: Model,
         wanted: Vec<DocId>,
     ) -> Result<Self, String> {
-        let folder = cache_folder(site, name)?;
-        let vectors = Vectors::open(&folder, model.embedder().model(), &wanted);
-        let vectors = Mutex::new(Arc::new(vectors.map_err(|error| error.to_string())?));
-        Ok(Self { model, folder, wanted, vectors })
+        Ok(Self { model, folder: cache_folder(site, name)?, wanted, vectors: Mutex::default() })
     }
 
     /// Embeds a query, unless the model cannot help with it.
     pub(crate) fn embed(&self, query: &Query, now: Timestamp) -> Result<Option<Embedded>, String> {
-        let (documents, texts) = (self.vectors(), query.texts_to_embed());
-        let (done, total) = (documents.len(), self.wanted.len());
-        if total == 0 || !documents.can_rank(query) {
+        let (texts, total) = (query.texts_to_embed(), self.wanted.len());
+        if total == 0 || !Vectors::can_rank(self.model.embedder().model(), query) {
             return Ok(None);
         }
-        let none_embedded = || Err("nothing is embedded yet; the next build will do that".into());
-        let query = match &self.model {
-            Model::Served(..) if done == 0 => return none_embedded(),
-            Model::Served(server, queries) => queries.embed(server, &texts, now).map_err(Box::from),
-            // A damaged model file is the better explanation, so it is tried even with no vectors.
-            Model::Embedded(model) => model.embed(&texts),
+        let (documents, query) = match &self.model {
+            Model::Served(server, queries) => {
+                let documents = self.vectors()?;
+                (documents, queries.embed(server, &texts, now).map_err(|it| it.to_string())?)
+            }
+            Model::Embedded(model) => {
+                let (query, documents) = rayon::join(|| model.embed(&texts), || self.vectors());
+                // A damaged model file is the better explanation for having no vectors.
+                let query = query.map_err(|error| error.to_string())?;
+                (documents?, query)
+            }
         };
-        let query = query.map_err(|error| error.to_string())?;
-        if done == 0 {
-            return none_embedded();
-        }
+        let done = documents.len();
         let notice = (done < total).then(|| {
             format!(
                 "search by meaning covers only {done} of {total} pages; the others are found by \
@@ -132,15 +132,13 @@ impl Meaning {
     }
 
     /// A build writes the index first and embeds afterwards, so more vectors may have arrived.
-    fn vectors(&self) -> Arc<Vectors> {
-        let mut vectors = self.vectors.lock();
-        if vectors.is_behind(&self.folder)
-            && let Ok(newer) =
-                Vectors::open(&self.folder, self.model.embedder().model(), &self.wanted)
-        {
-            *vectors = Arc::new(newer);
+    fn vectors(&self) -> Result<Arc<Vectors>, String> {
+        let mut held = self.vectors.lock();
+        if held.as_ref().is_none_or(|vectors| vectors.is_behind(&self.folder)) {
+            let opened = Vectors::open(&self.folder, self.model.embedder().model(), &self.wanted);
+            *held = Some(Arc::new(opened.map_err(|error| error.to_string())?));
         }
-        vectors.clone()
+        held.clone().filter(|vectors| !vectors.is_empty()).ok_or_else(|| NONE_EMBEDDED.into())
     }
 }
 

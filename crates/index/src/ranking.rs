@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use ziggurat_canon::{Sha256, Timestamp};
-use ziggurat_search::{DocId, Document, Index, Query, ScoredDocument};
+use ziggurat_search::{DocId, Document, Index, Query, Relevance, ScoredDocument};
 use ziggurat_state::Site;
 
 use crate::{
@@ -62,9 +62,24 @@ impl Ranking {
 
     /// Reads a query, and embeds it if search by meaning is on.
     pub fn question(&self, text: &str, now: Timestamp) -> Question {
+        self.question_embedded_if(text, now, |query| !query.is_empty())
+    }
+
+    /// As [`question`](Self::question), for a search that keeps only relevant hits. The model is
+    /// not asked if no closeness could make a hit relevant, as with "yes, run the tests".
+    pub(crate) fn question_for_relevant(&self, text: &str, now: Timestamp) -> Question {
+        self.question_embedded_if(text, now, Relevance::depends_on_meaning)
+    }
+
+    fn question_embedded_if(
+        &self,
+        text: &str,
+        now: Timestamp,
+        needs_meaning: fn(&Query) -> bool,
+    ) -> Question {
         // If the cache is damaged, ranking finds that too, and reports it.
         let query = self.words.prepare(Query::new(text)).unwrap_or_else(|_| Query::new(text));
-        let embedded = match self.meaning.as_ref().filter(|_| !query.is_empty()) {
+        let embedded = match self.meaning.as_ref().filter(|_| needs_meaning(&query)) {
             Some(Ok(meaning)) => meaning.embed(&query, now),
             Some(Err(cause)) => Err(cause.clone()),
             None => Ok(None),

@@ -115,7 +115,10 @@ impl<'a> Search<'a> {
         ranking: &Ranking,
         helper: &Helper,
     ) -> Result<Outcome<SearchResults>, Halt> {
-        let question = ranking.question(&self.text, view.now);
+        let question = match self.relevant_only {
+            true => ranking.question_for_relevant(&self.text, view.now),
+            false => ranking.question(&self.text, view.now),
+        };
         let query = Arc::new(question.query.clone());
         let (mut answer, mut seen) = (SearchResults::default(), HashSet::new());
         let verified_limit =

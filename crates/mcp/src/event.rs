@@ -8,20 +8,12 @@ use ziggurat_index::Error;
 pub enum ServerEvent<'a> {
     /// A page was verified and sent to the client.
     Served { at: Timestamp, tool: &'static str, path: &'a VaultPath, content_sha256: Sha256 },
+    /// One call sent text of these pages, and not only their titles. Each was also `Served`.
+    Given { paths: &'a [&'a VaultPath] },
     /// A page matched, but no longer verifies.
     Withheld { path: &'a VaultPath },
     /// A request was refused. The error may name a file, which the client is not always told.
     Refused { error: &'a Error },
     /// Search by meaning is configured, but was not used.
     Notice { text: &'a str },
-}
-
-impl ServerEvent<'_> {
-    /// The page whose text was sent, if this was more than its title.
-    pub fn page_with_text(&self) -> Option<&VaultPath> {
-        match self {
-            Self::Served { path, tool, .. } if *tool != crate::tools::list::NAME => Some(path),
-            _ => None,
-        }
-    }
 }

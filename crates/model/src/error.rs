@@ -22,6 +22,8 @@ pub enum Error {
     WrongSize { file: &'static str, found: u64, expected: u64 },
     #[error("the model's file {file} has the wrong hash, so it is damaged or not from {NAME}")]
     WrongHash { file: &'static str },
+    #[error("the prepared copy of the model is damaged")]
+    DamagedCopy,
     #[error("the model could not be run: {0}")]
     Run(String),
     #[error("{folder}: {cause}")]
@@ -49,7 +51,7 @@ impl Diagnostic for Error {
             Self::Pointer { .. } | Self::WrongSize { .. } | Self::WrongHash { .. } => {
                 download("model.wrong-file")
             }
-            Self::Run(_) => download("model.failed"),
+            Self::DamagedCopy | Self::Run(_) => download("model.failed"),
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::Error;
 const TOKENIZER: &str = "tokenizer.json";
 const QUANTIZED: &str = "onnx/model_quantized.onnx";
 const FULL: &str = "onnx/model.onnx";
+pub(crate) const PATHS: [&str; 3] = [TOKENIZER, QUANTIZED, FULL];
 
 /// The exports that the hub has under `Xenova` and `sentence-transformers`, with the preferred
 /// one first. All give practically the same vectors.

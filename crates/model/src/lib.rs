@@ -13,16 +13,25 @@
 //! }
 //! ```
 
+mod cores;
 mod error;
 mod files;
+mod layer;
+mod lazy;
+mod linear;
 mod network;
+mod onnx;
+mod prepared;
+mod shape;
 mod store;
 mod tokenizer;
+mod vocabulary;
 
 pub use error::Error;
 pub use files::{DOWNLOADS, Download, ModelFiles};
+pub use lazy::LazyModel;
 pub use network::MiniLm;
-pub use store::{LazyModel, ModelStore};
+pub use store::ModelStore;
 
 /// The model's name on the model hub.
 pub const NAME: &str = "all-MiniLM-L6-v2";

@@ -1,48 +1,49 @@
 //! Runs the network on the tokens of a text.
 
-use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, op_registry};
+use ziggurat_canon::Sha256;
 
-use crate::tokenizer::Tokenizer;
-use crate::{Error, ModelFiles};
+use crate::{
+    Error, ModelFiles, cores,
+    layer::{Layer, Norm, Room, add},
+    prepared::Prepared,
+    shape::{LAYERS, WIDTH},
+    tokenizer::Tokenizer,
+};
 
-const DIMENSIONS: usize = 384;
+/// A hook embeds a prompt, and perhaps its question alone. For so few texts, reading each matrix
+/// when it is needed is quicker than asking the system for the memory to keep them all.
+const TEXTS_BEFORE_PACKING: usize = 2;
 
 /// The model, loaded and ready. Threads may share it.
 pub struct MiniLm {
     tokenizer: Tokenizer,
-    network: Model,
-    threads: Arc<ThreadPool>,
+    prepared: Prepared,
+    first_norm: Norm,
+    layers: Vec<Layer>,
+    texts_so_far: AtomicUsize,
 }
 
 impl MiniLm {
-    /// Loads the model, which takes some tens of milliseconds.
+    /// Loads the model, which takes about a tenth of a second. A [`ModelStore`](crate::ModelStore)
+    /// keeps most of that work for the next process.
     ///
     /// # Errors
     ///
-    /// [`Error::Run`] if the runtime cannot load the network on this machine.
-    pub fn new(ModelFiles { tokenizer, weights, .. }: ModelFiles) -> Result<Self, Error> {
-        // Naming the operators keeps the code of all others out of the binary.
-        #[rustfmt::skip]
-        let operators = op_registry!(
-            Add, Cast, Concat, ConstantOfShape, DequantizeLinear, Div, DynamicQuantizeLinear, Equal,
-            Erf, Expand, Gather, MatMul, MatMulInteger, Mul, Pow, ReduceMean, Reshape, Shape, Slice,
-            Softmax, Sqrt, Sub, Transpose, Unsqueeze, Where
-        );
-        // Packing the weights once, not for each text, saves a quarter of the time.
-        let load = || ModelOptions::with_ops(operators).prepack_weights(true).load(weights);
-        let (network, tokenizer) = std::thread::scope(|scope| {
-            let parsing = scope.spawn(|| Tokenizer::parse(&tokenizer));
-            (load(), parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    /// [`Error::Run`] if the files lack a part of the network.
+    pub fn new(files: ModelFiles) -> Result<Self, Error> {
+        Self::load(Prepared::new(Prepared::make(&files, Sha256::of(b""))?))
+    }
+
+    pub(crate) fn load(prepared: Prepared) -> Result<Self, Error> {
         Ok(Self {
-            tokenizer: tokenizer?,
-            network: network.map_err(Error::run)?,
-            threads: Arc::new(ThreadPool::with_num_threads(cores)),
+            tokenizer: Tokenizer(prepared.vocabulary()?),
+            first_norm: prepared.first_norm()?,
+            layers: (0..LAYERS).map(|number| prepared.layer(number)).collect::<Result<_, _>>()?,
+            prepared,
+            texts_so_far: AtomicUsize::new(0),
         })
     }
 
@@ -51,10 +52,13 @@ impl MiniLm {
     ///
     /// # Errors
     ///
-    /// [`Error::Run`] if the runtime fails.
+    /// [`Error::Run`] if the arithmetic fails.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
-        // In a batch, quantization would make each vector depend on the other texts.
-        self.threads.run(|| texts.par_iter().map(|text| self.embed_one(text)).collect())
+        if self.texts_so_far.fetch_add(texts.len(), Relaxed) + texts.len() > TEXTS_BEFORE_PACKING {
+            self.layers.par_iter().try_for_each(Layer::pack)?;
+        }
+        // In a batch, the rounding to steps would make each vector depend on the other texts.
+        cores::map(texts, |text| self.embed_one(text))
     }
 
     /// How many bytes at the start of `text` the model can read after `lead`.
@@ -64,28 +68,13 @@ impl MiniLm {
 
     fn embed_one(&self, text: &str) -> Result<Vec<f32>, Error> {
         let tokens = self.tokenizer.encode(text);
-        let count = tokens.len();
-        let node = |name| self.network.node_id(name).map_err(Error::run);
-        let input = |name, values: Vec<i32>| {
-            Ok::<_, Error>((
-                node(name)?,
-                Value::from_shape([1, count], values).map_err(Error::run)?.into(),
-            ))
-        };
-        let inputs = vec![
-            input("input_ids", tokens)?,
-            input("attention_mask", vec![1; count])?,
-            input("token_type_ids", vec![0; count])?,
-        ];
-        let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
-        let outputs = self.network.run_n(inputs, [node("last_hidden_state")?], Some(options));
-        let [states] = outputs.map_err(Error::run)?;
-        let (_, states) = states.into_shape_vec::<f32, 3>().map_err(Error::run)?;
+        let (mut states, mut room) =
+            (self.prepared.inputs(&tokens)?, Room::for_tokens(tokens.len()));
+        self.first_norm.apply(&mut states);
+        self.layers.iter().try_for_each(|layer| layer.apply(&mut states, &mut room))?;
 
-        let mut sum = vec![0.0; DIMENSIONS];
-        for state in states.chunks(DIMENSIONS) {
-            sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
-        }
+        let mut sum = vec![0.0; WIDTH];
+        states.chunks(WIDTH).for_each(|state| add(&mut sum, state));
         let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
         Ok(sum.into_iter().map(|value| value / length).collect())
     }

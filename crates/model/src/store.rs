@@ -3,31 +3,32 @@
 #![expect(clippy::disallowed_methods, reason = "the model's folders lie outside any vault")]
 
 use std::{
-    error::Error as StdError,
     fs::{self, File},
     io,
-    sync::OnceLock,
+    time::SystemTime,
 };
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ziggurat_cmdline::{Diagnostic, MODEL_VARIABLE};
-use ziggurat_search::Embedder;
+use ziggurat_canon::Sha256;
+use ziggurat_cmdline::MODEL_VARIABLE;
 use ziggurat_vault::{FileError, host};
 
-use crate::{Error, MiniLm, ModelFiles, NAME};
+use crate::{Error, LazyModel, ModelFiles, NAME, files::PATHS};
 
 /// The model in the folder that `ZIGGURAT_MODEL_DIR` names, or else the one that was added to the
 /// state folder.
 #[derive(Clone, Debug)]
 pub struct ModelStore {
     added: Utf8PathBuf,
+    prepared: Utf8PathBuf,
     download: Utf8PathBuf,
 }
 
 impl ModelStore {
     /// The store of the user with these state and cache folders.
     pub fn new(state: &Utf8Path, cache: &Utf8Path) -> Self {
-        Self { added: state.join("models").join(NAME), download: cache.join("model-download") }
+        let [added, prepared] = [NAME, "prepared"].map(|name| state.join("models").join(name));
+        Self { added, prepared, download: cache.join("model-download") }
     }
 
     /// Checks the model's files in `source`, which is laid out as on the model hub, and copies them
@@ -61,6 +62,7 @@ impl ModelStore {
     ///
     /// Fails if its folder cannot be removed.
     pub fn remove(&self) -> Result<bool, Error> {
+        let _ = fs::remove_dir_all(&self.prepared);
         let folder = self.added.clone();
         match fs::remove_dir_all(&folder) {
             Ok(()) => Ok(true),
@@ -85,7 +87,10 @@ impl ModelStore {
 
     /// The model that search uses, if there is one. Nothing is read yet.
     pub fn model(&self) -> Option<LazyModel> {
-        Some(LazyModel { folder: self.chosen_folder()?, loaded: OnceLock::new() })
+        let folder = self.chosen_folder()?;
+        // A person may set the variable in a shell and not in a client, so each has its own copy.
+        let copy = if folder == self.added { "added" } else { "named" };
+        Some(LazyModel::new(folder, self.prepared.clone(), copy))
     }
 
     fn chosen_folder(&self) -> Option<Utf8PathBuf> {
@@ -95,69 +100,25 @@ impl ModelStore {
     }
 }
 
-/// Loads the model when it is first needed, which reading and listing never do.
-#[derive(Debug)]
-pub struct LazyModel {
-    folder: Utf8PathBuf,
-    loaded: OnceLock<Result<MiniLm, Error>>,
-}
-
-impl LazyModel {
-    /// Where its files are.
-    pub fn folder(&self) -> &Utf8Path {
-        &self.folder
-    }
-
-    /// Whether a search has tried to load it, and failed. This reads nothing.
-    pub fn has_failed(&self) -> bool {
-        self.loaded.get().is_some_and(Result::is_err)
-    }
-
-    /// Why it cannot be used, and what to do. Unless it is loaded, this reads and hashes its files.
-    pub fn fault(&self) -> Option<String> {
-        let cause = match self.loaded.get() {
-            Some(loaded) => loaded.as_ref().err().cloned(),
-            None => read(&self.folder).err(),
-        }?;
-        let remedy = match host::variable(MODEL_VARIABLE) {
-            Some(_) => {
-                &format!("mend {}, or unset {MODEL_VARIABLE} and add the model", self.folder)
-            }
-            None => "add the model again",
-        };
-        Some(format!("{cause} [{}]; {remedy}", cause.code()))
-    }
-
-    fn get(&self) -> Result<&MiniLm, &Error> {
-        self.loaded.get_or_init(|| MiniLm::new(read(&self.folder)?)).as_ref()
-    }
-}
-
-impl Embedder for LazyModel {
-    fn model(&self) -> &str {
-        NAME
-    }
-
-    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Box<dyn StdError + Send + Sync>> {
-        // An agent may see this notice, so it does not name the folder.
-        Ok(self.get().map_err(Clone::clone)?.embed(texts)?)
-    }
-
-    fn fitting_bytes(&self, title: &str, text: &str) -> usize {
-        // Without a model, `embed` is about to fail.
-        self.get().map_or(text.len(), |model| model.fitting_bytes(title, text))
-    }
-}
-
 fn read_checked(folder: &Utf8Path) -> Result<ModelFiles, Error> {
     read(folder).map_err(|cause| Error::InFolder { folder: folder.into(), cause: cause.into() })
 }
 
 /// Links are followed, since Hugging Face's client stores a model's files as links.
-fn read(folder: &Utf8Path) -> Result<ModelFiles, Error> {
+pub(crate) fn read(folder: &Utf8Path) -> Result<ModelFiles, Error> {
     ModelFiles::read(|name| match fs::metadata(folder.join(name))?.is_file() {
         true => File::open(folder.join(name)),
         // Opening a named pipe would wait for its writer.
         false => Err(io::ErrorKind::InvalidInput.into()),
     })
+}
+
+/// Changes when a file of the model is replaced, cut or removed, so that it is then checked again.
+/// A change that this misses does no harm, as the prepared copy was made from the right files.
+pub(crate) fn label_of(folder: &Utf8Path) -> Sha256 {
+    let describe = |path| -> io::Result<(u64, SystemTime)> {
+        let metadata = fs::metadata(folder.join(path))?;
+        Ok((metadata.len(), metadata.modified()?))
+    };
+    Sha256::of(format!("{folder} {:?}", PATHS.map(|path| describe(path).ok())).as_bytes())
 }

@@ -3,39 +3,23 @@
 //! A hook loads the model anew for every prompt. The general `tokenizers` crate takes longer to
 //! load than the network does, and this model needs only the few rules below.
 
-use rustc_hash::FxHashMap;
-use serde::Deserialize;
 use unicode_categories::UnicodeCategories;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Error;
+use crate::{shape::MAX_TOKENS, vocabulary::Vocabulary};
 
-const UNKNOWN: i32 = 100;
-const START: i32 = 101;
-const END: i32 = 102;
-/// The model was trained on texts of up to 256 tokens, with those that mark the start and the end.
-const MAX_TEXT_TOKENS: usize = 254;
+const UNKNOWN: u16 = 100;
+const START: u16 = 101;
+const END: u16 = 102;
+const MAX_TEXT_TOKENS: usize = MAX_TOKENS - [START, END].len();
 /// A longer word is one unknown token.
 const MAX_WORD_CHARS: usize = 100;
 
-#[derive(Deserialize)]
-pub(crate) struct Tokenizer {
-    model: WordPiece,
-}
-
-#[derive(Deserialize)]
-struct WordPiece {
-    /// A piece that continues a word begins with `##`.
-    vocab: FxHashMap<Box<str>, i32>,
-}
+pub(crate) struct Tokenizer(pub(crate) Vocabulary);
 
 impl Tokenizer {
-    pub(crate) fn parse(json: &[u8]) -> Result<Self, Error> {
-        serde_json::from_slice(json).map_err(Error::run)
-    }
-
     /// The tokens that the model reads. The end of a long text is left out.
-    pub(crate) fn encode(&self, text: &str) -> Vec<i32> {
+    pub(crate) fn encode(&self, text: &str) -> Vec<u16> {
         let mut tokens = Vec::new();
         self.fill(text, &mut tokens);
         tokens.truncate(MAX_TEXT_TOKENS);
@@ -50,7 +34,7 @@ impl Tokenizer {
     }
 
     /// Adds tokens until there are too many, and returns how many bytes of `text` fitted.
-    fn fill(&self, text: &str, tokens: &mut Vec<i32>) -> usize {
+    fn fill(&self, text: &str, tokens: &mut Vec<u16>) -> usize {
         let (mut word, mut word_start) = (String::new(), 0);
         let ending = [(text.len(), ' ')];
         for (at, original) in text.char_indices().chain(ending).filter(|&(_, c)| !is_dropped(c)) {
@@ -77,7 +61,7 @@ impl Tokenizer {
     }
 
     /// Takes the longest known piece each time. If any part is unknown, the whole word is.
-    fn add_word(&self, word: &str, tokens: &mut Vec<i32>) {
+    fn add_word(&self, word: &str, tokens: &mut Vec<u16>) {
         if word.chars().nth(MAX_WORD_CHARS).is_some() {
             return tokens.push(UNKNOWN);
         }
@@ -85,8 +69,7 @@ impl Tokenizer {
         while !rest.is_empty() {
             let marked = [mark, rest].concat();
             let lengths = rest.char_indices().rev().map(|(at, c)| at + c.len_utf8());
-            let known =
-                |length| Some((length, *self.model.vocab.get(&marked[..mark.len() + length])?));
+            let known = |length| Some((length, self.0.token(&marked[..mark.len() + length])?));
             let Some((length, token)) = lengths.filter_map(known).next() else {
                 tokens.truncate(first);
                 return tokens.push(UNKNOWN);
@@ -118,7 +101,8 @@ mod tests {
 
     fn small() -> Tokenizer {
         let vocab = r###"{"cafe": 1, "##s": 2, "caf": 3, ",": 4, "猫": 5, "a": 6, "##a": 7}"###;
-        Tokenizer::parse(format!(r#"{{"model": {{"vocab": {vocab}}}}}"#).as_bytes()).unwrap()
+        let file = format!(r#"{{"model": {{"vocab": {vocab}}}}}"#);
+        Tokenizer(Vocabulary::parse(file.as_bytes()).unwrap())
     }
 
     #[test]

@@ -207,7 +207,7 @@ impl RecallHook<'_> {
         }
         let scope = Scope::for_agent(project, &folder_projects);
         answer.for_person.extend(self.news_of_pages_out(scope, &mut saved.told_of_pages));
-        // A prompt loads the model anyway, so only a start spends time on checking its files.
+        // Only a start loads the model just to check it. That also prepares it for the prompts.
         if !saved.told_of_model {
             let notice = (self.model_notice)(moment == Moment::Start);
             saved.told_of_model = notice.is_some();

@@ -4,6 +4,7 @@
 //! wording that many notes share, as from a template, counts for almost nothing.
 
 use std::{
+    cell::RefCell,
     collections::BTreeSet,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
 };
@@ -75,18 +76,11 @@ impl Likeness {
 
     /// The numbers of the closest texts, best first, each with a score from 0 to 1.
     pub(crate) fn closest(&self, words: &Words) -> Vec<(usize, f32)> {
-        let (mut rough, mut weights) = (FxHashMap::<u32, f32>::default(), Vec::new());
-        for word in words.0.iter().map(|word| self.words.get(word)) {
-            let weight = weight(word, self.texts.len());
-            for number in word.iter().flat_map(|word| &word.texts) {
-                *rough.entry(*number).or_default() += weight;
-            }
-            weights.push(weight);
-        }
+        let known = Vec::from_iter(words.0.iter().map(|word| self.words.get(word)));
+        let weights = Vec::from_iter(known.iter().map(|word| weight(*word, self.texts.len())));
         let best_first =
             |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        let mut scores: Vec<_> =
-            rough.into_iter().map(|(it, score)| (it as usize, score)).collect();
+        let mut scores = self.rough_scores(&known, &weights);
         if scores.len() > MAX_CANDIDATES {
             scores.select_nth_unstable_by(MAX_CANDIDATES, best_first);
             scores.truncate(MAX_CANDIDATES);
@@ -101,6 +95,23 @@ impl Likeness {
         }
         scores.sort_by(best_first);
         scores
+    }
+
+    /// For each text that is listed under any of the words, the sum of those words' weights.
+    fn rough_scores(&self, words: &[Option<&Word>], weights: &[f32]) -> Vec<(usize, f32)> {
+        // A sum for every text, and all zero between calls. A hash table is much slower.
+        thread_local!(static SUMS: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) });
+        SUMS.with_borrow_mut(|sums| {
+            sums.resize(self.texts.len(), 0.0);
+            let mut listed = Vec::new();
+            for (word, weight) in words.iter().zip(weights) {
+                for number in word.iter().flat_map(|word| &word.texts).map(|it| *it as usize) {
+                    listed.extend((sums[number] == 0.0).then_some(number));
+                    sums[number] += weight;
+                }
+            }
+            listed.into_iter().map(|number| (number, std::mem::take(&mut sums[number]))).collect()
+        })
     }
 }
 

@@ -101,6 +101,11 @@ impl Relevance {
         )
     }
 
+    /// Whether closeness in meaning can change [`of`](Self::of) for this prepared query.
+    pub fn depends_on_meaning(query: &Query) -> bool {
+        names_a_known_subject(query)
+    }
+
     /// Whether the passage is worth showing to someone who did not ask for it.
     pub fn is_enough(self) -> bool {
         self.0 >= 1.0

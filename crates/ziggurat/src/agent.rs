@@ -72,7 +72,9 @@ impl Vault {
 
         let (vault, background) = (self.clone(), program.map(|it| self.background(it)));
         let memory = self.mcp_server(move |event| {
-            event.page_with_text().into_iter().for_each(|page| vault.count_given(page));
+            if let ziggurat_mcp::ServerEvent::Given { paths } = event {
+                vault.count_given(paths);
+            }
         });
         let (clock, sender) = (self.clock.clone(), background.clone());
         let send = move || sender.iter().for_each(|it| it.sync(Occasion::Note, clock.now()));

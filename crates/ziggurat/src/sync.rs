@@ -220,8 +220,8 @@ impl Vault {
         Usage::of(self.site(), period, self.now())
     }
 
-    /// Counts that an agent was given this page's text. The hook does so by itself.
-    pub fn count_given(&self, page: &VaultPath) {
-        Counts::add(self.site(), [page.as_str()], self.now());
+    /// Counts that an agent was given these pages' text. The hook does so by itself.
+    pub fn count_given(&self, pages: &[&VaultPath]) {
+        Counts::add(self.site(), pages.iter().map(|page| page.as_str()), self.now());
     }
 }

@@ -1,9 +1,13 @@
 """The printed line adds the real model, and search then finds a page by other words."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
+import numpy as np
+
 from .host import run, say, scratch, tool
+from .onnx_runtime import Model
 from .vault import Vault
 
 NEEDS = ("minilm",)
@@ -64,6 +68,61 @@ def named_and_damaged() -> None:
         say("with a cut or wrong file in ZIGGURAT_MODEL_DIR, search goes by words and says why")
 
 
+def same_as_onnx_runtime() -> None:
+    chores = " ".join(NOTES.values()).replace("\n", "")
+    bodies = ["Compost.", chores, " ".join([chores] * 4)]
+    with scratch() as home:
+        vault = Vault.create(home)
+        notes = {f"note-{n}": f"# Note {n}\n\n{body}\n" for n, body in enumerate(bodies)}
+        vault.admit(*vault.capture(notes))
+        vault.run("model", "add", tool("minilm"))
+        vault.run("build")
+        (file,) = home.glob("cache/vaults/*/vectors-gold/*.vectors")
+        cache, reference = file.read_bytes(), Model.quantized(tool("minilm"))
+        for text in ["Note 0", *(f"Note {n}\n{body}" for n, body in enumerate(bodies))]:
+            # A vector follows the hash of its text, and two bytes for its length.
+            start = cache.rindex(hashlib.sha256(text.encode()).digest()) + 34
+            steps = np.frombuffer(cache, np.int8, 384, start).astype(float)
+            cosine = steps @ reference.embed(text) / np.linalg.norm(steps)
+            assert cosine > 0.99, (cosine, text)
+        say("short and long texts get the vectors that ONNX Runtime gives")
+
+
+def prepared_copy() -> None:
+    with scratch() as home:
+        vault = garden(home)
+        vault.run("model", "add", tool("minilm"))
+        vault.run("build")
+        copy = home / "state/models/prepared/added.model"
+        whole, expected = copy.read_bytes(), vault.json("query", QUESTION)
+        written = copy.stat().st_mtime_ns
+        assert vault.json("query", QUESTION) == expected and copy.stat().st_mtime_ns == written
+
+        def flipped(at: int) -> bytes:
+            return whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]
+
+        first_token_row, a_layer = 101 * 388 + 100, len(whole) * 3 // 4
+        for damage in (b"", whole[:-1], flipped(0), flipped(first_token_row), flipped(a_layer)):
+            copy.write_bytes(damage)
+            assert vault.json("query", QUESTION) == expected
+            assert copy.read_bytes() == whole
+        say("a prepared copy is reused, and one that is damaged anywhere is made again unnoticed")
+
+        shutil.rmtree(copy.parent)
+        copy.parent.write_text("in the way")
+        assert vault.json("query", QUESTION) == expected
+        copy.parent.unlink()
+        vault.json("recall", "yes, run the tests")
+        assert not copy.exists(), "a prompt with no subject needs no model"
+        vault.json("recall", QUESTION)
+        assert copy.exists()
+        vault.run("model", "remove")
+        assert not copy.exists()
+        say("search works where no copy can be kept, and `model remove` removes the copy")
+
+
 if __name__ == "__main__":
+    same_as_onnx_runtime()
+    prepared_copy()
     downloaded()
     named_and_damaged()

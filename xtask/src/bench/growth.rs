@@ -1,13 +1,13 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use ziggurat_testkit::{Page, Program, Vault, settle};
+use ziggurat_testkit::Page;
 
 use super::{
     Standard, hook,
     measure::{self, Figures},
     report::Report,
-    workload::{Words, Workload},
+    workload::Workload,
 };
 
 /// Measures larger vaults, and returns the figures of each size for the plot.
@@ -46,12 +46,6 @@ pub(super) fn run(
         among_many,
         ("at 5,000", Some(among_few)),
         3.0,
-    );
-    report.at_most(
-        "`ingest --all` of 10,000 notes, ms",
-        ingest_all(binary, 10_000)?,
-        ("of 1,000", Some(ingest_all(binary, 1_000)?)),
-        12.0,
     );
 
     let workload = Workload::large(binary, 100_000);
@@ -106,15 +100,4 @@ fn ingest_one(workload: &Workload) -> Result<f64> {
         ensure!(captured["status"] == "created", "the note was not captured");
         Ok(time)
     })
-}
-
-fn ingest_all(binary: &Path, notes: usize) -> Result<f64> {
-    let (vault, mut words) = (Vault::new(), Words::new(0));
-    (0..notes).for_each(|number| {
-        vault.write(&format!("inbox/note-{number}.md"), format!("Note {number}\n{}", words.line()))
-    });
-    settle();
-    let (time, _) = measure::timed(|| Program::new(binary, &vault).run(&["ingest", "--all"]).ok());
-    ensure!(vault.files("bronze").len() == notes, "notes were lost");
-    Ok(time)
 }

@@ -5,8 +5,10 @@
 mod aged;
 mod baseline;
 mod collection;
+mod embedding;
 mod growth;
 mod hook;
+mod ingest;
 mod measure;
 mod model;
 mod peer;
@@ -52,6 +54,8 @@ enum Part {
     Sync,
     /// Measure only the rows for the guard, which --growth includes
     Guard,
+    /// Measure only the rows for `ingest --all` and triage, which --growth includes
+    Notes,
 }
 
 /// The vault of 1,000 pages, with the figures that other rows are compared with.
@@ -74,6 +78,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         Some(Part::Guard) => {
             return hook::guard(&binary, &mut report).and_then(|()| report.finish());
         }
+        Some(Part::Notes) => {
+            ingest::run(&binary, &mut report)?;
+            return triage::run(&binary, &mut report).and_then(|()| report.finish());
+        }
         None => {}
     }
     let standard = standard(&binary, args, &mut report)?;
@@ -81,6 +89,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let sizes = growth::run(&binary, &standard, &mut report)?;
         aged::run(&binary, &mut report)?;
         hook::guard(&binary, &mut report)?;
+        ingest::run(&binary, &mut report)?;
         triage::run(&binary, &mut report)?;
         sync::run(&binary, &mut report)?;
         args.plot.iter().try_for_each(|file| std::fs::write(file, plot::svg(&sizes)))?;
@@ -97,17 +106,14 @@ fn standard(binary: &Path, args: &Args, report: &mut Report) -> Result<Standard>
     let qmd = |figure: fn(&Figures) -> f64| ("qmd", peer.as_ref().map(figure));
     let first_answer = qmd(|it| it.first_answer);
     report.at_most("Cold `build`, ms", ours.build, qmd(|it| it.build), 1.0 / 10.0);
-    report.at_most("Start to first answer, ms", ours.first_answer, first_answer, 1.0 / 50.0);
+    report.at_most("Start to first answer, ms", ours.first_answer, first_answer, 1.0 / 75.0);
     report.at_most("Search p95, ms", ours.search_p95, qmd(|it| it.search_p95), 1.0 / 15.0);
     report.at_most("Server's peak memory, MiB", ours.memory, qmd(|it| it.memory), 1.0 / 7.0);
     report.at_most("`hook` by words, ms", hook, first_answer, 1.0 / 30.0);
     if args.model.embed(&workload.vault, &workload.program, "standard")? {
-        report.at_most(
-            "`hook` with the model, ms",
-            hook::time(&workload)?,
-            first_answer,
-            1.0 / 5.0,
-        );
+        let with_model = hook::time(&workload)?;
+        report.at_most("`hook` with the model, ms", with_model, ("by words", Some(hook)), 4.0);
+        report.at_most("The same, ms", with_model, first_answer, 1.0 / 5.0);
         let memory = hook::memory(&workload)?;
         report.at_most("`hook` with the model, MiB", memory, ("limit", Some(128.0)), 1.0);
         workload.program.json(&["model", "remove"]);
@@ -127,5 +133,6 @@ fn standard(binary: &Path, args: &Args, report: &mut Report) -> Result<Standard>
         ("on a prompt", Some(hook)),
         0.7,
     );
+    args.model.folder().map_or(Ok(()), |model| embedding::run(binary, model, report))?;
     Ok(Standard { workload, figures: ours, peer, hook })
 }

@@ -20,6 +20,10 @@ pub(super) struct Args {
 }
 
 impl Args {
+    pub(super) fn folder(&self) -> Option<&Path> {
+        self.model.as_deref()
+    }
+
     /// Adds the model and embeds the vault, which `name` tells apart from the others. Returns
     /// `false` if no model was given.
     pub(super) fn embed(&self, vault: &Vault, program: &Program, name: &str) -> Result<bool> {

@@ -171,8 +171,8 @@ struct Observer {
 
 impl Observer {
     fn on(&self, event: ServerEvent<'_>) {
-        if let (Some(path), Some(vault)) = (event.page_with_text(), &self.counted_in) {
-            vault.count_given(path);
+        if let (ServerEvent::Given { paths }, Some(vault)) = (event, &self.counted_in) {
+            vault.count_given(paths);
         }
         let logged = self.log.as_ref().map_or(Ok(()), |log| log.record(event));
         let warning = match (event, logged) {

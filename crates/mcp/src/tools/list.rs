@@ -53,7 +53,7 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
     );
     entries.truncate(count_fitting(&entries, call.room_beside(&notices)));
     let (given, left) = pages.split_at(entries.len());
-    given.iter().for_each(|page| call.report_served(page.path(), page.digest()));
+    call.report_served(given.iter().map(|page| (&**page.path(), page.digest())));
 
     let mut result = labelled("pages", &entries);
     if let Some(last) = given.last().filter(|_| left.len() + list.remaining > 0) {

@@ -74,14 +74,16 @@ impl Call<'_> {
         self.options.result_bytes().map(|bytes| bytes.saturating_sub(taken))
     }
 
-    fn report_served(&self, path: &VaultPath, content_sha256: Sha256) {
-        (self.observer)(ServerEvent::Served {
-            at: self.now,
-            tool: self.tool,
-            path,
-            content_sha256,
-        });
-        self.metrics.served.inc();
+    fn report_served<'a>(&self, pages: impl IntoIterator<Item = (&'a VaultPath, Sha256)>) {
+        let (at, tool, mut paths) = (self.now, self.tool, Vec::new());
+        for (path, content_sha256) in pages {
+            (self.observer)(ServerEvent::Served { at, tool, path, content_sha256 });
+            self.metrics.served.inc();
+            paths.push(path);
+        }
+        if tool != list::NAME {
+            (self.observer)(ServerEvent::Given { paths: &paths });
+        }
     }
 
     fn refuse(&self, error: ziggurat_index::Error) -> tool::ToolRefusal {

@@ -93,7 +93,7 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
     let text = found.map_err(|error| call.refuse(error))?;
     let part =
         Part::of(&text, call.stale(text.gold()), offset.unwrap_or(0), call.options.result_bytes())?;
-    call.report_served(part.path, part.content_sha256);
+    call.report_served([(&**part.path, part.content_sha256)]);
     Ok(Reply::of(&part))
 }
 

@@ -45,7 +45,7 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
     for page in &recall.pages {
         // A page of which only the title is given was listed, and does not count as used.
         let tool = if page.given == Extent::Title { list::NAME } else { NAME };
-        Call { tool, ..*call }.report_served(&page.path, page.content_sha256);
+        Call { tool, ..*call }.report_served([(&*page.path, page.content_sha256)]);
     }
     Ok(Reply::of(&labelled("text", &recall.text)))
 }

@@ -77,7 +77,7 @@ pub(crate) fn run(call: &Call<'_>, arguments: Option<JsonObject>) -> Result<Repl
         reply.structured = parsed.ok().map(|hits| Value::from_iter([("hits", hits)]));
         (hits.len(), reply)
     };
-    answer.hits[..count].iter().for_each(|hit| call.report_served(&hit.path, hit.content_sha256));
+    call.report_served(answer.hits[..count].iter().map(|hit| (&hit.path, hit.content_sha256)));
     reply.notices = notices;
     if count < answer.hits.len() {
         reply

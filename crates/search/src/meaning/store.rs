@@ -1,13 +1,13 @@
 //! The vectors of one model, as they are kept in files.
 
-use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
 
 use cap_std::fs::Dir;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::vector::Vector;
+use super::vector::{StoredVector, Vector};
 use crate::cache::Shelf;
 use crate::{DocId, Passage};
 
@@ -19,12 +19,21 @@ pub(super) fn shelf(dir: &Dir) -> Shelf<'_> {
 }
 
 /// The payload of one file, or of several together.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Store {
     pub(super) model: String,
-    pub(super) documents: BTreeMap<DocId, Vec<(Passage, Key)>>,
+    pub(super) documents: FxHashMap<DocId, Vec<(Passage, Key)>>,
     /// All of one length.
-    pub(super) vectors: BTreeMap<Key, Vector>,
+    pub(super) vectors: FxHashMap<Key, Vector>,
+}
+
+/// A [`Store`] as it is parsed.
+#[derive(Deserialize)]
+struct StoreFile<'a> {
+    model: String,
+    documents: FxHashMap<DocId, Vec<(Passage, Key)>>,
+    #[serde(borrow)]
+    vectors: Vec<(Key, StoredVector<'a>)>,
 }
 
 impl Store {
@@ -36,7 +45,7 @@ impl Store {
     pub(super) fn load(shelf: Shelf, names: &[String], model: &str) -> (Self, usize) {
         let (mut store, mut used) = (Self::new(model), 0);
         for name in names {
-            if let Some(part) = shelf.load::<Self>(name).filter(|part| store.accepts(part)) {
+            if let Some(part) = Self::read(shelf, name).filter(|part| store.accepts(part)) {
                 store.absorb(part);
                 used += 1;
             }
@@ -49,8 +58,11 @@ impl Store {
     }
 
     pub(super) fn absorb(&mut self, mut other: Self) {
-        self.documents.append(&mut other.documents);
-        self.vectors.append(&mut other.vectors);
+        if other.vectors.len() > self.vectors.len() {
+            std::mem::swap(&mut self.vectors, &mut other.vectors);
+        }
+        self.documents.extend(other.documents);
+        self.vectors.extend(other.vectors);
     }
 
     pub(super) fn dimensions(&self) -> Option<usize> {
@@ -72,9 +84,20 @@ impl Store {
         self.documents.len() + self.vectors.len() < before
     }
 
+    fn read(shelf: Shelf, name: &str) -> Option<Self> {
+        let payload = shelf.open(name)?;
+        let bytes = Arc::new(payload.read(0..payload.size())?.into_owned());
+        let file: StoreFile = postcard::from_bytes(&bytes).ok()?;
+        let mut vectors = FxHashMap::with_capacity_and_hasher(file.vectors.len(), <_>::default());
+        for (key, stored) in &file.vectors {
+            vectors.insert(*key, Vector::within(&bytes, stored)?);
+        }
+        Some(Self { model: file.model, documents: file.documents, vectors })
+    }
+
     fn accepts(&self, other: &Self) -> bool {
         let dimensions = self.dimensions().or(other.dimensions());
-        let fits = |vector: &Vector| vector.is_sound() && Some(vector.dimensions()) == dimensions;
+        let fits = |vector: &Vector| Some(vector.dimensions()) == dimensions;
         other.model == self.model && other.vectors.values().all(fits)
     }
 }

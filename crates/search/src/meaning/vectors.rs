@@ -89,10 +89,10 @@ impl Vectors {
         shelf(dir).stems().is_ok_and(|files| files != self.files)
     }
 
-    /// Whether this model can help with `query`. An English-only model is not asked about other
-    /// languages, and no model about filler alone, since every text is close to something.
-    pub fn can_rank(&self, query: &Query) -> bool {
-        !query.is_empty() && (query.is_english || !self.is_minilm)
+    /// Whether the `model` of this name can help with `query`. An English-only model is not asked
+    /// about other languages, and no model about filler alone, since every text is close to something.
+    pub fn can_rank(model: &str, query: &Query) -> bool {
+        !query.is_empty() && (query.is_english || !known_model::is_minilm(model))
     }
 
     /// Prepares to compare the documents with a query, which may have several vectors.

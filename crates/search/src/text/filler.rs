@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::fold::fold;
+use rustc_hash::FxHashSet;
 
 /// NLTK's English list also holds words that name things in notes: "down", "off", "won", "d".
 const ENGLISH: &str = "a about after again all also am an and any anything are as at be because \
@@ -16,17 +14,15 @@ const ENGLISH: &str = "a about after again all also am an and any anything are a
     we were what when where whether which while who whom whose why will with would you your yours \
     yourself yourselves";
 
-const OTHER_LANGUAGES: [&str; 15] =
-    ["ar", "da", "de", "el", "es", "fi", "fr", "he", "it", "nl", "no", "pt", "ru", "sv", "tr"];
+/// The filler of fifteen other languages, which `build.rs` makes.
+const FOREIGN: ForeignWords = include!(concat!(env!("OUT_DIR"), "/foreign_words.rs"));
 
-/// Question words that NLTK's lists lack, folded.
-const QUESTION_WORDS: [(&str, &str); 5] = [
-    ("de", "wer wann warum woher wohin"),
-    ("es", "cuanto cuantos cuales"),
-    ("fr", "quel quelle quels quelles quoi quand comment pourquoi combien"),
-    ("it", "cosa quando"),
-    ("pt", "onde porque quanto"),
-];
+struct ForeignWords {
+    /// The folded words in order, with nothing between them.
+    text: &'static str,
+    /// Each word's start and end, and a bit for each language that has it.
+    entries: &'static [(u16, u16, u16)],
+}
 
 /// Particles, pronouns and question words of Chinese, Japanese and Korean.
 const UNSPACED: &str = "的 了 是 在 吗 嗎 呢 吧 和 与 與 我 你 他 她 它 们 們 这 這 那 有 个 個 谁 誰 哪 \
@@ -61,37 +57,30 @@ pub(crate) fn is_acronym(word: &str) -> bool {
 ///
 /// One list for all languages would lose "war", "son" and "hat" from English queries.
 pub(crate) fn foreign(words: &[String]) -> Vec<&'static str> {
-    static LANGUAGES: LazyLock<FxHashMap<String, u16>> = LazyLock::new(languages_by_word);
     if words.len() <= 2 && words.iter().all(|word| word.is_ascii()) {
         return Vec::new();
     }
     let english = words.iter().filter(|word| is_english(word)).count();
-    let known: Vec<_> = words.iter().filter_map(|word| LANGUAGES.get_key_value(word)).collect();
-    let filler_in = |language: usize| -> Vec<&'static str> {
+    let known: Vec<_> = words.iter().filter_map(|word| FOREIGN.find(word)).collect();
+    let filler_in = |language: u32| -> Vec<&'static str> {
         let own = known.iter().filter(|(_, languages)| *languages & 1 << language != 0);
-        own.map(|(word, _)| word.as_str()).collect()
+        own.map(|(word, _)| *word).collect()
     };
     let is_plain = |filler: &Vec<&str>| {
         let has_own_script = filler.iter().any(|word| !word.is_ascii());
         has_own_script || words.len() > 2 && filler.len() > english.max(1)
     };
-    (0..OTHER_LANGUAGES.len())
-        .map(filler_in)
-        .filter(is_plain)
-        .max_by_key(Vec::len)
-        .unwrap_or_default()
+    (0..u16::BITS).map(filler_in).filter(is_plain).max_by_key(Vec::len).unwrap_or_default()
 }
 
-fn languages_by_word() -> FxHashMap<String, u16> {
-    let mut languages = FxHashMap::default();
-    for (bit, code) in OTHER_LANGUAGES.iter().enumerate() {
-        let listed = stop_words::lookup(code).unwrap_or_default().iter().copied();
-        let questions = QUESTION_WORDS.iter().filter(|(language, _)| language == code);
-        for word in listed.chain(questions.flat_map(|(_, words)| words.split(' '))) {
-            *languages.entry(fold(word)).or_default() |= 1 << bit;
-        }
+impl ForeignWords {
+    /// The word, with the bits of its languages.
+    fn find(&self, folded: &str) -> Option<(&'static str, u16)> {
+        let word = |&(start, end, _): &(u16, u16, u16)| &self.text[start.into()..end.into()];
+        let entry =
+            &self.entries[self.entries.binary_search_by(|entry| word(entry).cmp(folded)).ok()?];
+        Some((word(entry), entry.2))
     }
-    languages
 }
 
 /// For each character of an unspaced run, whether it may be part of a filler word.

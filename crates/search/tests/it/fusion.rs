@@ -89,12 +89,9 @@ fn the_few_pages_that_are_embedded_do_not_pass_better_matches_that_are_not() {
 
 #[test]
 fn an_english_model_is_not_asked_about_other_languages() {
-    let pages = Pages::new(&["The car."]);
-    let english = Model { name: "all-minilm", ..Model::new() };
-    let english = english.sync(&Cache::new(), &pages, &pages.ids()).unwrap();
-    assert!(english.can_rank(&Query::new("where is the café")));
+    assert!(Vectors::can_rank("all-minilm", &Query::new("where is the café")));
     for query in ["東京の天気", "где машина", "wo ist das Auto und wer hat es"].map(Query::new)
     {
-        assert!(!english.can_rank(&query) && vectors(&pages).can_rank(&query));
+        assert!(!Vectors::can_rank("all-minilm", &query) && Vectors::can_rank("other", &query));
     }
 }
