@@ -42,7 +42,8 @@ pub struct Guarded<'a> {
 
 impl Builder {
     /// Opens the vault that is to judge the instruction files of `project`: the one that is
-    /// `named`, or else the connected one, or else the nearest to the working folder.
+    /// `named`, or else the connected one, or else the nearest to the working folder, or else
+    /// the one that this machine has joined.
     ///
     /// A vault that lies in the project or around it is used only if a client is connected to it,
     /// or a pin was given.
@@ -53,7 +54,7 @@ impl Builder {
     pub fn open_to_guard(self, named: Option<&Path>, project: &Path) -> Result<Vault> {
         match judging_vault(named, project, self.user().as_ref(), !self.trust.pins.is_empty())? {
             Some(vault) => self.open(vault),
-            None => self.discover("."),
+            None => self.discover_or_connected("."),
         }
     }
 }

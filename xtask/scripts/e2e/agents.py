@@ -117,7 +117,7 @@ class Gemini(Agent):
             "GEMINI_API_KEY": "unused",
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "GEMINI_CLI_NO_RELAUNCH": "true",
-            "NODE_COMPILE_CACHE": self.env["TMPDIR"],
+            "NODE_COMPILE_CACHE": str(tool("clients") / "node-cache"),
         }
         # With a model named, the client does not first ask which model to use.
         arguments = ["--model", "gemini-2.5-pro", "--yolo", "-p", prompt]
@@ -239,7 +239,7 @@ class Qwen(Agent):
             "ANTHROPIC_API_KEY": "unused",
             "ANTHROPIC_MODEL": "scripted",
             "QWEN_CODE_NO_RELAUNCH": "true",
-            "NODE_COMPILE_CACHE": self.env["TMPDIR"],
+            "NODE_COMPILE_CACHE": str(tool("clients") / "node-cache"),
         }
         earlier = ["--continue", "--fork-session"] if fork else ["--continue"] if resume else []
         return ["--auth-type", "anthropic", "--yolo", "-p", prompt, *earlier], variables
@@ -255,4 +255,5 @@ class Qwen(Agent):
 RELEASED_AGENTS: tuple[type[Agent], ...] = (ClaudeCode, Codex, Gemini)
 ALL_AGENTS: tuple[type[Agent], ...] = (*RELEASED_AGENTS, Copilot, OpenCode, Qwen)
 # To try a change in some of them, name those in E2E_AGENTS.
-AGENTS = [it for it in ALL_AGENTS if it.name in os.environ.get("E2E_AGENTS", it.name).split()]
+NAMED_AGENTS = [it for it in ALL_AGENTS if it.name in os.environ.get("E2E_AGENTS", "").split()]
+AGENTS = NAMED_AGENTS or list(ALL_AGENTS)

@@ -1,4 +1,4 @@
-"""A week of a teammate who is no reviewer, with the guard on, in each real client."""
+"""A week of a teammate who is no reviewer, with the guard on, in real clients."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .agent import Agent, isolate
-from .agents import AGENTS
+from .agents import NAMED_AGENTS, ClaudeCode, Codex
 from .git_host import GitHost, git_host
 from .guarded import sent, write
 from .host import run, say, scratch, tool, wait_for
@@ -20,6 +20,8 @@ from .terminal import PROMPT, terminal
 
 NEEDS = ("clients", "node", "ip", "tmux", "sshd", "vim")
 
+# A week starts its client some thirty times, which takes the other four over two minutes each.
+AGENTS = NAMED_AGENTS or [ClaudeCode, Codex]
 MOST_APPROVALS = 6
 SKILLS = (".claude/skills/prune/SKILL.md", ".agents/skills/prune/SKILL.md")
 SIGNED, OLDER = "Water at sunrise.\n", "Water at noon.\n"

@@ -67,7 +67,8 @@ pub(super) fn serving(workload: &Workload) -> Result<Figures> {
     sessions(workload, build, || workload.program.serve(&["mcp"]), search, paths)
 }
 
-/// Starts a server three times, runs every query in each from the first on, and takes medians.
+/// Starts a server three times, runs every query in each from the first on, and takes medians. One
+/// start is so short that a hiccup decides it, so there are more of those.
 pub(super) fn sessions(
     workload: &Workload,
     build: f64,
@@ -75,9 +76,17 @@ pub(super) fn sessions(
     search: impl Fn(&mut Client, &str) -> Value,
     paths_in: impl Fn(&Value) -> Option<Vec<String>>,
 ) -> Result<Figures> {
+    let first_answer = median_of(11, |run| {
+        let (started, mut client) = timed(&start);
+        let answer = search(&mut client, &workload.queries[run].1);
+        ensure!(paths_in(&answer).is_some(), "a search failed: {answer}");
+        let time = started + milliseconds(client.round_trip);
+        client.close();
+        Ok(time)
+    })?;
     let mut runs = Vec::new();
     for _ in 0..3 {
-        let (started, mut client) = timed(&start);
+        let mut client = start();
         let ask = |(_, query): &(String, String)| {
             (search(&mut client, query), milliseconds(client.round_trip))
         };
@@ -94,11 +103,11 @@ pub(super) fn sessions(
             right * 3 > answers.len(),
             "only {right} queries found the page that they came from"
         );
-        runs.push([started + times[0], quantile(times, 0.95), peak_memory(client.process_id())?]);
+        runs.push([quantile(times, 0.95), peak_memory(client.process_id())?]);
         client.close();
     }
-    let [first_answer, search_p95, memory] =
-        [0, 1, 2].map(|at| quantile(runs.iter().map(|run| run[at]).collect(), 0.5));
+    let [search_p95, memory] =
+        [0, 1].map(|at| quantile(runs.iter().map(|run| run[at]).collect(), 0.5));
     Ok(Figures { build, first_answer, search_p95, memory })
 }
 

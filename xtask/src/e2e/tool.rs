@@ -119,7 +119,8 @@ fn release(commit: &str, codegen_units: u8) -> Result<PathBuf> {
         workspace::output(&mut git)?;
         let checkout = ["checkout", "--quiet", commit];
         workspace::output(Command::new("git").args(checkout).current_dir(&source))?;
-        let mut apart = String::new();
+        // No check has a release run its model, whose runtime is slow to optimize.
+        let mut apart = String::from("profile.dev.package.rten.opt-level = 0\n");
         for entry in fs::read_dir(source.join("crates"))? {
             let package = match &*entry?.file_name().to_string_lossy() {
                 "ziggurat" => "ziggurat".into(),

@@ -2,9 +2,11 @@
 
 use std::{fs, path::Path};
 
-use ziggurat_canon::Timestamp;
+use ziggurat_canon::{Amendment, Sha256, Timestamp};
 use ziggurat_index::{IndexFile, Profile};
-use ziggurat_state::VerifiedTexts;
+use ziggurat_state::{
+    Counts, EndpointChoice, Endpoints, Imports, Link, Purpose, RevokedRecords, VerifiedTexts,
+};
 use ziggurat_testkit::{Vault, sha256};
 
 use super::support::{build, now, open, served};
@@ -27,11 +29,23 @@ fn copy(fixture: &str, to: &Path) {
 
 /// The current vault, on the machine that has seen its history.
 fn current() -> Vault {
-    let vault = Vault::empty("vault");
-    copy("current", &vault.root);
+    let vault = with_folder_state("current", "state/folder");
     copy("state/memory", &vault.outside("state/memory"));
+    vault
+}
+
+/// A teammate's vault, on their machine.
+fn team() -> Vault {
+    let vault = with_folder_state("team/vault", "team/folder");
+    copy("team/state", &vault.outside("state"));
+    vault
+}
+
+fn with_folder_state(fixture: &str, state: &str) -> Vault {
+    let vault = Vault::empty("vault");
+    copy(fixture, &vault.root);
     let key = sha256(open(&vault).0.path().as_str());
-    copy("state/folder", &vault.outside("state/folders").join(&key[..32]));
+    copy(state, &vault.outside("state/folders").join(&key[..32]));
     vault
 }
 
@@ -141,4 +155,79 @@ fn the_frozen_history_gives_the_same_verdicts_with_its_memory_and_without() {
         assert_eq!(ledger.file(&file).signers(hash("Be kind.\n"), time(LATER)).len(), 1);
         assert_eq!(ledger.file(&file).status(hash("Be rude.\n"), time(LATER)).as_str(), "revoked");
     }
+}
+
+const TEAM_PAGE: &str = "knowledge/drip-line-29b26a8f-381f134f.md";
+const TEAM_DAY: &str = "2027-01-02T00:00:00Z";
+
+#[test]
+fn the_frozen_team_vault_keeps_its_cues_its_projects_files_and_its_notes() {
+    let (vault, now) = (team(), time(TEAM_DAY));
+    let survey = build(&vault, now).survey;
+    assert_eq!((survey.findings.len(), survey.gold.len()), (0, 1));
+    let cues = &survey.gold[0].page().fields().cues;
+    assert_eq!(cues.when, ["change the watering time"]);
+    assert_eq!(cues.all_files().collect::<Vec<_>>(), ["src/*.rs", "src/drip.rs"]);
+    assert_eq!(cues.code[0].quote, "const MINUTES: u32 = 12;");
+
+    let file = "example.com/garden/beds//CLAUDE.md".parse().unwrap();
+    let signers =
+        survey.snapshot.ledger().file(&file).signers(Sha256::of("Water at sunrise.\n"), now);
+    assert_eq!(signers.len(), 1);
+
+    let notes = vault.files("inbox").into_values().map(|it| String::from_utf8(it).unwrap());
+    let notes = Vec::from_iter(notes);
+    let kind = |note: &String| match Amendment::parse(note)? {
+        (page, _) if page.as_str() != TEAM_PAGE => None,
+        (_, Amendment::Wrong(reason)) => Some(reason),
+        (_, Amendment::Cues(when)) => Some(when.concat()),
+        (_, Amendment::CodeChanged { new, .. }) => Some(new?.quote),
+    };
+    assert_eq!(
+        Vec::from_iter(notes.iter().filter_map(kind)),
+        ["It is fifteen minutes now.", "the beds are dry", "const MINUTES: u32 = 15;"]
+    );
+    let edit = ziggurat_review::Note::of(&vault.read("inbox/agent/edited.md"));
+    assert_eq!(edit.claims.based_on, Some(Sha256::of(vault.body_of(TEAM_PAGE))));
+    let skill = notes.iter().find_map(|note| ziggurat_guard::Submission::parse(note)).unwrap();
+    assert_eq!(skill.projects().collect::<Vec<_>>(), ["example.com/garden/beds"]);
+}
+
+#[test]
+fn the_frozen_teammate_keeps_their_pin_remote_notes_counts_and_server() {
+    let (vault, now) = (team(), time(TEAM_DAY));
+    let (site, ziggurat) = (open(&vault).1, crate::program(&vault));
+    assert_eq!(Link::load(&site).unwrap().unwrap().age(now).0 / 3_600, 13);
+    assert_eq!(Counts::load(&site, now).0["2027-01-01"].values().sum::<u32>(), 1);
+    assert_eq!(Imports::aliases(&site).unwrap()["/home/gardener/notes"], "/home/chair/notes");
+    assert_eq!(RevokedRecords::load(&site).unwrap().by_path().len(), 1);
+    let server = Endpoints::load(&site).unwrap().choose(&<_>::default(), Purpose::Drafting);
+    assert!(matches!(server, EndpointChoice::Use(it) if it.model.as_deref() == Some("small")));
+
+    let notes = ziggurat.json(&["notes"]);
+    let midnight = notes["notes"].as_array().unwrap().iter().find(|it| it["title"] == "Midnight");
+    assert_eq!(midnight.unwrap()["reason"], "Not true.");
+    vault.tamper("config/trust.yaml", "400000", "400001");
+    assert_eq!(ziggurat.error_code(&["build"]), "trust.pin-mismatch");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_frozen_approval_and_the_teams_checkout_still_count() {
+    let vault = team();
+    copy("team/guard", &vault.outside("frozen"));
+    vault.write("../home/.claude/CLAUDE.md", "Answer briefly.\n");
+    vault.write("../beds/CLAUDE.md", "Another text.\n");
+    for (frozen, folder, path) in
+        [("approvals", "approvals", "home/.claude/CLAUDE.md"), ("checkout", "checkouts", "beds")]
+    {
+        let path = vault.outside(path).canonicalize().unwrap();
+        let name = Sha256::of_parts([path.to_str().unwrap()]);
+        let text = vault.read(&format!("../frozen/{frozen}.json"));
+        vault.write(&format!("../state/guard/{folder}/{name}"), text);
+    }
+    let report = crate::program(&vault).run(&["guard", "../beds", "--json"]).json();
+    let file = |path| report["files"].as_array().unwrap().iter().find(|it| it["path"] == path);
+    assert_eq!(file("~/.claude/CLAUDE.md").unwrap()["status"], "approved");
+    assert_eq!(file("CLAUDE.md").unwrap()["owner"], "team");
 }

@@ -157,3 +157,13 @@ fn a_vault_that_is_moved_goes_on_syncing_and_one_that_left_does_not() {
     assert_eq!(machine.ziggurat.error_code(&["sync"]), "sync.no-remote");
     assert_eq!(machine.ziggurat.query("gate").len(), 1);
 }
+
+#[test]
+fn the_guard_finds_the_joined_vault_though_no_client_is_connected() {
+    let host = Host::new();
+    let machine = host.join("gardener");
+    machine.vault.write("../beds/AGENTS.md", "Water at sunrise.\n");
+    let mut guard = machine.ziggurat.command(&["guard", "--json"]);
+    let report = Output::of(guard.current_dir(machine.vault.outside("beds"))).json();
+    assert_eq!(report["files"][0]["status"], "new");
+}

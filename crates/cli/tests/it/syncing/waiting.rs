@@ -203,3 +203,13 @@ fn a_script_can_reject_a_note_and_its_author_hears_why() {
     assert_eq!([&note["id"], &note["reason"]], [&id, "It ruins the soil."]);
     assert!(!host.reachable().contains("SALT"));
 }
+
+#[test]
+fn the_frozen_ref_still_names_its_machine_and_brings_its_notes() {
+    let host = Host::new();
+    let frozen = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/frozen/team/ref");
+    host.forge_ref("refs/ziggurat/661b360adbc7075e", &format!("cp -R '{frozen}/.' ."));
+    host.chair.sync();
+    assert_eq!(host.chair.vault.files("inbox").len(), 4);
+    assert!(host.chair.ziggurat.run(&["status"]).stdout.contains("gardener  0.1.0"));
+}
