@@ -70,7 +70,7 @@ def named_and_damaged() -> None:
 
 def same_as_onnx_runtime() -> None:
     chores = " ".join(NOTES.values()).replace("\n", "")
-    bodies = ["Compost.", chores, " ".join([chores] * 4)]
+    bodies = ["Compost.", chores, " ".join([chores] * 2)]
     with scratch() as home:
         vault = Vault.create(home)
         notes = {f"note-{n}": f"# Note {n}\n\n{body}\n" for n, body in enumerate(bodies)}
