@@ -74,7 +74,7 @@ pub(crate) fn screen(
         (_, Some(file)) => file,
     };
     if !verdict.is_teams() && privacy.was_approved_as_own(file) {
-        let reason = "you approved it as your own, so it stays here; if the team needs it, have Git track it";
+        let reason = "you approved it as your own, so it stays here; it becomes the team's once Git tracks it and a reviewer has signed any file of this project";
         return Err(withhold("guard.personal", reason));
     }
     let submission =

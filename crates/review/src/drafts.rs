@@ -1,5 +1,7 @@
 //! Drafting pages for a person to read, edit and sign. No draft is ever written into a vault.
 
+use std::collections::HashSet;
+
 use camino::Utf8PathBuf;
 use ziggurat_canon::{Cues, Limit, Sensitivity, Timestamp, hidden};
 use ziggurat_checkout::{project_of, projects_of};
@@ -98,9 +100,14 @@ impl Drafts {
             }
         };
 
-        let mut drafts = Drafts::default();
+        let (mut drafts, mut drafted) = (Drafts::default(), HashSet::new());
+        let mut only_one = |draft: PageDraft| match drafted.insert(draft.target_path.clone()) {
+            true => Ok(draft),
+            false => Err(Error::SamePage(draft.target_path.to_string())),
+        };
         for group in job.drafter.group(&records, options.page_per_record) {
-            match (job.drafter.of_notes(&group).and_then(|draft| job.finish(draft)), &group[..]) {
+            let draft = job.drafter.of_notes(&group).and_then(|draft| job.finish(draft));
+            match (draft.and_then(&mut only_one), &group[..]) {
                 (Ok(draft), _) => drafts.pages.push(draft),
                 (Err(error), [only]) => drafts.failures.push(error.about(only.path())),
                 (Err(error), _) => drafts.failures.push(error),

@@ -30,6 +30,8 @@ pub enum Error {
     InstructionFile,
     #[error("{0}: {1}")]
     About(String, Box<Error>),
+    #[error("another of these notes also gives the text of {0}")]
+    SamePage(String),
     #[error("{0} holds another draft")]
     EditedDraft(camino::Utf8PathBuf),
     #[error(transparent)]
@@ -72,6 +74,7 @@ impl Diagnostic for Error {
         let see = |code, list| Advice::new(code, "see what waits").then(list);
         match self {
             Self::About(_, error) => error.advice(),
+            Self::SamePage(_) => Advice::new("page.same-page", "choose between them in triage"),
             Self::EditedDraft(_) => {
                 Advice::new("page.exists", "sign it or move it away, or replace it")
                     .retry(Setting::Force)

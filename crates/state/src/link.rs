@@ -117,9 +117,10 @@ impl Link {
         SyncFolder::of(site)?.remove(&[LINK])
     }
 
-    /// How long ago it last had all that was signed.
+    /// How long ago it last had all that was signed. A time that is still ahead counts by its
+    /// distance, since a sync under a wrong clock must not look fresh until that day comes.
     pub fn age(&self, now: Timestamp) -> Period {
-        Period::since(self.received_at, now)
+        Period::since(self.received_at, now).max(Period::since(now, self.received_at))
     }
 
     /// Whether so much time has passed that a page may have been revoked long ago.
@@ -181,6 +182,11 @@ impl SyncFolder {
             Staged::write(&home::create(&self.path)?, &bytes)?.replace(name)
         };
         keep().map_err(|error| self.site.unusable(error))
+    }
+
+    /// Whether a file can be written. If not, a sync cannot even leave word that it has failed.
+    pub fn is_writable(&self) -> bool {
+        home::create(&self.path).is_ok_and(|folder| Staged::write(&folder, b"\n").is_ok())
     }
 
     /// Takes the lock `name`, or gives nothing if another process holds it for all of `patience`.

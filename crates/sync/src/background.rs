@@ -12,10 +12,12 @@ use ziggurat_cmdline::{MODEL_VARIABLE, SYNC_VARIABLE, launch::Launch};
 use ziggurat_state::{Link, Period, Site, SyncFolder};
 use ziggurat_vault::host;
 
-use crate::{News, syncer::LOCK};
+use crate::{News, news::OVERDUE, syncer::LOCK};
 
 const INTERVAL: Period = Period(5 * 60);
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
+const USUAL_WAIT: Duration = Duration::from_secs(2);
+/// After a day away a revocation is likely, and a sync over a real network takes a few seconds.
+const OVERDUE_WAIT: Duration = Duration::from_secs(6);
 const POLL: Duration = Duration::from_millis(10);
 /// When a sync was last started in the background.
 const STARTED: &str = "started";
@@ -27,12 +29,12 @@ const PASSED_VARIABLES: [&str; 2] = ["SSH_AUTH_SOCK", MODEL_VARIABLE];
 pub enum Occasion {
     /// Time has passed. One is started if it is due, and nobody waits for it.
     Routine,
-    /// A conversation starts. If the last sync is old, it waits up to two seconds for a new one.
+    /// A conversation starts. If the last sync is old, it waits a few seconds for a new one.
     Start,
     /// There is a new note to send, so one is started now.
     Note,
-    /// The guard is about to stop a prompt for a file that may be signed already. It waits up to
-    /// two seconds for a new sync.
+    /// The guard is about to stop a prompt for a file that may be signed already. It waits a few
+    /// seconds for a new sync.
     Stop,
 }
 
@@ -74,8 +76,9 @@ impl Background {
         let has_started = is_due && folder.keep(STARTED, &Some(now)).is_ok() && self.start(&link);
 
         if let Some(before) = before.filter(|_| has_started || is_running()) {
+            let wait = if link.age(now) >= OVERDUE { OVERDUE_WAIT } else { USUAL_WAIT };
             let started = Instant::now();
-            while finished_at() == before && started.elapsed() + POLL < LONGEST_WAIT {
+            while finished_at() == before && started.elapsed() + POLL < wait {
                 thread::sleep(POLL);
             }
         }

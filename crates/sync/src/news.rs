@@ -14,7 +14,7 @@ use crate::{Error, NoteStatus, OwnNote, Problem, moved::counted, notes, own_note
 
 pub(crate) const NEWS: &str = "news";
 const TOLD: &str = "told";
-const OVERDUE: Period = Period::days(1);
+pub(crate) const OVERDUE: Period = Period::days(1);
 /// In a conversation that lasts, an overdue sync is mentioned this often.
 const REPEATED_AFTER: Period = Period(4 * 60 * 60);
 const MAX_DECISIONS_TOLD: usize = 5;
@@ -71,6 +71,8 @@ ziggurat_canon::words! {
 pub enum Reminder {
     /// The last sync that succeeded was this long ago.
     Overdue { age: Period },
+    /// The state folder cannot be written, so no sync can succeed.
+    CannotSync,
     /// So many notes wait for a reviewer, the oldest for this long.
     Waiting { notes: usize, longest: Option<Period> },
     /// What was signed here reaches nobody until this branch is merged.
@@ -108,6 +110,7 @@ impl News {
             told.overdue_at = Some(now);
         }
         if is_start {
+            reminders.extend((!folder.is_writable()).then_some(Reminder::CannotSync));
             let Self { waiting, waiting_since, pull_request, mut decided, .. } = Self::load(site);
             let longest = waiting_since.map(|since| Period::since(since, now));
             reminders
@@ -190,7 +193,7 @@ impl Reminder {
     /// What the person can do about it.
     pub fn step(&self) -> Option<Step> {
         match self {
-            Self::Overdue { .. } => Some(Step::Sync),
+            Self::Overdue { .. } | Self::CannotSync => Some(Step::Sync),
             Self::Waiting { .. } => Some(Step::Triage),
             Self::MoreDecided { .. } => Some(Step::ListOwnNotes),
             Self::PullRequest { .. } | Self::Decided(_) => None,
@@ -205,6 +208,9 @@ impl fmt::Display for Reminder {
             Self::Overdue { age } => {
                 write!(f, "memory has not synced for {age}, so a revoked page may still be served")
             }
+            Self::CannotSync => f.write_str(
+                "memory cannot sync while the state folder is full or read-only, so a revoked page may still be served",
+            ),
             Self::Waiting { notes, longest } => {
                 let verb = if *notes == 1 { "waits" } else { "wait" };
                 write!(f, "{} {verb} for review", counted(*notes, "note"))?;

@@ -23,7 +23,7 @@ pub enum Error {
     #[error("it has no invisible characters")]
     NothingToStrip,
     #[error(
-        "only a note or a proposal whose source holds a secret or personal data can be redacted"
+        "only a note or a proposal can be redacted, and unless it holds a secret, you must first cut what is to stay here"
     )]
     NothingToRedact,
     #[error("first edit the personal data out of the page; the copy then has only that text")]

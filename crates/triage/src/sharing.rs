@@ -4,7 +4,7 @@
 use ziggurat_bronze::{Ingester, Labels};
 use ziggurat_canon::{Clock, InboxPath, Sha256, slug};
 use ziggurat_inspect::{Warning, WarningKind, secrets};
-use ziggurat_review::{RedactedCopy, reason_for_redacted, redacted_copy_in};
+use ziggurat_review::{PageFile, RedactedCopy, reason_for_redacted, redacted_copy_in};
 use ziggurat_state::Period;
 use ziggurat_sync::Usage;
 use ziggurat_vault::{Cause, FileError, Root, layout};
@@ -85,7 +85,7 @@ impl Triage<'_> {
     }
 
     /// Says what would reach the team, and for a renewal, whether the page is used.
-    pub(crate) fn describe_sharing(&self, card: &mut Card) {
+    pub(crate) fn describe_sharing(&self, entry: usize, card: &mut Card) {
         let (Some(page), ledger) = (&card.page, self.survey.snapshot.ledger()) else { return };
         if card.kind == AgendaKind::Renewal {
             let (site, days) = (self.survey.snapshot.site(), Usage::LONGEST);
@@ -95,10 +95,17 @@ impl Triage<'_> {
         let cited = page.fields().sources.iter().filter_map(|it| self.survey.catalog.cited(it));
         let new = Vec::from_iter(cited.filter(|it| ledger.page_signed_on(&it.sha256()).is_none()));
         let sensitive = new.iter().find(|record| self.is_sensitive(record));
-        card.can_redact = sensitive.is_some() && card.kind.is_new_text();
+        let is_cut = !new.is_empty()
+            && card.kind.is_new_text()
+            && self.first_draft(entry).is_ok_and(|draft| has_less_than(page, &draft));
+        card.can_redact = is_cut || sensitive.is_some() && card.kind.is_new_text();
         card.can_confirm = self.syncs && card.kind == AgendaKind::Contradiction;
         match sensitive {
             _ if !self.syncs || new.is_empty() => {}
+            None if is_cut => {
+                let message = "Accepting publishes its whole source, with what you have cut. A redacted copy can take its place.";
+                card.warnings.insert(0, Warning::new(WarningKind::Evidence, message));
+            }
             None => card.remarks.push("Accepting publishes its whole source to the team.".into()),
             Some(record) => {
                 let (kind, what) = match self.advisor.is_personal(record) {
@@ -114,6 +121,14 @@ impl Triage<'_> {
             }
         }
     }
+}
+
+/// Whether an edit of the draft took out more words than it put in, which mending a typo does not.
+fn has_less_than(edited: &PageFile, draft: &PageFile) -> bool {
+    let words = |page: &PageFile| {
+        [&*page.fields().title, page.body()].iter().flat_map(|it| it.split_whitespace()).count()
+    };
+    edited.path() == draft.path() && words(edited) < words(draft)
 }
 
 fn use_in(days: Period, page: &ziggurat_sync::PageUse) -> String {

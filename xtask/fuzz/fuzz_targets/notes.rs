@@ -3,10 +3,10 @@
 
 use ziggurat_canon::Amendment;
 use ziggurat_guard::Submission;
-use ziggurat_review::Note;
+use ziggurat_review::Claims;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = Note::of(text);
+    let _ = Claims::of(text);
     if let Some((page, amendment)) = Amendment::parse(text) {
         let again = Amendment::parse(&amendment.to_note(&page, ""));
         assert_eq!(again.map(|(page, _)| page), Some(page));

@@ -5,8 +5,8 @@ use ziggurat_canon::Timestamp;
 use ziggurat_cmdline::Step;
 use ziggurat_loader::Survey;
 use ziggurat_request::disputed_pages;
-use ziggurat_state::{Link, Period};
-use ziggurat_sync::{News, NoteStatus, Remote, machines, own_notes, reviewer_at};
+use ziggurat_state::{Link, Period, SyncFolder};
+use ziggurat_sync::{News, NoteStatus, Reminder, Remote, machines, own_notes, reviewer_at};
 
 use super::{Item, Topic};
 
@@ -68,6 +68,13 @@ pub(super) fn status(survey: &Survey, now: Timestamp, items: &mut Vec<Item>) -> 
             format!("none has succeeded for {age}, so a revoked page may still be served"),
             None,
         );
+    }
+    if link.received_at.is_future(now) {
+        let detail = "the last one is dated in the future, so this machine's clock is or was wrong";
+        add(Topic::Sync, &remote, detail.into(), None);
+    }
+    if SyncFolder::of(site).is_ok_and(|folder| !folder.is_writable()) {
+        add(Topic::Sync, &remote, Reminder::CannotSync.to_string(), None);
     }
     if let Some(problem) = &news.problem {
         add(

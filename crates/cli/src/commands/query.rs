@@ -1,8 +1,10 @@
 use ziggurat::{
     Hit, Step,
     search::{Profile, Search, Tier},
+    sync::Occasion,
 };
 
+use super::team::sync_soon;
 use crate::{
     context::Context,
     failure::{Failure, Outcome, Result},
@@ -38,6 +40,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Result {
     if query.is_empty() {
         return Err(Failure::usage("the query is empty"));
     }
+    sync_soon(&context.vault, Occasion::Start);
     let search = Search::new(&query).limit(args.limit.into()).project(args.project.as_deref());
     let search = if args.relevant { search.relevant_only() } else { search };
     let answer = context.vault.find_including_unsigned(args.profile, &search)?;

@@ -2,8 +2,10 @@ use serde_json::json;
 use ziggurat::{
     Vault,
     recall::{Conversation, Notice, Recall, Request, Workplace, projects_of},
+    sync::Occasion,
 };
 
+use super::team::sync_soon;
 use crate::{
     context::Context,
     failure::{Outcome, Result},
@@ -25,6 +27,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(global: &Global, terminal: &Terminal, args: Args) -> Result {
     let vault = Context::find(global, terminal)?.vault;
+    sync_soon(&vault, Occasion::Start);
     let project = args.project.filter(|name| !name.is_empty());
     let folder_projects = projects_of(".".as_ref());
     let mut request = Request::default();

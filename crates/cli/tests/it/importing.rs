@@ -188,3 +188,23 @@ fn finding_nothing_to_read_fails_and_finding_nothing_new_does_not() {
     vault.write("../notes/a.md", "Leeks.");
     (0..2).for_each(|_| drop(ziggurat.run(&["import", "../notes", "../photos"]).ok()));
 }
+
+#[test]
+fn a_correction_and_a_newer_import_of_one_page_do_not_overwrite_each_others_draft() {
+    let (vault, ziggurat) = crate::setup();
+    let import = |text: &str| {
+        vault.write("../notes/deploy.md", text);
+        ziggurat.json(&["import", "../notes"]);
+        ziggurat.json(&["ingest", "--all"]);
+    };
+    import("Deploys go out at noon.\n");
+    let first = ziggurat.json(&["page", "--uncited"]);
+    let page = first["target_path"].as_str().unwrap();
+    vault.write(page, first["text"].as_str().unwrap());
+    ziggurat.json(&["note", "--about", page, "--title", "Window", "Deploys go out on Wednesday."]);
+    import("Deploys go out at ten.\n");
+
+    let drafted = ziggurat.run(&["page", "--uncited", "--each", "--out", "../drafts", "--json"]);
+    assert_eq!(drafted.json()["written"].as_array().unwrap().len(), 1);
+    assert!(drafted.stdout.contains("page.same-page"), "{drafted:?}");
+}

@@ -19,6 +19,9 @@ const MAX_DEPTH: usize = 24;
 /// A bold line is used as a heading, below the six levels that Markdown has.
 const BOLD_LEVEL: u8 = 7;
 
+const OUTDATED: [&str; 7] =
+    ["obsolete", "deprecated", "outdated", "out of date", "superseded", "archived", "no longer"];
+
 /// A lead, and the text after it that it governs.
 #[derive(Clone, Debug)]
 pub(super) struct Scope {
@@ -51,6 +54,8 @@ struct Reader<'a> {
     code: Vec<Range<usize>>,
     /// The lists that are in no other block.
     lists: Vec<Range<usize>>,
+    /// A quote at the top that says that the whole page no longer holds.
+    banner: Option<Range<usize>>,
 }
 
 /// The scopes of a body, in the order in which their leads end.
@@ -74,6 +79,8 @@ pub(super) fn scopes(body: &str) -> Vec<Scope> {
                 reader.block(&range);
                 if reader.outer.is_empty() && matches!(event, Event::Start(Tag::List(_))) {
                     reader.lists.push(range.clone());
+                } else if reader.outer.is_empty() && reader.titles.len() <= 1 {
+                    reader.note_banner(&range);
                 }
                 reader.enter(range.end, None);
             }
@@ -164,6 +171,13 @@ impl Reader<'_> {
         self.scopes.push(Scope { lead: line_start(self.body, range.start)..end, end: range.end });
     }
 
+    fn note_banner(&mut self, quote: &Range<usize>) {
+        let lead = first_chars(&self.body[quote.clone()], MAX_LEAD_CHARS);
+        if self.banner.is_none() && OUTDATED.iter().any(|word| lead.to_lowercase().contains(word)) {
+            self.banner = Some(quote.start..quote.start + lead.len());
+        }
+    }
+
     /// Notes a block that the paragraph before it opens.
     fn block(&mut self, range: &Range<usize>) {
         self.end_item_lead(range.start);
@@ -211,6 +225,7 @@ impl Reader<'_> {
             self.scopes[announcement].end = own.map_or(self.body.len(), |section| section.end);
         }
         self.scopes.extend(sections.into_iter().chain(boxes));
+        self.scopes.extend(self.banner.map(|lead| Scope { lead, end: self.body.len() }));
         for Scope { lead, .. } in &mut self.scopes {
             lead.end = lead.start + self.body[lead.clone()].trim_end().len();
         }

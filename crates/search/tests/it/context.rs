@@ -51,6 +51,17 @@ fn an_item_comes_below_the_line_that_opens_its_list_and_the_items_around_it() {
 }
 
 #[test]
+fn a_banner_that_calls_the_page_obsolete_governs_all_of_it() {
+    let steps = lines("Step N is routine.\n");
+    let page = |quote| {
+        format!("# Runbook\n\n> {quote}\n\n## Start\n\n{steps}## Disk\n\nTruncate the journal.\n")
+    };
+    let banner = "**Obsolete since spring. Follow no step below.**";
+    assert!(shown("truncate journal", &page(banner)).contains(banner));
+    assert!(!shown("truncate journal", &page("Keep calm.")).contains("calm"));
+}
+
+#[test]
 fn a_short_paragraph_is_given_from_its_start() {
     let paragraph = "This is forbidden. Truncate the ledger.";
     assert_eq!(shown("truncate", &format!("{}\n{paragraph}\n", padding(600))), paragraph);

@@ -49,7 +49,8 @@ pub struct Card {
     pub target: Option<MergeTarget>,
     /// Whether it belongs to an import, or to the renewals or the cues, which can be accepted together.
     pub is_in_batch: bool,
-    /// Whether its source holds a secret or personal data, and a redacted copy can take its place.
+    /// Whether its source holds a secret, personal data or text that the reviewer has cut, and a
+    /// redacted copy can take its place.
     pub can_redact: bool,
     /// Whether it is a contradiction that can be sent to the team as it is.
     pub can_confirm: bool,
@@ -75,7 +76,7 @@ impl Triage<'_> {
             let find = || self.target_for(entry, page, card.claims.about.as_ref());
             card.target = card.replaces.is_none().then(find).flatten();
         }
-        self.describe_sharing(&mut card);
+        self.describe_sharing(entry, &mut card);
         if self.answers.get(entry).is_some_and(|answer| answer.is_outdated) {
             card.remarks.insert(0, "Asked again: something has changed since you answered.".into());
         }

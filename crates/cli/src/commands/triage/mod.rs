@@ -173,7 +173,10 @@ fn no_terminal() -> Failure {
         Step::DraftNotes,
         Step::SignDrafts { from: "DIR".into() },
     ];
-    let scripted = scripted.map(|step| format!("`{}`", steps::render(&step))).join(", ");
+    // For someone who is no reviewer, each of a reviewer's steps reads "ask a reviewer".
+    let (commands, triage) = (scripted.iter().map(steps::render), steps::render(&Step::Triage));
+    let scripted = Vec::from_iter(commands.filter(|it| *it != triage).map(|it| format!("`{it}`")));
+    let scripted = scripted.join(", ");
     Failure {
         hint: format!("a script uses {scripted}"),
         ..Failure::usage("triage needs a terminal")

@@ -187,8 +187,8 @@ fn the_frozen_team_vault_keeps_its_cues_its_projects_files_and_its_notes() {
         Vec::from_iter(notes.iter().filter_map(kind)),
         ["It is fifteen minutes now.", "the beds are dry", "const MINUTES: u32 = 15;"]
     );
-    let edit = ziggurat_review::Note::of(&vault.read("inbox/agent/edited.md"));
-    assert_eq!(edit.claims.based_on, Some(Sha256::of(vault.body_of(TEAM_PAGE))));
+    let edit = ziggurat_review::Claims::of(&vault.read("inbox/agent/edited.md"));
+    assert_eq!(edit.based_on, Some(Sha256::of(vault.body_of(TEAM_PAGE))));
     let skill = notes.iter().find_map(|note| ziggurat_guard::Submission::parse(note)).unwrap();
     assert_eq!(skill.projects().collect::<Vec<_>>(), ["example.com/garden/beds"]);
 }

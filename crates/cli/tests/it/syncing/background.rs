@@ -138,3 +138,29 @@ fn a_prompt_that_the_guard_would_stop_starts_a_sync_that_is_not_due() {
     // On a busy machine the sync may outlast the two seconds that one prompt waits.
     wait_for(|| !is_stopped());
 }
+
+#[test]
+fn a_sync_under_a_clock_that_was_far_ahead_does_not_count_as_fresh() {
+    let host = Host::new();
+    host.publish("Gate", "The gate is locked at dusk.");
+    let machine = host.join("gardener");
+    machine.age_by(-400);
+    assert_eq!(machine.ziggurat.error_code(&["query", "gate"]), "sync.stale");
+    assert!(machine.ziggurat.run(&["status"]).stdout.contains("clock"));
+    machine.sync();
+    assert!(machine.served().contains("dusk"));
+}
+
+#[test]
+fn query_and_recall_start_a_sync_that_is_due() {
+    let host = Host::new();
+    let machine = host.join_by(&host.url, "gardener", &[]);
+    for command in ["query", "recall"] {
+        let (before, started) = (last_finished(&machine), machine.link_file());
+        let _ =
+            std::fs::remove_file(machine.vault.root.join(started.replace("link.json", "started")));
+        machine.age_by(2);
+        machine.ziggurat.json(&[command, "gate"]);
+        wait_for(|| last_finished(&machine) != before);
+    }
+}

@@ -213,3 +213,33 @@ fn the_frozen_ref_still_names_its_machine_and_brings_its_notes() {
     assert_eq!(host.chair.vault.files("inbox").len(), 4);
     assert!(host.chair.ziggurat.run(&["status"]).stdout.contains("gardener  0.1.0"));
 }
+
+#[test]
+fn what_a_reviewer_cuts_from_any_note_is_published_only_after_a_warning() {
+    let host = Host::new();
+    let chair = &host.chair;
+    chair.vault.record("rota", "# Rota\n\nWater on Mondays.\nAsk NEIGHBOUR.\n");
+    {
+        let sitting = chair.sit("chair");
+        let survey = sitting.survey().unwrap();
+        let mut triage = sitting.open(&survey).unwrap();
+        assert_eq!(sitting.redact(open(&mut triage, "Rota")), Err(TriageError::NothingToRedact));
+        let edit = triage.start_edit().unwrap();
+        let text = std::fs::read_to_string(edit.file()).unwrap();
+        std::fs::write(edit.file(), text.replace("Ask NEIGHBOUR.\n", "")).unwrap();
+        type_in(&mut triage, edit, "");
+        assert!(triage.card().unwrap().warnings[0].message.contains("what you have cut"));
+        assert!(triage.accept(false).is_err());
+        sitting.redact(&mut triage).unwrap();
+    }
+    chair.sign("chair", |triage| {
+        for entry in 0..triage.entries().len() {
+            triage.go_to(entry);
+            if triage.card().unwrap().claims.redacted_from.is_some() {
+                triage.accept(true).unwrap();
+            }
+        }
+    });
+    let published = host.reachable();
+    assert!(published.contains("Mondays") && !published.contains("NEIGHBOUR"));
+}

@@ -114,7 +114,10 @@ fn card_keys(card: &Card, is_reading_on: bool) -> Keys {
     let is_sensitive = warns(WarningKind::Secret) || warns(WarningKind::PersonalData);
     let into_page = has_page && card.kind.is_new_text();
     let leads_with_merge = into_page && card.target.as_ref().is_some_and(|it| it.is_much_longer);
+    let is_correction = into_page && card.claims.about.is_some() && card.target.is_some();
+    let leads_with_replace = is_correction && !leads_with_merge;
     let offered = [
+        (leads_with_replace, ("r", "replace")),
         (leads_with_merge, ("m", "merge")),
         (card.problem.is_none(), accept),
         (card.can_redact, ("d", "redact")),
@@ -132,7 +135,7 @@ fn card_keys(card: &Card, is_reading_on: bool) -> Keys {
         (true, ("?", "help")),
         (card.has_invisible_characters(), ("x", "strip invisible")),
         (has_page, ("e", "edit")),
-        (into_page, ("r", "replace")),
+        (into_page && !leads_with_replace, ("r", "replace")),
         (into_page && !leads_with_merge, ("m", "merge")),
         (card.kind.is_new_text() || card.kind == AgendaKind::InstructionFile, ("N", "say why not")),
         (warns(WarningKind::Secret), ("v", "unmask")),
