@@ -88,9 +88,11 @@ async fn other_routes_answer_while_a_call_is_stuck_on_a_runtime_of_one_thread() 
     let (vault, stuck) = (Vault::new(), Arc::new(tokio::sync::Notify::new()));
     let (release, released) = mpsc::channel();
     let (released, is_stuck) = (Mutex::new(released), stuck.clone());
-    let router = router(&vault, move |_| {
-        is_stuck.notify_one();
-        released.lock().recv_timeout(Duration::from_secs(10)).expect("the runtime was blocked");
+    let router = router(&vault, move |event| {
+        if matches!(event, ServerEvent::Served { .. }) {
+            is_stuck.notify_one();
+            released.lock().recv_timeout(Duration::from_secs(10)).expect("the runtime was blocked");
+        }
     });
     let search = tokio::spawn(ask(router.clone(), "POST", "/memory", TOKEN));
     stuck.notified().await;
