@@ -16,11 +16,17 @@ pub(crate) fn run() -> Result<()> {
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([programs.clone()].into_iter().chain(env::split_paths(&path)))?;
 
-    let mut clippy = workspace::beside_cargo(programs.join("cargo"));
-    clippy.env("PATH", path).env_remove("CARGO");
-    clippy.args(["clippy", "--locked", "--workspace", "--all-targets", "--keep-going"]);
-    // Another compiler's files would replace the checkout's.
-    clippy.args(["--target-dir", "target/cross"]).args(TARGETS.map(|it| format!("--target={it}")));
-    ensure!(clippy.args(["--", "-D", "warnings"]).status()?.success(), "clippy found faults");
-    Ok(())
+    let clippy = |scope: &[&str], targets: &[&str]| {
+        let mut clippy = workspace::beside_cargo(programs.join("cargo"));
+        clippy.env("PATH", &path).env_remove("CARGO");
+        clippy.args(["clippy", "--locked", "--keep-going"]).args(scope);
+        // Another compiler's files would replace the checkout's.
+        clippy.args(["--target-dir", "target/cross"]);
+        clippy.args(targets.iter().map(|it| format!("--target={it}")));
+        ensure!(clippy.args(["--", "-D", "warnings"]).status()?.success(), "clippy found faults");
+        Ok(())
+    };
+    clippy(&["--workspace", "--all-targets"], &TARGETS)?;
+    // The command turns every feature of the facade on, and a program that only searches turns none on.
+    clippy(&["--package", "ziggurat", "--no-default-features"], &TARGETS[..1])
 }
