@@ -71,12 +71,12 @@ fn of_config(error: &ConfigError, commands: &CommandLine) -> Finding {
     advised(error.path(), error, commands).on_line(error.line())
 }
 
-fn of_page(Rejection { page, reasons, .. }: &Rejection, vault: &VaultReader) -> Vec<Finding> {
-    let revoked = reasons.contains(RefusalKind::Revoked) || reasons.contains(Rule::SourceRevoked);
+fn of_page(rejection: &Rejection, vault: &VaultReader) -> Vec<Finding> {
+    let Rejection { page, reasons, .. } = rejection;
     let by_choice = reasons.iter().any(|it| it.code.requirement().is_authors_choice());
     let is_finding = |reason: &&Reason| match reason.code {
         Code::Rule(Rule::ProposalMalformed) => false,
-        _ if revoked => false,
+        _ if rejection.is_revoked() => false,
         Code::Rule(_) | Code::Authorization(RefusalKind::ReceiptUnreadable) => !by_choice,
         _ => true,
     };

@@ -62,6 +62,18 @@ impl Rejection {
     pub fn awaits_signature(&self) -> bool {
         self.is_cured_by_signing() && !self.reasons.contains(RefusalKind::Revoked)
     }
+
+    /// Whether a reviewer has revoked the page, or a record that it cites.
+    pub fn is_revoked(&self) -> bool {
+        self.reasons.contains(RefusalKind::Revoked) || self.reasons.contains(Rule::SourceRevoked)
+    }
+
+    /// Whether the page or its receipt is dated in the future, as when a clock is wrong.
+    pub fn is_dated_ahead(&self) -> bool {
+        self.reasons.contains(RefusalKind::DecidedAtFuture)
+            || self.reasons.contains(Rule::ReviewedAtFuture)
+            || self.reasons.contains(Rule::LastVerifiedFuture)
+    }
 }
 
 impl fmt::Display for Rejection {

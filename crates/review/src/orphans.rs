@@ -5,8 +5,6 @@ use std::collections::HashMap;
 use ziggurat_bronze::Record;
 use ziggurat_canon::Sha256;
 use ziggurat_cmdline::Step;
-use ziggurat_gold::Rule;
-use ziggurat_receipt::RefusalKind;
 
 use crate::Queue;
 
@@ -17,8 +15,8 @@ impl Queue<'_> {
         let (survey, mut orphans) = (self.survey, Vec::new());
         let source_of = |record: &Record| gone.get(&record.import()?.document).copied();
         for (page, lineage, _) in survey.pages() {
-            let is_revoked = matches!(survey.verdict(page.path()), Some(Err(out))
-                if out.reasons.contains(RefusalKind::Revoked) || out.reasons.contains(Rule::SourceRevoked));
+            let is_revoked =
+                matches!(survey.verdict(page.path()), Some(Err(out)) if out.is_revoked());
             let mut records = lineage.iter().filter_map(|source| survey.catalog.get(&source.path));
             if let Some(source) = records.find_map(source_of).filter(|_| !is_revoked) {
                 let (page, reason) = (page.path().clone(), "Its source is gone.".into());

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use ziggurat_canon::Timestamp;
 use ziggurat_cmdline::{CommandLine, Step};
-use ziggurat_gold::{Rejection, Rule};
+use ziggurat_gold::Rejection;
 use ziggurat_index::{Error as IndexError, LeftOut, Profile};
 use ziggurat_loader::{Expiry, Survey};
 use ziggurat_receipt::RefusalKind;
@@ -96,7 +96,10 @@ impl Status {
         };
 
         policy.keys().is_empty().then(|| add(Topic::NoReviewer, &layout::TRUST));
-        survey.findings.iter().for_each(|finding| add(Topic::Faults, &finding.path));
+        for finding in &survey.findings {
+            let is_dated_ahead = finding.code == RefusalKind::DecidedAtFuture.as_str();
+            add(if is_dated_ahead { Topic::DatedAhead } else { Topic::Faults }, &finding.path);
+        }
         let (inbox, notes) = (site.vault().markdown_below(layout::INBOX).files, queue.notes());
         inbox.iter().for_each(|file| add(Topic::Inbox, file));
         notes.iter().for_each(|record| add(Topic::Notes, record.path()));
@@ -219,10 +222,11 @@ fn topic_of(
     texts: &mut VerifiedTexts,
     now: Timestamp,
 ) -> Topic {
-    if rejection.reasons.contains(Rule::SourceRevoked)
-        || rejection.reasons.contains(RefusalKind::Revoked)
-    {
+    if rejection.is_revoked() {
         return Topic::Revoked;
+    }
+    if rejection.is_dated_ahead() {
+        return Topic::DatedAhead;
     }
     if !rejection.is_cured_by_signing() {
         return Topic::Blocked;

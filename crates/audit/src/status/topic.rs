@@ -8,6 +8,7 @@ ziggurat_canon::words! {
     pub enum Topic {
         NoReviewer = "no-reviewer",
         Faults = "faults",
+        DatedAhead = "dated-ahead",
         Sync = "sync",
         PullRequest = "pull-request",
         PolicyFork = "policy-fork",
@@ -78,6 +79,9 @@ pub(super) fn advice(topic: Topic, first: &str) -> (&'static str, Step) {
     match topic {
         Topic::NoReviewer => ("No reviewer is trusted", Step::AddReviewer),
         Topic::Faults => ("Files that do not parse or verify", Step::Check),
+        Topic::DatedAhead => {
+            ("Dated in the future, so this machine's clock or a reviewer's is wrong", Step::Check)
+        }
         Topic::Sync => ("Problems with syncing", Step::Sync),
         Topic::PullRequest => ("Signed changes that a protected main has not taken", Step::Sync),
         Topic::Unsent => ("Changes that stay on this machine", Step::Sync),

@@ -1,7 +1,9 @@
 use std::{ops::ControlFlow, sync::mpsc, thread};
 
 use serde::Serialize;
-use ziggurat::{Built, Expiry, PagePath, Reason, Sha256, Step, Survey, endpoint::Purpose};
+use ziggurat::{
+    Built, Expiry, PagePath, Reason, Rejection, Sha256, Step, Survey, endpoint::Purpose,
+};
 
 use super::trust::offer_endpoint;
 use crate::{
@@ -16,7 +18,7 @@ const MAX_LISTED: usize = 50;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Exit 1 if any page or file is left out
+    /// Exit 1 if any page is revoked, or any page or file is left out
     #[arg(long)]
     strict: bool,
     /// Keep running, and build again whenever the vault changes
@@ -97,10 +99,13 @@ fn build_and_embed(context: &Context) -> Result<Built> {
 fn show(context: &Context, built: &Built) {
     let terminal = &context.terminal;
     let expiry = built.survey.expiry(context.vault.now());
+    // Every signing line ends in a build, which must not list each revocation ever made.
+    let is_news = |it: &&Rejection| !it.is_revoked() || it.is_dated_ahead();
+    let left_out = Vec::from_iter(built.survey.rejected.iter().filter(is_news));
     if terminal.json {
         terminal.json_result(&report(built, expiry));
     } else {
-        print(terminal.out, built);
+        print(terminal.out, built, &left_out);
     }
     built.notice.iter().for_each(|notice| terminal.warn(notice));
     let days = Survey::NEAR_EXPIRY_DAYS;
@@ -109,7 +114,7 @@ fn show(context: &Context, built: &Built) {
         terminal.out.line(format_args!("Expired: {expired}. Expiring within {days} days: {soon}."));
         terminal.suggest(&Step::Renew { days });
     }
-    if built.survey.rejected.len() > expiry.expired {
+    if left_out.len() > expiry.expired {
         terminal.suggest(&Step::Status);
     }
 }
@@ -146,23 +151,27 @@ fn report(built: &Built, expiry: Expiry) -> Report<'_> {
     }
 }
 
-fn print(out: Stream, built: &Built) {
+fn print(out: Stream, built: &Built, left_out: &[&Rejection]) {
     let Survey { rejected, findings, .. } = &built.survey;
     findings.iter().take(MAX_LISTED).for_each(|finding| render::finding(out, finding));
-    for rejection in rejected.iter().take(MAX_LISTED) {
+    for rejection in left_out.iter().take(MAX_LISTED) {
         out.labelled(WARN, "left out", rejection.page.path());
         rejection
             .reasons
             .iter()
             .for_each(|reason| render::reason(out, rejection.page.path().as_str(), reason));
     }
-    if rejected.len().max(findings.len()) > MAX_LISTED {
+    if left_out.len().max(findings.len()) > MAX_LISTED {
         out.line("… and more, which --json lists.");
     }
+    let revoked = match rejected.len() - left_out.len() {
+        0 => String::new(),
+        count => format!("{count} revoked, "),
+    };
     out.line(format_args!(
-        "Built: {} admitted, {} left out, {} rejected.",
+        "Built: {} admitted, {revoked}{} left out, {} rejected.",
         render::count(built.gold_chunks, "page"),
-        rejected.len(),
+        left_out.len(),
         render::count(findings.len(), "file"),
     ));
 }

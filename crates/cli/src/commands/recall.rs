@@ -16,7 +16,7 @@ use crate::{
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// What the person said [default: what a conversation starts with]
-    prompt: Option<String>,
+    prompt: Vec<String>,
     /// Give this project's pages beside the shared ones [default: the project of this folder]
     #[arg(long, env = "ZIGGURAT_PROJECT", hide_env_values = true, value_name = "NAME")]
     project: Option<String>,
@@ -30,8 +30,9 @@ pub(crate) fn run(global: &Global, terminal: &Terminal, args: Args) -> Result {
     sync_soon(&vault, Occasion::Start);
     let project = args.project.filter(|name| !name.is_empty());
     let folder_projects = projects_of(".".as_ref());
+    let prompt = (!args.prompt.is_empty()).then(|| args.prompt.join(" "));
     let mut request = Request::default();
-    (request.prompt, request.project) = (args.prompt.as_deref(), project.as_deref());
+    (request.prompt, request.project) = (prompt.as_deref(), project.as_deref());
     (request.folder_projects, request.budget) = (&folder_projects, args.budget);
     let workplace = Workplace::around(".".as_ref());
     request.workplace = workplace.as_ref();

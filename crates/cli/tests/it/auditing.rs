@@ -1,7 +1,7 @@
 //! `check`, `eval` and `trace`. What `status` and `explain` print is in `output`.
 
 use serde_json::json;
-use ziggurat_testkit::{revoke, seconds_ago};
+use ziggurat_testkit::{days_ago, revoke, seconds_ago};
 
 use crate::{each, setup};
 
@@ -37,6 +37,18 @@ fn check_passes_drafts_and_revoked_pages_and_flags_the_rest() {
         ]
     );
     assert!(output.code == Some(1) && !output.stdout.contains("SECRET"));
+}
+
+#[test]
+fn status_blames_a_clock_for_what_is_dated_in_the_future() {
+    let (vault, ziggurat) = setup();
+    let page = vault.page("watering", "Water.\n").with("last_verified", days_ago(-3));
+    vault.put(&page);
+    vault.decide(&vault.chair, &days_ago(-3), &[vault.admit(&page)]);
+    ziggurat.json(&["build"]);
+    let attention = &ziggurat.json(&["status"])["attention"];
+    assert_eq!(each(attention, "/topic"), ["dated-ahead"]);
+    assert_eq!(attention[0]["count"], 2);
 }
 
 #[test]

@@ -41,6 +41,13 @@ fn text(recall: &Value) -> &str {
 }
 
 #[test]
+fn a_prompt_needs_no_quotes() {
+    let (_vault, ziggurat) = team();
+    let recalled = ziggurat.json(&["recall", "turn", "the", "compost", "heap"]);
+    assert_eq!(each(&recalled["pages"], "/path"), ["knowledge/compost.md"]);
+}
+
+#[test]
 fn a_conversation_opens_with_the_always_pages_and_then_the_projects_titles() {
     let (_vault, ziggurat) = team();
     let opening = ziggurat.json(&["recall", "--project", "Payments"]);

@@ -140,6 +140,9 @@ fn a_correction_takes_no_page_offline_and_a_revocation_does() {
 
     desk.sign(&["--revoke", "--reason", "It rained.", &page.path]);
     assert_eq!(ziggurat.reasons(&page.path), ["authorization.revoked"]);
+    let built = ziggurat.run(&["build"]);
+    assert_eq!(built.stdout, "Built: 0 pages admitted, 1 revoked, 0 left out, 0 files rejected.\n");
+    assert_eq!(built.stderr, "");
     desk.sign(&[&page.path]);
     assert_eq!(ziggurat.query("sunrise"), [page.path]);
 }

@@ -143,7 +143,9 @@ impl Reader<'_> {
             let title = self.add(range.start..line_end(self.body, range.start), self.current.end);
             self.current.headings.extend(title.map(|scope| (0, scope)));
         }
-        self.plain_lists(range.start, text);
+        if text.contains(':') || text.contains('：') {
+            self.plain_lists(range.start, text);
+        }
         let is_long = first_chars(text, MAX_LEAD_CHARS).len() < text.len();
         let last = is_long.then(|| last_sentence_start(text.trim_end_matches(['。', '？', '！'])));
         let start = range.start + last.flatten().unwrap_or(0);

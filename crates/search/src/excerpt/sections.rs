@@ -41,26 +41,24 @@ pub(super) fn informal(
     let is_org = body.contains("\n** ")
         || body.contains("\n#+")
         || body.contains("\n* ") && has_lone_stars(body);
+    let has_summary = body.contains("<summary");
     while let Some(whole) = lines.next() {
         let (text, line) = (whole.trim_end(), at..at + whole.trim_end().len());
-        let follows_prose = !previous.is_empty()
-            && !previous.starts_with(' ')
-            && !starts_block(previous)
-            && !is_bold_title(previous);
-        (at, previous) = (at + whole.len(), text);
+        let above = std::mem::replace(&mut previous, text);
+        at += whole.len();
         if text.is_empty() || around(code, line.start).is_some() {
             continue;
         }
         let inside = text.trim_start();
         if inside == ":::" || inside == "</details>" {
             boxes.extend(open.pop().map(|lead| Scope { lead, end: line.start }));
-        } else if (inside.starts_with(":::") || inside.contains("<summary"))
+        } else if (inside.starts_with(":::") || has_summary && inside.contains("<summary"))
             && open.len() < MAX_BOXES
         {
             open.push(shortened(body, line));
         } else if let Some(level) = marked_level(text, is_org) {
             titles.push(Title { level, line, until: body.len() });
-        } else if is_bold_title(text) && !follows_prose {
+        } else if is_bold_title(text) && !is_prose(above) {
             let last = titles.last_mut().filter(|it| it.level == BOLD);
             if let Some(last) = last.filter(|it| body[it.line.end..line.start].trim().is_empty()) {
                 last.level = OUTER_BOLD;
@@ -99,6 +97,10 @@ pub(super) fn is_bold_title(line: &str) -> bool {
             text.trim_end_matches(':').strip_prefix(mark).and_then(|it| it.strip_suffix(mark));
         inside.is_some_and(|it| !it.contains(mark) && !it.contains('\n') && !it.ends_with('.'))
     })
+}
+
+fn is_prose(line: &str) -> bool {
+    !line.is_empty() && !line.starts_with(' ') && !starts_block(line) && !is_bold_title(line)
 }
 
 /// The level of a heading as HTML, Logseq or Org writes it. The page's own title stays above all.
