@@ -21,6 +21,8 @@ use crate::verify;
 
 const LIST: &str = "list";
 const FOLDERS: &str = "folders";
+/// Making a table of the list takes about as long as searching it this many times.
+const SEARCHES_BEFORE_TABLE: usize = 32;
 
 #[derive(Debug)]
 pub(crate) struct Bodies {
@@ -29,7 +31,7 @@ pub(crate) struct Bodies {
     list: String,
     /// How much of `list` the cache has.
     saved_bytes: usize,
-    /// Built at the second lookup. For a single one, searching the list is quicker.
+    /// Made only after many lookups, so that capturing a few files does not pay for it.
     by_hash: Option<HashMap<Sha256, Vec<BronzePath>>>,
     lookups: usize,
     folders: Vec<String>,
@@ -52,7 +54,7 @@ impl Bodies {
     /// The paths that may hold this body.
     pub(crate) fn candidates(&mut self, sha256: Sha256) -> Vec<BronzePath> {
         self.lookups += 1;
-        if self.lookups == 1 {
+        if self.lookups <= SEARCHES_BEFORE_TABLE {
             let digits = sha256.to_string();
             let found = memchr::memmem::find_iter(self.list.as_bytes(), &digits);
             return found
