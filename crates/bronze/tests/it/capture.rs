@@ -79,6 +79,24 @@ let catalog = Catalog::of(site.vault().markdown_below("bronze"), |it| ziggurat_b
     }
 }
 
+fn ingest_all(vault: &Vault) -> ziggurat_bronze::Ingested {
+    let root = Root::open(&utf8(vault.root.clone())).unwrap();
+    let clock = ziggurat_canon::Clock::new(|| "2126-01-02T03:04:05Z".parse().unwrap());
+    let mut ingester =
+        ziggurat_bronze::Ingester::new(&site(vault), &root, Labels::default(), clock);
+    ingester.all(&|_, _| ()).unwrap()
+}
+
+#[test]
+fn a_full_inbox_of_texts_that_bronze_already_has_makes_no_record() {
+    let vault = Vault::new();
+    for name in ["first", "again"] {
+        (0..100).for_each(|it| vault.write(&format!("inbox/{name}-{it}.md"), format!("{it}\n")));
+        assert_eq!(ingest_all(&vault).files.len(), 100);
+        assert_eq!((vault.files("bronze").len(), vault.files("inbox").len()), (100, 0));
+    }
+}
+
 #[test]
 fn files_of_several_batches_each_get_their_own_outcome() {
     let vault = Vault::new();
@@ -86,11 +104,7 @@ fn files_of_several_batches_each_get_their_own_outcome() {
     (0..300)
         .for_each(|it| vault.write(&format!("inbox/{it:03}.md"), format!("{}\n", (it + 1) / 2)));
     vault.write("inbox/150-empty.md", "");
-    let root = Root::open(&utf8(vault.root.clone())).unwrap();
-    let clock = ziggurat_canon::Clock::new(|| "2126-01-02T03:04:05Z".parse().unwrap());
-    let mut ingester =
-        ziggurat_bronze::Ingester::new(&site(&vault), &root, Labels::default(), clock);
-    let outcomes = ingester.all(&|_, _| ()).unwrap().files;
+    let outcomes = ingest_all(&vault).files;
     assert_eq!(outcomes.len(), 301);
     for (file, outcome) in outcomes {
         let ziggurat_bronze::CaptureOutcome::Captured(captured) = outcome else {
